@@ -1,0 +1,69 @@
+"""Array types, and small helpers for read-only arrays, seeds and fingerprints."""
+
+import hashlib
+import json
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Texts: TypeAlias = NDArray[np.object_]
+Pairs: TypeAlias = Ints
+"""Shape ``(k, 2)``: a circRNA's row, then a disease's column."""
+
+ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
+
+
+def read_only(array: ArrayT) -> ArrayT:
+    """Lock ``array`` against writing and return it."""
+    array.setflags(write=False)
+    return array
+
+
+def lock_arrays(instance: object) -> None:
+    """Lock every array that is an attribute of ``instance``."""
+    for value in vars(instance).values():
+        if isinstance(value, np.ndarray):
+            read_only(value)
+
+
+def pair_order(pairs: Pairs) -> Ints:
+    """Return the indices that sort pairs by row, then column."""
+    return np.lexsort((pairs[:, 1], pairs[:, 0]))
+
+
+def renumber(pairs: Pairs, rows: Ints | None, columns: Ints | None) -> Pairs:
+    """Restate pairs for ``matrix[rows][:, columns]``, keeping their order.
+
+    ``rows`` and ``columns`` are permutations; ``None`` leaves that side alone.
+    """
+    first = pairs[:, 0] if rows is None else np.argsort(rows)[pairs[:, 0]]
+    second = pairs[:, 1] if columns is None else np.argsort(columns)[pairs[:, 1]]
+    return np.column_stack([first, second])
+
+
+def sort_pairs(pairs: Pairs) -> Pairs:
+    """Return the pairs sorted by row, then column."""
+    return pairs[pair_order(pairs)]
+
+
+def fingerprint(*parts: object) -> str:
+    """Hash arrays and JSON values to 16 hex digits, the same in every process."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray) and part.dtype.kind in "biuf":
+            digest.update(repr(part.shape).encode())
+            digest.update(np.ascontiguousarray(part, dtype="<f8").tobytes())
+        else:
+            plain = part.tolist() if isinstance(part, np.ndarray) else part
+            digest.update(json.dumps(plain, sort_keys=True).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()[:16]
+
+
+def generator(*names: int | str) -> np.random.Generator:
+    """Return a random generator that depends on ``names`` and on nothing else."""
+    return np.random.default_rng(int(fingerprint(*names), 16))

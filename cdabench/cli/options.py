@@ -1,0 +1,68 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def combine(*options: Callable[[F], F]) -> Callable[[F], F]:
+    """Join options into one decorator, in the order that help shows them."""
+
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _parse_params(_ctx: click.Context, _param: object, texts: tuple[str, ...]) -> dict[str, str]:
+    params: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise click.BadParameter(f"{text!r} is not of the form KEY=VALUE.")
+        if params.setdefault(key.casefold(), value) != value:
+            raise click.BadParameter(f"{key} is given twice, with different values.")
+    return params
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+workspace = click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder of records.  [default: $CDABENCH_WORKSPACE, else ./cdabench-runs]",
+)
+params = click.option(
+    "--param",
+    "params",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_params,
+    help="Set a model parameter; may be repeated.",
+)
+seed = click.option("--seed", type=int, default=1024, show_default=True, help="Seed of the run.")
+device = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"], case_sensitive=False),
+    default="cpu",
+    show_default=True,
+    help="Where torch models compute.",
+)
+split: Callable[[Any], Any] = combine(
+    click.option("--protocol", default="5fold", show_default=True, help="How links are split."),
+    click.option("--test-dataset", metavar="NAME|FILE", help="Second dataset, for external."),
+    click.option("--cutoff", type=int, help="First year or PMID of the test links, for temporal."),
+    seed,
+    click.option("--repeats", type=int, default=1, show_default=True, help="Times to split anew."),
+)
+execution: Callable[[Any], Any] = combine(
+    click.option("--jobs", type=int, help="Folds at a time.  [default: one per core]"),
+    device,
+    click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fold that takes longer."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
+)

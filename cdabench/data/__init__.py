@@ -1,0 +1,1 @@
+"""Datasets: the registry, the readers of users' files, and side inputs."""

@@ -1,0 +1,82 @@
+"""The dataset: known links, the papers behind them, and side inputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays
+from cdabench.data.side import Names, SideInputs
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Known circRNA-disease links. Rows are circRNAs and columns are diseases.
+
+    Rows, columns and links stand in an order that does not depend on the source file's, and
+    links are distinct and sorted. A model never sees this object, only a ``TrainingView``.
+
+    Attributes:
+        circrnas, diseases: a label for each row and column.
+        pmids, years: each link's earliest paper and its year; 0 where unknown.
+        cutoff: the first PMID, or year if it is below 3000, of the ``temporal`` test links.
+        circrna_keys, disease_keys: for each row and column, the normalised names and
+            identifiers by which users and other datasets may know it. Never a model's input.
+        file_rows, file_columns: each row's and column's position in the source file.
+        card: what ``cdabench datasets show`` says of the source and its cleaning.
+    """
+
+    name: str
+    circrnas: Texts
+    diseases: Texts
+    links: Pairs
+    side: SideInputs = field(default_factory=SideInputs)
+    pmids: Ints | None = None
+    years: Ints | None = None
+    cutoff: int | None = None
+    synthetic: bool = False
+    circrna_keys: tuple[tuple[str, ...], ...] = ()
+    disease_keys: tuple[tuple[str, ...], ...] = ()
+    file_rows: Ints | None = None
+    file_columns: Ints | None = None
+    card: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count} {what}" for what, count in self.counts.items())
+        return f"<Dataset {self.name}: {counts}>"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of circRNAs and diseases."""
+        return len(self.circrnas), len(self.diseases)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The numbers of circRNAs, diseases and links, by name."""
+        return {"circrnas": self.shape[0], "diseases": self.shape[1], "links": len(self.links)}
+
+    def matrix(self) -> Bools:
+        """Return all known links as a dense circRNA x disease matrix."""
+        matrix = np.zeros(self.shape, dtype=bool)
+        matrix[self.links[:, 0], self.links[:, 1]] = True
+        return matrix
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of everything that can move a result. The dataset's name is not part of it."""
+        parts: list[object] = [self.shape, self.links, self.pmids, self.years]
+        for name in self.side.available:
+            value = getattr(self.side, name)
+            if isinstance(value, Names):
+                parts += [name, [each.casefold() for each in (*value.circrnas, *value.diseases)]]
+            elif name == "semantics":
+                # Single precision hides the last bits, which differ between BLAS builds.
+                parts += [name, value.astype(np.float32)]
+            else:
+                parts += [name, *(vars(value).values() if is_dataclass(value) else [value])]
+        return fingerprint(*parts)

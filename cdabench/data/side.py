@@ -1,0 +1,102 @@
+"""Side inputs: what is known of circRNAs and diseases apart from their links."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+from cdabench.arrays import Floats, Ints, Pairs, Texts, lock_arrays, renumber, sort_pairs
+
+Input: TypeAlias = Literal["semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas"]
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """One name per circRNA, as first reported, and one per disease."""
+
+    circrnas: Texts
+    diseases: Texts
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases."""
+        return replace(self, circrnas=self.circrnas[rows], diseases=self.diseases[columns])
+
+
+@dataclass(frozen=True, eq=False)
+class MirnaLinks:
+    """Links to ``count`` miRNAs, as (circRNA, miRNA) and (miRNA, disease) index pairs."""
+
+    count: int
+    circrna_mirna: Pairs
+    mirna_disease: Pairs
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases."""
+        return replace(
+            self,
+            circrna_mirna=sort_pairs(renumber(self.circrna_mirna, rows, None)),
+            mirna_disease=sort_pairs(renumber(self.mirna_disease, None, columns)),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class LncrnaLinks:
+    """Links to ``count`` lncRNAs. miRNAs are numbered as in :class:`MirnaLinks`."""
+
+    count: int
+    mirna_lncrna: Pairs
+    lncrna_disease: Pairs
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, columns: Ints) -> Self:
+        """Reorder diseases."""
+        pairs = sort_pairs(renumber(self.lncrna_disease, None, columns))
+        return replace(self, lncrna_disease=pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class SideInputs:
+    """The side inputs of a dataset or a view; ``None`` where there is none.
+
+    ``semantics`` is a disease x disease similarity in [0, 1] with a unit diagonal.
+    ``host_genes`` and ``sequences`` hold one string per circRNA, empty where unknown.
+    """
+
+    semantics: Floats | None = None
+    names: Names | None = None
+    host_genes: Texts | None = None
+    sequences: Texts | None = None
+    mirnas: MirnaLinks | None = None
+    lncrnas: LncrnaLinks | None = None
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    @property
+    def available(self) -> tuple[str, ...]:
+        """The names of the inputs that are present."""
+        return tuple(each.name for each in fields(self) if getattr(self, each.name) is not None)
+
+    def select(self, inputs: Collection[str]) -> Self:
+        """Drop every input that is not named."""
+        return type(self)(**{name: getattr(self, name) for name in inputs})
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
+        return type(self)(
+            semantics=None if self.semantics is None else self.semantics[np.ix_(columns, columns)],
+            names=self.names and self.names.take(rows, columns),
+            host_genes=None if self.host_genes is None else self.host_genes[rows],
+            sequences=None if self.sequences is None else self.sequences[rows],
+            mirnas=self.mirnas and self.mirnas.take(rows, columns),
+            lncrnas=self.lncrnas and self.lncrnas.take(columns),
+        )

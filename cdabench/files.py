@@ -1,0 +1,28 @@
+"""Where the workspace is, and writing files so that a reader never sees half of one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def workspace_path(workspace: PathLike | None = None) -> Path:
+    """Return ``workspace``, else ``$CDABENCH_WORKSPACE``, else ``./cdabench-runs``."""
+    chosen = workspace or os.environ.get("CDABENCH_WORKSPACE") or "cdabench-runs"
+    return Path(chosen).expanduser().resolve()
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which replaces ``path`` if the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Metrics: everything that one score matrix says about one fold."""

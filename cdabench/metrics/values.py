@@ -1,0 +1,37 @@
+"""The metrics' names, and the value of one that is undefined."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+METRICS_VERSION = 1
+"""Raised by any change that can move a figure. Only runs of one version share a table."""
+
+RANKING_METRIC = "matched_auc"
+METRICS = (
+    "matched_auc",
+    "matched_auc_warm",
+    "matched_coverage",
+    "auc",
+    "aupr",
+    "f1",
+    "precision",
+    "recall",
+    "accuracy",
+    "mcc",
+    "auc_all",
+    "aupr_all",
+    "rank_auc",
+    "mrr",
+    "recall_at_10",
+    "recall_at_50",
+)
+
+
+@dataclass(frozen=True)
+class Undefined:
+    """Stands for a metric that has no value, and says why."""
+
+    reason: str
+
+
+Values: TypeAlias = dict[str, float | Undefined]

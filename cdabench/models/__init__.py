@@ -1,0 +1,1 @@
+"""The model contract, the view that models see, and their conformance checks."""

@@ -1,0 +1,111 @@
+"""The contract between the harness and a model."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from cdabench.arrays import Floats
+    from cdabench.data.side import Input
+    from cdabench.models.view import TrainingView
+
+Fidelity: TypeAlias = Literal["authors' code", "paper", "reconstructed", "original"]
+
+
+@dataclass(frozen=True)
+class Published:
+    """Figures from a paper, and how it got them.
+
+    ``dataset`` names the registered dataset only if the paper used that very matrix.
+    """
+
+    metrics: Mapping[str, float]
+    data: str
+    protocol: str
+    dataset: str | None = None
+
+
+@dataclass(frozen=True)
+class Range:
+    """An interval for ``cdabench tune`` to search; of integers if both ends are integers."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Size:
+    """The size of a fold. ``groups`` counts the distinct rows of its training matrix."""
+
+    circrnas: int
+    diseases: int
+    links: int
+    groups: int
+
+
+class Model(BaseModel):
+    """A predictor of circRNA-disease links.
+
+    Subclass it, set ``name``, declare parameters as annotated fields with defaults, and write
+    :meth:`score`. The first line of the docstring is the summary in ``cdabench models``, and a
+    string below a field describes that parameter. Import heavy libraries inside ``score``.
+
+    Attributes:
+        name: lower-case letters, digits and hyphens.
+        inputs: side inputs that the model needs. A dataset without them skips the model.
+        optional_inputs: side inputs that the model uses where a dataset has them.
+        citation: the paper that defines the method.
+        fidelity: what the implementation was checked against.
+        published: the figures that papers report for it.
+        control: whether this is a rule that learns nothing, shown beside every model.
+        quick: parameters that shorten a fit, for conformance checks.
+        search_space: for ``cdabench tune``, a ``Range`` or a list of choices per parameter.
+    """
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+    name: ClassVar[str]
+    inputs: ClassVar[tuple[Input, ...]] = ()
+    optional_inputs: ClassVar[tuple[Input, ...]] = ()
+    citation: ClassVar[str] = ""
+    fidelity: ClassVar[Fidelity] = "original"
+    published: ClassVar[tuple[Published, ...]] = ()
+    control: ClassVar[bool] = False
+    quick: ClassVar[Mapping[str, Any]] = {}
+    search_space: ClassVar[Mapping[str, Range | Sequence[Any]]] = {}
+
+    @abstractmethod
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        """Fit on ``view`` and score every pair; higher means more likely linked.
+
+        Return finite values of shape ``view.shape``, also for rows and columns without a
+        training link. Draw all randomness from ``rng``, so that the same seed gives the same
+        scores. Keep no state between calls, and leave the view unchanged. This call is timed.
+        """
+
+    def used_inputs(self) -> tuple[Input, ...]:
+        """The side inputs to put in the view. Override it if parameters switch some off."""
+        return (*self.inputs, *self.optional_inputs)
+
+    def memory(self, size: Size) -> int:
+        """Estimate the bytes that a fit needs, so that a hopeless run is refused at once."""
+        return 8 * size.circrnas * size.diseases
+
+    @classmethod
+    def unavailable(cls) -> str | None:
+        """Say why the model cannot run here and what to install, or return ``None``."""
+        return None

@@ -1,0 +1,80 @@
+"""Finding models by name and building them with validated parameters."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeAlias, get_args
+
+from pydantic import ValidationError
+
+from cdabench import plugins
+from cdabench.data.side import Input
+from cdabench.errors import InputError
+from cdabench.lookup import resolve_name
+from cdabench.models.contract import Model
+
+ModelLike: TypeAlias = str | Model | type[Model]
+NAME_PATTERN = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+
+
+def checked_name(model: Any) -> str:
+    """Return the name of a model class, or raise if the class is malformed."""
+    if not (isinstance(model, type) and issubclass(model, Model)):
+        raise InputError(f"{model!r} is not a subclass of cdabench.Model.")
+    name = getattr(model, "name", "")
+    if not NAME_PATTERN.fullmatch(name):
+        raise InputError(
+            f"{model.__name__} needs a `name` of lower-case letters, digits and hyphens, "
+            f"not {name!r}."
+        )
+    if inspect.isabstract(model):
+        raise InputError(f"{name} has no `score` method.")
+    for each in (*model.inputs, *model.optional_inputs):
+        if each not in get_args(Input):
+            raise InputError(f"{name} declares {each!r}; inputs are {', '.join(get_args(Input))}.")
+    return name
+
+
+@cache
+def registered_models() -> Mapping[str, type[Model]]:
+    """Return every installed model class by name."""
+    return plugins.collect("register_models", checked_name)
+
+
+def model_class(model: ModelLike) -> type[Model]:
+    """Return the class of a model that is given as a name, a class or an instance."""
+    if isinstance(model, str):
+        models = registered_models()
+        return models[resolve_name(model, models, "model", "`cdabench models` lists them all.")]
+    found = type(model) if isinstance(model, Model) else model
+    checked_name(found)
+    return found
+
+
+def get_model(model: ModelLike, /, **params: Any) -> Model:
+    """Build a model from a name, class or instance, with ``params`` changed."""
+    kind = model_class(model)
+    values = model.model_dump(exclude_unset=True) if isinstance(model, Model) else {}
+    for key, value in params.items():
+        values[resolve_name(key, kind.model_fields, f"{kind.name} parameter")] = value
+    try:
+        return kind(**values)
+    except ValidationError as error:
+        raise InputError(f"Bad parameters for {kind.name}: {explain(error)}.") from None
+
+
+def explain(error: ValidationError) -> str:
+    """Put pydantic's findings on one line, with the values that were given."""
+    return "; ".join(
+        f"{'.'.join(map(str, each['loc']))} = {each['input']!r:.60}: {each['msg']}"
+        if each["loc"] and each["type"] != "missing"
+        else f"{'.'.join(map(str, each['loc']))} {each['msg']}".strip()
+        for each in error.errors()
+    )
+
+
+def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:
+    """Return the inputs that ``model`` needs and a dataset lacks."""
+    needed = (each for each in model.used_inputs() if each not in model.optional_inputs)
+    return [each for each in needed if each not in available]

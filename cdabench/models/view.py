@@ -1,0 +1,127 @@
+"""The training view: all that a model may see of a fold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from cdabench.arrays import Bools, Floats, Pairs, Texts, lock_arrays, read_only
+from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
+from cdabench.errors import ModelError
+from cdabench.models.axis import Axis
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainingView:
+    """Training links and declared side inputs, read-only, with rows and columns shuffled.
+
+    Nothing reachable from a view holds a test link.
+
+    Attributes:
+        shape: the numbers of circRNAs and diseases.
+        positives: the training links.
+        negatives: as many unknown pairs, sampled for models that need labelled negatives.
+        validation_pairs, validation_labels: held-out links (True) and unknown pairs (False).
+            Choose epochs, thresholds and settings with them; never fit them. They are empty
+            when a model is trained on all links in order to predict.
+        side: the side inputs that the model declares and the dataset has.
+        device: where a torch model should compute: ``auto``, ``cpu`` or ``cuda``.
+    """
+
+    shape: tuple[int, int]
+    positives: Pairs
+    negatives: Pairs
+    validation_pairs: Pairs
+    validation_labels: Bools
+    side: SideInputs = field(default_factory=SideInputs)
+    device: str = "cpu"
+    _profile_pairs: Pairs | None = None  # Set by the audit alone, to leak links on purpose.
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def __repr__(self) -> str:
+        return f"<TrainingView {self.shape[0]} x {self.shape[1]}, {len(self.positives)} links>"
+
+    @cached_property
+    def links(self) -> Floats:
+        """The training links as a dense 0/1 circRNA x disease matrix."""
+        matrix = np.zeros(self.shape)
+        matrix[self.positives[:, 0], self.positives[:, 1]] = 1
+        return read_only(matrix)
+
+    def sparse_links(self) -> csr_array:
+        """Return the training links as a new sparse matrix."""
+        return self._sparse(self.positives)
+
+    @cached_property
+    def circrnas(self) -> Axis:
+        """The rows: their degrees, groups and similarities."""
+        return Axis("circrna", self.sparse_links(), self._profiles(), self.side.semantics)
+
+    @cached_property
+    def diseases(self) -> Axis:
+        """The columns: their degrees and similarities."""
+        links, profiles = self.sparse_links().T.tocsr(), self._profiles().T.tocsr()
+        return Axis("disease", links, profiles, self.side.semantics)
+
+    @property
+    def semantics(self) -> Floats:
+        """The ``semantics`` input: a disease x disease similarity that ignores the links."""
+        return _declared("semantics", self.side.semantics)
+
+    @property
+    def names(self) -> Names:
+        """The ``names`` input."""
+        return _declared("names", self.side.names)
+
+    @property
+    def host_genes(self) -> Texts:
+        """The ``host_genes`` input: a gene symbol per circRNA, empty where unknown."""
+        return _declared("host_genes", self.side.host_genes)
+
+    @property
+    def sequences(self) -> Texts:
+        """The ``sequences`` input: A, C, G and T for each circRNA, empty where unknown."""
+        return _declared("sequences", self.side.sequences)
+
+    @property
+    def mirnas(self) -> MirnaLinks:
+        """The ``mirnas`` input."""
+        return _declared("mirnas", self.side.mirnas)
+
+    @property
+    def lncrnas(self) -> LncrnaLinks:
+        """The ``lncrnas`` input."""
+        return _declared("lncrnas", self.side.lncrnas)
+
+    def to_dgl(self) -> Any:
+        """Return the training links and side links as a DGL heterograph (the ``dgl`` extra)."""
+        from cdabench.models.heterograph import heterograph
+
+        return heterograph(self)
+
+    def _profiles(self) -> csr_array:
+        return self._sparse(self.positives if self._profile_pairs is None else self._profile_pairs)
+
+    def _sparse(self, pairs: Pairs) -> csr_array:
+        from scipy.sparse import csr_array
+
+        return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=self.shape)
+
+
+def _declared(name: str, value: T | None) -> T:
+    if value is None:
+        raise ModelError(
+            f"The view has no {name}. Add {name!r} to the model's `inputs`, or list it in "
+            f"`optional_inputs` and check that `view.side.{name}` is not None."
+        )
+    return value

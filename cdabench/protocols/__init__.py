@@ -1,0 +1,1 @@
+"""Protocols: the ways of splitting a dataset into folds."""

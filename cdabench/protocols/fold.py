@@ -1,0 +1,126 @@
+"""A fold, and the only path from it to what a model sees."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cdabench.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Pairs,
+    fingerprint,
+    generator,
+    lock_arrays,
+    pair_order,
+    renumber,
+    sort_pairs,
+)
+from cdabench.data.side import SideInputs
+from cdabench.models.view import TrainingView
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """Links, and as many sampled unknown pairs."""
+
+    links: Pairs
+    negatives: Pairs
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    @property
+    def pairs(self) -> Pairs:
+        """The links, then the negatives."""
+        return np.concatenate([self.links, self.negatives])
+
+    @property
+    def labels(self) -> Bools:
+        """True for the links among ``pairs``."""
+        return np.arange(len(self.links) + len(self.negatives)) < len(self.links)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One split of a dataset's links, in the dataset's own row and column order.
+
+    Attributes:
+        seed, repeat, number: all that the shuffle and the model's seed depend on.
+        unused: known links that are in no part, such as undated ones in a split by time.
+        test_rows, test_columns: masks of where candidates come from; ``None`` means anywhere.
+    """
+
+    shape: tuple[int, int]
+    seed: int
+    repeat: int
+    number: int
+    train: Labelled
+    validation: Labelled
+    test: Labelled
+    unused: Pairs
+    test_rows: Bools | None = None
+    test_columns: Bools | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the split and its seeds."""
+        parts = (self.train, self.validation, self.test)
+        return fingerprint(
+            [self.shape, self.seed, self.repeat, self.number],
+            *(pairs for part in parts for pairs in (part.links, part.negatives)),
+            self.unused,
+            self.test_rows,
+            self.test_columns,
+        )
+
+    def rng(self, purpose: str = "model") -> np.random.Generator:
+        """Return a fresh generator, which does not depend on the links."""
+        return generator(self.seed, self.repeat, self.number, purpose)
+
+    def shuffle(self) -> tuple[Ints, Ints]:
+        """Return the dataset's row and column for each row and column of the view."""
+        rng = self.rng("shuffle")
+        return rng.permutation(self.shape[0]), rng.permutation(self.shape[1])
+
+    def view(self, side: SideInputs, inputs: Collection[str], device: str = "cpu") -> TrainingView:
+        """Build what a model sees: training and validation pairs and the named side inputs."""
+        rows, columns = self.shuffle()
+        # Sorting after the shuffle removes the last trace of the dataset's order.
+        validation = renumber(self.validation.pairs, rows, columns)
+        order = pair_order(validation)
+        return TrainingView(
+            shape=self.shape,
+            positives=sort_pairs(renumber(self.train.links, rows, columns)),
+            negatives=sort_pairs(renumber(self.train.negatives, rows, columns)),
+            validation_pairs=validation[order],
+            validation_labels=self.validation.labels[order],
+            side=side.select(inputs).take(rows, columns),
+            device=device,
+        )
+
+    def restore(self, scores: Floats) -> Floats:
+        """Put a model's scores back in the dataset's order."""
+        rows, columns = self.shuffle()
+        return scores.take(np.argsort(rows), axis=0).take(np.argsort(columns), axis=1)
+
+    def candidates(self) -> Bools:
+        """Mark the unknown pairs that test links compete with.
+
+        Known links of any part are left out, and so are the negatives that the model was given.
+        """
+        mask = np.ones(self.shape, dtype=bool)
+        if self.test_rows is not None:
+            mask &= self.test_rows[:, None]
+        if self.test_columns is not None:
+            mask &= self.test_columns
+        for pairs in (self.train.pairs, self.validation.pairs, self.test.links, self.unused):
+            mask[pairs[:, 0], pairs[:, 1]] = False
+        return mask
+
+    def warm_ends(self) -> Ints:
+        """Count, for each test link, how many of its two ends have a training link."""
+        test, train = self.test.links, self.train.links
+        return np.isin(test[:, 0], train[:, 0]).astype(np.int64) + np.isin(test[:, 1], train[:, 1])

@@ -1,0 +1,1 @@
+"""The manifests of the registered datasets."""

@@ -1,0 +1,72 @@
+"""Rules that learn nothing about which circRNA goes with which disease."""
+
+import re
+
+import numpy as np
+from numpy.random import Generator
+
+from cdabench import Floats, Model, TrainingView, hookimpl
+
+
+class NullRandom(Model):
+    """Random scores."""
+
+    name = "null-random"
+    control = True
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        return rng.random(view.shape)
+
+
+class NullPopularity(Model):
+    """The disease's number of training links."""
+
+    name = "null-popularity"
+    control = True
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        return np.broadcast_to(_degrees(view, 1), view.shape)
+
+
+class NullOrphan(Model):
+    """circRNAs without a training link first, weighted by the disease's training links.
+
+    A circRNA is listed only if it has a link, so an empty row shows where a test link is hidden.
+    """
+
+    name = "null-orphan"
+    control = True
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        degree = _degrees(view, 0)
+        weight = np.where(degree == 0, 1.0, np.minimum(1.0, 0.03 * degree))
+        return np.outer(weight, _degrees(view, 1) + 1)
+
+
+class NullNameFormat(Model):
+    """The disease's share of the links of circRNAs whose names look alike.
+
+    Names look alike if they are equal once letter case is ignored and each digit is masked.
+    One paper names its circRNAs in one way, so this rule recognises papers, not biology.
+    """
+
+    name = "null-name-format"
+    control = True
+    inputs = ("names",)
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        masked = [re.sub(r"\d", "0", name.casefold()) for name in view.names.circrnas]
+        formats, format_of = np.unique(np.array(masked, dtype=object), return_inverse=True)
+        counts = np.zeros((len(formats), view.shape[1]))
+        np.add.at(counts, (format_of[view.positives[:, 0]], view.positives[:, 1]), 1)
+        shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return shares[format_of]
+
+
+def _degrees(view: TrainingView, axis: int) -> Floats:
+    return np.bincount(view.positives[:, axis], minlength=view.shape[axis]).astype(np.float64)
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [NullRandom, NullPopularity, NullOrphan, NullNameFormat]

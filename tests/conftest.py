@@ -1,0 +1,80 @@
+"""Fixtures for all tests. Nothing here touches the user's workspace, cache or MLflow server."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+os.environ.pop("MLFLOW_TRACKING_URI", None)
+os.environ.update(DGLBACKEND="pytorch", MLFLOW_DISABLE_TELEMETRY="true", COLUMNS="80")
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+import cdabench  # noqa: E402
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """Share one empty data cache between the test processes."""
+    if not hasattr(config, "workerinput"):
+        cache = tempfile.TemporaryDirectory(prefix="cdabench-cache-")
+        config.add_cleanup(cache.cleanup)
+        os.environ["CDABENCH_CACHE"] = os.environ.get("CDABENCH_TEST_CACHE", cache.name)
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("CDABENCH_WORKSPACE", str(tmp_path / "workspace"))
+    return tmp_path / "workspace"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Return ``load_dataset``, or skip when the data is out of reach. In CI that is a failure."""
+    try:
+        cdabench.fetch_dataset("circr2disease")
+    except cdabench.DataError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"real data is unreachable: {error}")
+    return cdabench.load_dataset
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """The local mirror, for reference files that no manifest lists."""
+    folder = Path(os.environ.get("CDABENCH_MIRROR", ""))
+    if not (folder.is_absolute() and folder.is_dir()):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("CDABENCH_MIRROR does not name a local folder with the reference files")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return cdabench.testing.synthetic_dataset()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in a temporary folder, and check its exit code."""
+
+    def run(*arguments, code=0, env=None):
+        result = subprocess.run(
+            [sys.executable, "-m", "cdabench", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+
+    return run

@@ -1,0 +1,53 @@
+"""Regularised least squares on Gaussian interaction profile kernels."""
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from cdabench import Axis, Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.shared.footprint import grouped_bytes
+
+
+class GipRls(Model):
+    """Kernel ridge regression on each side's GIP kernel, averaged (RLS-avg).
+
+    With training links `A` and GIP kernels `Kc` and `Kd`, the scores are
+    `(Kc (Kc + sigma I)^-1 A + A (Kd + sigma I)^-1 Kd) / 2`.
+
+    The paper predicts drug targets and can mix chemical and genomic kernels into the GIP
+    kernels. This model uses the links alone.
+    """
+
+    name = "gip-rls"
+    citation = (
+        "van Laarhoven, Nabuurs, Marchiori. Gaussian interaction profile kernels for predicting "
+        "drug-target interaction. Bioinformatics, 2011."
+    )
+    fidelity = "reconstructed"
+    search_space = {"sigma": Range(0.01, 100.0, log=True)}
+
+    sigma: float = Field(1.0, ge=1e-6)
+    """The ridge penalty."""
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        links = view.circrnas.links.toarray()
+        scores = self._fit(view.circrnas, links) + self._fit(view.diseases, links.T).T
+        return (scores / 2)[view.circrnas.group]
+
+    def _fit(self, axis: Axis, targets: Floats) -> Floats:
+        from scipy.linalg import cho_factor, cho_solve
+
+        # A group of identical rows is one observation with a smaller penalty.
+        penalty = self.sigma / axis.counts
+        system = axis.group_similarity("gip").T.copy(order="F")
+        system[np.diag_indices_from(system)] += penalty
+        dual: Floats = cho_solve(cho_factor(system, overwrite_a=True), targets)
+        return targets - penalty[:, None] * dual
+
+    def memory(self, size: Size) -> int:
+        return grouped_bytes(size, squares=2.2, blocks=4)
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [GipRls]

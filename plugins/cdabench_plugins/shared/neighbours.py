@@ -7,7 +7,7 @@ that is a seeded random choice and says nothing about the order of the data file
 
 import numpy as np
 
-from cdabench import Bools, Floats, Ints
+from cdabench import Axis, Bools, Floats, Ints
 
 ROUNDING = 1e-11
 
@@ -34,6 +34,13 @@ def top_k_counts(matrix: Floats, k: int, group: Ints) -> Floats:
     rows, nodes = np.nonzero(top_k(matrix[:, group], k))
     counts = np.bincount(rows * matrix.shape[1] + group[nodes], minlength=matrix.size)
     return counts.reshape(matrix.shape).astype(np.float64)
+
+
+def squared_distances(axis: Axis) -> Floats:
+    """Return the squared Euclidean distances between the profiles of the axis's groups."""
+    shared = (axis.profiles @ axis.profiles.T).toarray()
+    distances: Floats = shared.diagonal() + shared.diagonal()[:, None] - 2 * shared
+    return distances
 
 
 def _around_kth(matrix: Floats, k: int) -> tuple[Bools, Bools]:

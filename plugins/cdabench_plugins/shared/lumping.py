@@ -1,0 +1,27 @@
+"""Moving between one row per node and one row per group of identical nodes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cdabench import Ints
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from scipy.sparse import csr_array
+
+
+def membership(group: Ints) -> csr_array:
+    """Return the group x node 0/1 matrix, which sums the rows of each group."""
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
+
+
+def distinct_rows(matrix: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return the first of each set of identical rows, in order, and the set of each row."""
+    seen: dict[bytes, int] = {}
+    earliest = [seen.setdefault(row.tobytes(), index) for index, row in enumerate(matrix)]
+    return np.unique(earliest, return_inverse=True)

@@ -1,0 +1,54 @@
+"""``--dataset`` and the options that say how to read a user's file."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_COLUMNS = {
+    "circrna": "circRNA names",
+    "disease": "disease names",
+    "alias": "circRNA aliases",
+    "pmid": "PubMed ids",
+    "year": "years",
+    "species": "species",
+    "host_gene": "host genes",
+    "sequence": "sequences",
+}
+_READING: dict[str, dict[str, Any]] = {
+    **{
+        f"{role}_column": {"metavar": "NAME|N", "help": f"A file's column of {what}."}
+        for role, what in _COLUMNS.items()
+    },
+    "sheet": {"metavar": "NAME", "help": "A workbook's sheet."},
+    "encoding": {"metavar": "NAME", "help": "A text file's encoding.  [default: detected]"},
+    "similarity": {"metavar": "FILE", "help": "Disease similarity to use in place of MeSH."},
+    "no_header": {"is_flag": True, "help": "The list of pairs has no header row."},
+    "transpose": {"is_flag": True, "help": "The matrix has diseases in its rows."},
+    "keep_names": {"is_flag": True, "help": "Merge no aliases or spellings."},
+}
+
+
+def reading_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the reading options. The command gets those that were given, as ``read_options``."""
+
+    @functools.wraps(function)
+    def command(*args: Any, **kwargs: Any) -> Any:
+        given = {name: value for name in _READING if (value := kwargs.pop(name))}
+        return function(*args, read_options=given, **kwargs)
+
+    decorated: Callable[..., Any] = command
+    for name, settings in reversed(_READING.items()):
+        decorated = click.option("--" + name.replace("_", "-"), **settings)(decorated)
+    return decorated
+
+
+def dataset_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add ``--dataset`` and the reading options, as ``dataset`` and ``read_options``."""
+    return click.option(
+        "--dataset",
+        required=True,
+        metavar="NAME|FILE",
+        help="A name from `cdabench datasets list`, or your own file.",
+    )(reading_options(function))

@@ -1,0 +1,131 @@
+"""Datasets by name: built in, from plugins, added to a workspace, or straight from a file."""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cdabench import plugins
+from cdabench.data import demo
+from cdabench.data.dataset import Dataset
+from cdabench.data.reading.options import flag
+from cdabench.data.source import DatasetSource, manifest_source
+from cdabench.errors import DataError, InputError
+from cdabench.files import PathLike, workspace_path
+from cdabench.lookup import resolve_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+logger = logging.getLogger(__name__)
+_DEMO = DatasetSource(
+    "demo", demo.synthetic_dataset, demo.SUMMARY, {"circrnas": 240, "diseases": 36, "links": 720}
+)
+
+
+def load_dataset(
+    dataset: str | PathLike | Dataset, *, workspace: PathLike | None = None, **read_options: Any
+) -> Dataset:
+    """Load a dataset by its name, or from a list of pairs or a 0/1 matrix in a file.
+
+    A registered name wins over a file of that name; write ``./NAME`` for the file. The reading
+    options are those of the command line, such as ``disease_column`` and ``similarity``.
+    """
+    if isinstance(dataset, Dataset):
+        _refuse_options(dataset.name, read_options)
+        return dataset
+    if isinstance(dataset, str):
+        sources = dataset_sources(workspace)
+        known = dataset.strip().casefold() in map(str.casefold, sources)
+        if known or not _is_path(dataset):
+            source = sources[resolve_name(dataset, sources, "dataset")]
+            _refuse_options(source.name, read_options)
+            return _loaded(source)
+    from cdabench.data.build import build_file
+
+    return build_file(Path(dataset).expanduser(), read_options)
+
+
+def fetch_dataset(name: str, *, workspace: PathLike | None = None) -> Dataset:
+    """Download, check and cache a registered dataset, so that it loads offline afterwards."""
+    sources = dataset_sources(workspace)
+    return _loaded(sources[resolve_name(name, sources, "dataset")])
+
+
+def registered_names(workspace: PathLike | None = None) -> list[str]:
+    """Return the names that :func:`load_dataset` knows."""
+    return list(dataset_sources(workspace))
+
+
+def list_datasets(*, workspace: PathLike | None = None) -> pd.DataFrame:
+    """List names, counts and summaries. Nothing is downloaded."""
+    import pandas as pd
+
+    counts = dict.fromkeys(("circrnas", "diseases", "links"), "Int64")
+    rows = [
+        {"name": name, **source.counts, "summary": source.summary}
+        for name, source in dataset_sources(workspace).items()
+    ]
+    return pd.DataFrame(rows, columns=["name", *counts, "summary"]).astype(counts)
+
+
+def add_dataset(
+    name: str, file: PathLike, *, workspace: PathLike | None = None, **read_options: Any
+) -> Dataset:
+    """Copy ``file`` into the workspace, where ``name`` loads it from then on."""
+    from cdabench.data.adding import add_to_folder
+
+    if name.casefold() in map(str.casefold, _installed()):
+        raise InputError(f"An installed dataset is already named {name}. Choose another name.")
+    folder = workspace_path(workspace) / "datasets"
+    return add_to_folder(name, Path(file).expanduser(), folder, read_options)
+
+
+def dataset_sources(workspace: PathLike | None = None) -> dict[str, DatasetSource]:
+    """Return every source by name. A broken manifest is reported and harms no other."""
+    sources = dict(_installed())
+    for path in sorted((workspace_path(workspace) / "datasets").glob("*.toml")):
+        try:
+            source = manifest_source(path)
+        except DataError as error:
+            logger.warning("%s It is left out.", error)
+            continue
+        if source.name.casefold() in map(str.casefold, sources):
+            logger.warning("%s is left out: another dataset is named %s.", path, source.name)
+        else:
+            sources[source.name] = source
+    return sources
+
+
+@cache
+def _installed() -> dict[str, DatasetSource]:
+    return {_DEMO.name: _DEMO} | plugins.collect("register_datasets", _name_of)
+
+
+def _name_of(source: object) -> str:
+    if not isinstance(source, DatasetSource):
+        raise TypeError(f"register_datasets must return DatasetSource objects, not {source!r}")
+    if source.name.casefold() == _DEMO.name:
+        raise ValueError("the name demo is taken")
+    return source.name
+
+
+def _loaded(source: DatasetSource) -> Dataset:
+    dataset: object = source.load()
+    if not isinstance(dataset, Dataset):
+        raise DataError(f"The source of {source.name} gave {type(dataset).__name__}, no Dataset.")
+    return dataset if dataset.name == source.name else replace(dataset, name=source.name)
+
+
+def _is_path(text: str) -> bool:
+    return any(mark in text for mark in (".", "/", os.sep)) or Path(text).is_file()
+
+
+def _refuse_options(name: str, read_options: dict[str, Any]) -> None:
+    if read_options:
+        given = ", ".join(map(flag, read_options))
+        raise InputError(f"{given} has no effect on {name}: reading options are for files.")

@@ -1,0 +1,130 @@
+"""CDA-SKAG's attention-enhancing graph autoencoders.
+
+circRNAs of one group have the same row in the fused graph, so every convolution gives them the
+same output. Only dropout tells them apart, and the next convolution sees just its sum over the
+group. All layers therefore work on one row per group.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu
+
+from cdabench_plugins.cda_skag.graphs import fused_similarity
+from cdabench_plugins.shared.attention import NEGATIVE_SLOPE
+from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
+from cdabench_plugins.shared.full_batch import fit_and_score
+from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.propagation import symmetric
+from cdabench_plugins.shared.sparse import Groups, Sparse, constant
+from cdabench_plugins.shared.training import seeded
+
+if TYPE_CHECKING:
+    import torch
+    from numpy.random import Generator
+
+    from cdabench import Axis, Floats, Ints, TrainingView
+    from cdabench_plugins.cda_skag import CdaSkag
+
+
+class Enhancer(nn.Module):
+    """The attention layer, which moves each embedding towards those of its neighbours."""
+
+    def __init__(
+        self, model: CdaSkag, similarity: Floats, counts: Ints, device: torch.device
+    ) -> None:
+        super().__init__()
+        self.updates = model.attention_rounds - 1
+        self.share = model.neighbour_weight / (model.own_weight + model.neighbour_weight)
+        self.projection = glorot(model.hidden, model.hidden)
+        self.ends = glorot(model.hidden, 2)
+        # A node is its own neighbour, even where the rest of its group is not.
+        neighbours = np.maximum((similarity > 0) * counts, np.eye(len(counts)))
+        self.log_neighbours = constant(neighbours, device).log()
+
+    def forward(self, embedding: Tensor) -> Tensor:
+        ends = self.projection @ self.ends
+        enhanced = embedding
+        for _ in range(self.updates):
+            own, other = (enhanced @ ends).T.contiguous()
+            logits = leaky_relu(own[:, None] + other, NEGATIVE_SLOPE) + self.log_neighbours
+            enhanced = embedding.lerp(logits.softmax(1) @ enhanced, self.share)
+        return enhanced
+
+
+class Autoencoder(nn.Module):
+    """One side's autoencoder, whose loss has weight ``share`` in the whole."""
+
+    def __init__(
+        self, model: CdaSkag, axis: Axis, share: float, dropout: Dropout, device: torch.device
+    ) -> None:
+        super().__init__()
+        similarity = fused_similarity(model, axis)
+        self.dropout = dropout
+        self.groups = Groups(axis.group, device)
+        self.graph = constant(symmetric(similarity, axis.counts), device)
+        self.targets = constant(axis.links.toarray(), device)
+        self.weights = share * cost_sensitive_weights(
+            self.targets, model.positive_weight, self.groups.counts
+        )
+        # Each link keeps an entry of its own, to be dropped alone, in the row of its group.
+        links = axis.links[axis.group].tocoo()
+        self.links = Sparse(axis.group[links.row], links.col, axis.links.shape, device)
+
+        width = axis.links.shape[1]
+        widths = [width, *[model.hidden] * (2 * model.layers - 1), width]
+        self.layers = nn.ModuleList(GraphConvolution(*pair) for pair in pairwise(widths))
+        enhances = model.attention and model.attention_rounds > 1
+        self.enhancer = (
+            Enhancer(model, similarity, axis.counts, device) if enhances else nn.Identity()
+        )
+
+    def forward(self) -> Tensor:
+        """Return the logits of each group."""
+        first, *others = self.layers
+        outputs: Tensor = first(self.graph, self.dropout.entries(self.links))
+        for number, layer in enumerate(others, start=1):
+            hidden = outputs.tanh_()
+            if 2 * number == len(self.layers):
+                hidden = self.enhancer(hidden)
+            outputs = layer(self.graph, self.dropout.totals(hidden, self.groups))
+        return outputs
+
+    def loss(self) -> Tensor:
+        """Stand in for the cost-sensitive cross-entropy."""
+        return cross_entropy(self(), self.targets, self.weights)
+
+
+class Network(nn.Module):
+    """An autoencoder for the circRNAs and one for the diseases."""
+
+    def __init__(
+        self, model: CdaSkag, view: TrainingView, rng: Generator, device: torch.device
+    ) -> None:
+        super().__init__()
+        dropout = Dropout(model.dropout, rng)
+        self.delta = model.delta
+        self.circrnas = Autoencoder(model, view.circrnas, model.delta, dropout, device)
+        self.diseases = Autoencoder(model, view.diseases, 1 - model.delta, dropout, device)
+
+    def loss(self) -> Tensor:
+        """Stand in for the whole loss."""
+        return self.circrnas.loss() + self.diseases.loss()
+
+    def forward(self) -> Tensor:
+        rows = self.circrnas.groups.spread(self.circrnas().sigmoid())
+        scores: Tensor = self.delta * rows + (1 - self.delta) * self.diseases().sigmoid().T
+        return scores
+
+
+def fit(model: CdaSkag, view: TrainingView, rng: Generator) -> Floats:
+    """Train the network and score every pair."""
+    with seeded(view, rng) as device:
+        network = Network(model, view, rng, device).to(device)
+        return fit_and_score(
+            network, network.loss, model.epochs, model.learning_rate, model.weight_decay
+        )

@@ -1,0 +1,65 @@
+"""GAMCLDA: matrix completion by a graph autoencoder."""
+
+from numpy.random import Generator
+from pydantic import Field
+
+from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+
+
+class Gamclda(Model):
+    """A graph autoencoder on the graph of links, with a cost-sensitive loss.
+
+    Each side's features pass through a dense ReLU layer. Two graph convolutions over the training
+    links then embed circRNAs and diseases, and the score is the sigmoid of an inner product. The
+    loss is a cross-entropy over all pairs that weighs links far more than unknown pairs.
+
+    The network, loss and defaults follow the authors' program, which we read but did not run. It
+    predicts lncRNA links from feature files of its own, so the features here are our choice: the
+    GIP kernel for circRNAs, and for diseases the semantic similarity, with GIP where that is 0
+    or the dataset has none.
+    """
+
+    name = "gamclda"
+    optional_inputs = ("semantics",)
+    citation = (
+        "Wu, Lan, Chen, Dong, Liu, Peng. Inferring LncRNA-disease associations based on graph "
+        "autoencoder matrix completion. Computational Biology and Chemistry 87:107282, 2020."
+    )
+    fidelity = "authors' code"
+    quick = {"epochs": 5, "projection": 16}
+    search_space = {
+        "embedding": (16, 32, 64),
+        "positive_weight": Range(1.0, 500.0, log=True),
+        "learning_rate": Range(1e-4, 1e-2, log=True),
+        "weight_decay": Range(1e-5, 5e-2, log=True),
+    }
+
+    projection: int = Field(256, ge=1)
+    """The width of the dense layer on each side's features."""
+    hidden: int = Field(64, ge=1)
+    """The width of the first convolution."""
+    embedding: int = Field(32, ge=1)
+    """The width of the second convolution."""
+    positive_weight: float = Field(200.0, gt=0)
+    """The weight of a link in the loss; an unknown pair has 1."""
+    epochs: int = Field(999, ge=2)
+    """The number of full-batch passes. The scores are those of the last, before its step."""
+    learning_rate: float = Field(1e-3, gt=0)
+    """Adam's learning rate."""
+    weight_decay: float = Field(5e-3, ge=0)
+    """The L2 term that is added to the gradient."""
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        from cdabench_plugins.gamclda.network import fit
+
+        return fit(self, view, rng)
+
+    def memory(self, size: Size) -> int:
+        kernels = 20 * (size.groups**2 + 2 * size.diseases**2)
+        layers = 8 * (self.projection + self.hidden) * (size.circrnas + size.diseases)
+        return kernels + 4 * (layers + (8 * size.groups + size.circrnas) * size.diseases)
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [Gamclda]

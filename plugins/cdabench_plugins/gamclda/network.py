@@ -1,0 +1,87 @@
+"""GAMCLDA's graph autoencoder.
+
+circRNAs of one group have the same features and the same neighbours, and there is no dropout, so
+each group is one node.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from scipy.sparse import block_array, eye_array
+from torch import Tensor, nn
+
+from cdabench_plugins.shared.convolution import GraphConvolution, uniform
+from cdabench_plugins.shared.full_batch import fit_and_score
+from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.sparse import Groups, Sparse, constant
+from cdabench_plugins.shared.training import seeded
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from cdabench import Floats, TrainingView
+    from cdabench_plugins.gamclda import Gamclda
+
+
+def link_graph(view: TrainingView, device: torch.device) -> Sparse:
+    """Normalise the graph of links and self-loops, on the circRNA groups and then the diseases."""
+    circrnas = view.circrnas
+    degrees = np.concatenate([circrnas.degree[circrnas.first], view.diseases.degree]) + 1
+    graph = block_array([[None, circrnas.links], [circrnas.links.T * circrnas.counts, None]])
+    edges = (graph + eye_array(len(degrees))).tocoo()
+    values = edges.data / np.sqrt(degrees[edges.row] * degrees[edges.col])
+    return Sparse(edges.row, edges.col, (len(degrees), len(degrees)), device, values)
+
+
+class Network(nn.Module):
+    """A dense layer for each side, two convolutions, and an inner-product decoder."""
+
+    def __init__(self, model: Gamclda, view: TrainingView, device: torch.device) -> None:
+        super().__init__()
+        self.graph = link_graph(view, device)
+        self.groups = Groups(view.circrnas.group, device)
+        self.circrna_features = constant(view.circrnas.group_similarity("gip"), device)
+        self.disease_features = constant(
+            view.diseases.similarity("gip" if view.side.semantics is None else "integrated"), device
+        )
+        self.targets = constant(view.circrnas.links.toarray(), device)
+        self.weights = cost_sensitive_weights(
+            self.targets, model.positive_weight, self.groups.counts
+        )
+
+        bound = math.sqrt(6 / model.projection)
+        self.circrna_projection = uniform(bound, view.shape[0], model.projection)
+        self.disease_projection = uniform(bound, view.shape[1], model.projection)
+        self.first = GraphConvolution(model.projection, model.hidden, math.sqrt(6 / model.hidden))
+        self.second = GraphConvolution(
+            model.hidden, model.embedding, math.sqrt(6 / model.embedding)
+        )
+
+    def logits(self) -> Tensor:
+        """Return the group x disease logits."""
+        circrnas = self.circrna_features @ self.groups.total(self.circrna_projection)
+        nodes = torch.cat([circrnas, self.disease_features @ self.disease_projection]).relu_()
+        embedded: Tensor = self.second(self.graph, self.first(self.graph, nodes).relu_())
+        rows, columns = embedded.split(list(self.targets.shape))
+        logits: Tensor = rows @ columns.T
+        return logits
+
+    def loss(self) -> Tensor:
+        """Stand in for the cost-sensitive cross-entropy."""
+        return cross_entropy(self.logits(), self.targets, self.weights)
+
+    def forward(self) -> Tensor:
+        return self.groups.spread(self.logits().sigmoid())
+
+
+def fit(model: Gamclda, view: TrainingView, rng: Generator) -> Floats:
+    """Train the network and score every pair."""
+    with seeded(view, rng) as device:
+        network = Network(model, view, device).to(device)
+        # The authors keep the scores of the last forward pass, so its step changes nothing.
+        steps = model.epochs - 1
+        return fit_and_score(network, network.loss, steps, model.learning_rate, model.weight_decay)

@@ -1,0 +1,179 @@
+"""GMNN2CD's feature and label networks, and their alternating training."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor, nn
+
+from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
+from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
+from cdabench_plugins.shared.gradients import cross_entropy, squared_error, with_gradient
+from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
+from cdabench_plugins.shared.training import Step, adam, seeded, train
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from numpy.random import Generator
+
+    from cdabench import Axis, Floats, TrainingView
+    from cdabench_plugins.gmnn2cd import Gmnn2cd
+
+
+class _LiveUnits(torch.autograd.Function):
+    """A ReLU convolution that returns only the units that fire on some node, and their numbers.
+
+    Two thirds of the circRNA encoder's units fire nowhere after a few steps. They add nothing to
+    the next layers and get no gradient, so leaving them out changes nothing.
+    """
+
+    @staticmethod
+    def forward(
+        context: Any, weight: Tensor, graph: Sparse, features: Blocks | Tensor
+    ) -> tuple[Tensor, Tensor]:
+        inputs = graph @ (features @ weight)
+        peaks = inputs.amax(0)
+        live = ((peaks > 0) | (peaks == peaks.max())).nonzero().ravel()  # Never none at all.
+        hidden = inputs.index_select(1, live).relu_()
+        context.graph, context.features, context.shape = graph, features, weight.shape
+        context.save_for_backward(hidden, live)
+        return hidden, live
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor, _: Tensor) -> tuple[Tensor, None, None]:
+        hidden, live = context.saved_tensors
+        on_live = context.features.T @ (context.graph @ (gradient * hidden.sign()))  # Symmetric.
+        return gradient.new_zeros(context.shape).index_copy_(1, live, on_live), None, None
+
+
+class FeatureNetwork(nn.Module):
+    """The variational graph autoencoder of one side's kernel."""
+
+    def __init__(
+        self, graph: Sparse, axis: Axis, kernel: Floats, hidden: int, dropout: Dropout
+    ) -> None:
+        super().__init__()
+        self.graph, self.dropout = graph, dropout
+        self.blocks = Blocks(constant(kernel, graph.device), Groups(axis.group, graph.device))
+        self.features = constant(axis.expand(kernel), graph.device)
+        self.encoder = GraphConvolution(len(axis), hidden)
+        self.mean = GraphConvolution(hidden, hidden)
+        self.spread = GraphConvolution(hidden, hidden)
+        self.decoder = GraphConvolution(hidden, hidden)
+        self.output = GraphConvolution(hidden, len(axis))
+
+    def forward(self, share: float) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the means, the reconstruction's logits, and a stand-in for ``share`` x KL."""
+        hidden, live = _LiveUnits.apply(
+            self.encoder.weight, self.graph, self.dropout(self.features)
+        )
+        mean = self._head(self.mean, self.dropout(hidden), live)
+        spread = self._head(self.spread, self.dropout(hidden), live)
+        deviation = (spread / 2).exp_()
+        sample = torch.addcmul(mean, torch.randn_like(spread), deviation)
+        decoded = self.decoder(self.graph, self.dropout(sample)).relu_()
+        # The authors sample with variance exp(s), but their KL term takes it to be exp(2s).
+        weight = share / len(mean) ** 2
+        on_spread = deviation.detach().square().square_().sub_(1).mul_(weight)
+        divergence = with_gradient(mean, weight * mean.detach()) + with_gradient(spread, on_spread)
+        return mean, self.output(self.graph, self.dropout(decoded)), divergence
+
+    @torch.no_grad()
+    def embed(self) -> Tensor:
+        """Return the means without dropout."""
+        hidden, live = _LiveUnits.apply(self.encoder.weight, self.graph, self.blocks)
+        return self._head(self.mean, hidden, live)
+
+    def _head(self, layer: GraphConvolution, hidden: Tensor, live: Tensor) -> Tensor:
+        return ((self.graph @ hidden) @ layer.weight.index_select(0, live)).sigmoid_()
+
+
+class LabelNetwork(nn.Module):
+    """The graph autoencoder of one side's links."""
+
+    def __init__(self, graph: Sparse, links: Floats, hidden: int, dropout: Dropout) -> None:
+        super().__init__()
+        self.graph, self.dropout = graph, dropout
+        self.links = Sparse.of(links, graph.device)
+        self.targets = constant(links, graph.device)
+        self.encoder = GraphConvolution(links.shape[1], hidden)
+        self.output = GraphConvolution(hidden, links.shape[1])
+
+    def forward(self) -> tuple[Tensor, Tensor]:
+        """Return the hidden layer and the logits."""
+        hidden = self.encoder(self.graph, self.dropout.entries(self.links)).relu_()
+        return hidden, self.output(self.graph, self.dropout(hidden))
+
+    def loss(self, means: Tensor, share: float, coupling: float) -> Tensor:
+        """Stand in for the cross-entropy plus the distance of the hidden layer from ``means``."""
+        hidden, logits = self()
+        fit = cross_entropy(logits, self.targets, share / logits.numel())
+        return fit + squared_error(hidden, means, share * coupling)
+
+
+class Network(nn.Module):
+    """A feature network and a label network for each side, circRNAs first."""
+
+    def __init__(
+        self, model: Gmnn2cd, view: TrainingView, rng: Generator, device: torch.device
+    ) -> None:
+        super().__init__()
+        self.shares = (model.alpha, 1 - model.alpha)
+        dropout = Dropout(model.dropout, rng)
+
+        def side(axis: Axis, kernel: Floats, links: Floats) -> tuple[FeatureNetwork, LabelNetwork]:
+            graph = Sparse.of(mutual_graph(axis, kernel, model.neighbours), device)
+            return (
+                FeatureNetwork(graph, axis, kernel, model.hidden, dropout),
+                LabelNetwork(graph, links, model.hidden, dropout),
+            )
+
+        circrnas, diseases = features(view)
+        self.circrna_features, self.circrna_labels = side(view.circrnas, circrnas, view.links)
+        self.disease_features, self.disease_labels = side(view.diseases, diseases, view.links.T)
+
+    def feature_loss(self, coupling: float) -> Tensor:
+        """Stand in for the loss of the feature networks."""
+        first, second = self.shares
+        circrnas, logits, loss = self.circrna_features(first)
+        loss = loss + squared_error(logits.sigmoid_(), self.circrna_features.features, first)
+        diseases, logits, divergence = self.disease_features(second)
+        loss = loss + cross_entropy(logits, self.disease_features.features, second / logits.numel())
+        joint = squared_error(circrnas @ diseases.T, self.circrna_labels.targets, coupling)
+        total: Tensor = loss + divergence + joint
+        return total
+
+    def label_loss(self, coupling: float) -> Tensor:
+        """Stand in for the loss of the label networks, with the feature networks held fixed."""
+        first, second = self.shares
+        loss = self.circrna_labels.loss(self.circrna_features.embed(), first, coupling)
+        return loss + self.disease_labels.loss(self.disease_features.embed(), second, coupling)
+
+    def forward(self) -> Tensor:
+        first, second = self.shares
+        circrnas, diseases = self.circrna_labels()[1], self.disease_labels()[1]
+        scores: Tensor = first * circrnas.sigmoid() + second * diseases.sigmoid().T
+        return scores
+
+
+def fit(model: Gmnn2cd, view: TrainingView, rng: Generator) -> Floats:
+    """Train the two kinds of network in turn, and score every pair."""
+    with seeded(view, rng) as device:
+        network = Network(model, view, rng, device).to(device)
+        on_features, on_labels = (
+            adam(nn.ModuleList(pair).parameters(), model.learning_rate, model.weight_decay)
+            for pair in (
+                (network.circrna_features, network.disease_features),
+                (network.circrna_labels, network.disease_labels),
+            )
+        )
+
+        def steps(epoch: int) -> Iterator[Step]:
+            yield on_features, network.feature_loss(epoch / model.epochs)
+            yield on_labels, network.label_loss(epoch / model.epochs)
+
+        train(network, steps, model.epochs)
+        scores: Floats = network().detach().cpu().numpy()
+        return scores

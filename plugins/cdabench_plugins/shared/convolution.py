@@ -1,0 +1,85 @@
+"""The graph convolution, and a dropout that is cheap on a CPU."""
+
+import math
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse
+
+
+def uniform(bound: float, *shape: int) -> nn.Parameter:
+    """Draw a parameter uniformly between ``-bound`` and ``bound``."""
+    return nn.Parameter(torch.empty(shape).uniform_(-bound, bound))
+
+
+def glorot(inputs: int, outputs: int) -> nn.Parameter:
+    """Draw a weight matrix by Glorot's uniform rule."""
+    return uniform(math.sqrt(6 / (inputs + outputs)), inputs, outputs)
+
+
+class GraphConvolution(nn.Module):
+    """``graph @ features @ weight`` in the cheaper order, with no bias.
+
+    Weights start uniform within ``bound``, or else by Glorot's rule.
+    """
+
+    def __init__(self, inputs: int, outputs: int, bound: float | None = None) -> None:
+        super().__init__()
+        self.weight = glorot(inputs, outputs) if bound is None else uniform(bound, inputs, outputs)
+
+    def forward(self, graph: Sparse | Tensor, features: Blocks | Sparse | Tensor) -> Tensor:
+        inputs, outputs = self.weight.shape
+        if isinstance(features, Tensor) and inputs < outputs:
+            return (graph @ features) @ self.weight
+        return graph @ (features @ self.weight)
+
+
+class Dropout(nn.Module):
+    """Dropout from raw random bits, which cost a small part of torch's Bernoulli draws.
+
+    The rate is rounded to a multiple of 2^-16, and must be below 1.
+    """
+
+    def __init__(self, rate: float, rng: Generator) -> None:
+        super().__init__()
+        self._threshold = min(round(rate * 2**16), 2**16 - 1)
+        self._scale = np.float32(2**16 / (2**16 - self._threshold))
+        self._rng = rng
+
+    @property
+    def active(self) -> bool:
+        """Whether anything is dropped."""
+        return self.training and self._threshold > 0
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.active:
+            return features
+        return features * self.mask(tuple(features.shape), features.device)
+
+    def entries(self, matrix: Sparse) -> Sparse:
+        """Drop entries of a sparse matrix; its zeros need no draw."""
+        return matrix.scaled(self.mask((matrix.entries,), matrix.device)) if self.active else matrix
+
+    def totals(self, features: Tensor, groups: Groups) -> Tensor:
+        """Drop from each node's copy of its group's row, and add up each group's copies."""
+        if not self.active:
+            return features * groups.counts
+        mask = self.mask((groups.nodes, features.shape[1]), features.device)
+        return features * groups.total(mask)
+
+    def mask(self, shape: tuple[int, ...], device: torch.device) -> Tensor:
+        """Draw 0 for a dropped value and ``1 / (1 - rate)`` for a kept one."""
+        size = math.prod(shape)
+        if self._threshold == 2**15:
+            kept = np.unpackbits(self._words(size).view(np.uint8), count=size)
+        else:
+            kept = self._words(16 * size).view(np.uint16)[:size] >= self._threshold
+        mask = kept.astype(np.float32).reshape(shape)
+        mask *= self._scale
+        return torch.from_numpy(mask).to(device, torch.get_default_dtype())
+
+    def _words(self, bits: int) -> np.typing.NDArray[np.uint64]:
+        return self._rng.integers(2**64, size=-(-bits // 64), dtype=np.uint64)

@@ -79,7 +79,7 @@ class DmccdaLike(Model):
         return (singular - 1 / self.penalty).clip(0)
 
     def memory(self, size: Size) -> int:
-        per_disease = 8 * (4**self.kmer + 16 * size.circrnas)
+        per_disease: int = 8 * (4**self.kmer + 16 * size.circrnas)
         return size.diseases * per_disease + grouped_bytes(size, squares=5, blocks=5, node_rows=14)
 
 

@@ -63,7 +63,8 @@ class Llcdc(Model):
             factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
             weights = cho_solve(factor, np.ones(len(own)), check_finite=False)
             codes[node] = (weights / weights.sum() / counts).clip(0)
-        return ((codes + codes.T) / 2)[np.ix_(merged, merged)]
+        graph: Floats = (codes + codes.T)[np.ix_(merged, merged)] / 2
+        return graph
 
     def memory(self, size: Size) -> int:
         return grouped_bytes(size, squares=7, blocks=5) + 16 * size.circrnas * size.diseases

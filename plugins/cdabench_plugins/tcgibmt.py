@@ -50,7 +50,8 @@ class Tcgibmt(Model):
     training links, which lowers the pooled AUC from about 0.94 to about 0.6. The defaults are the
     authors' for CircR2Disease, except that `fusion_neighbours` and `fusion_alpha` are those of
     their only fusion script, which is set up for other data. They leave tied neighbours to an
-    unstable sort; here the earlier node of the shuffled view wins.
+    unstable sort; here the earlier node of the shuffled view wins. If the block's rank is below
+    `rank`, they also use singular vectors that only rounding error determines; we leave those out.
     """
 
     name = "tcgibmt"
@@ -149,8 +150,8 @@ class Tcgibmt(Model):
 
     def _leading(self, singular: Floats) -> Floats:
         # The vectors of a zero singular value are arbitrary, so they are never among the leading.
-        leading = (np.arange(len(singular)) < self.rank) & (singular > 1e-12 * singular[0])
-        return leading.astype(np.float64)
+        nonzero = np.count_nonzero(singular > 1e-8 * singular[0])
+        return np.where(np.arange(len(singular)) < min(self.rank, nonzero), 1.0, 0.0)
 
     def _shrink(self, singular: Floats, mu: float) -> Floats:
         shrunk = np.zeros_like(singular)

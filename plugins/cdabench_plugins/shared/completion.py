@@ -31,7 +31,7 @@ class Lumped:
 
     def expand(self, values: Floats) -> Floats:
         """Return ``values`` in the shape of the matrix that was given."""
-        return values[np.ix_(self._row_of, self._column_of)]
+        return values.take(self._row_of, axis=0).take(self._column_of, axis=1)
 
     def norm(self, values: Floats) -> float:
         """Return the Frobenius norm of the whole matrix."""
@@ -42,8 +42,8 @@ class Lumped:
         left, singular, right = np.linalg.svd(values * self._weights, full_matrices=False)
         changed = change(singular)
         kept = changed > 0
-        rebuilt: Floats = (left[:, kept] * changed[kept]) @ right[kept]
-        return rebuilt / self._weights
+        rebuilt: Floats = (left[:, kept] * changed[kept]) @ right[kept] / self._weights
+        return rebuilt
 
 
 def bounded_fit(estimate: Floats, known: Floats, fit: float, penalty: float) -> Floats:

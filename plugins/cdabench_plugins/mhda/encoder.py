@@ -10,7 +10,7 @@ from torch.nn import functional
 from cdabench import Axis, TrainingView
 from cdabench_plugins.mhda.graphs import cross_type_graph, same_type_graph, view_graphs
 from cdabench_plugins.mhda.model import Mhda
-from cdabench_plugins.shared.attention import Edges, GraphAttention
+from cdabench_plugins.shared.attention import Edges, Graph, GraphAttention
 
 
 class Encoder(nn.Module):
@@ -46,13 +46,13 @@ class JaccardRows(nn.Module):
     def __matmul__(self, weight: Tensor) -> Tensor:
         # The columns of a group's members are equal, so their rows of weights can be added first.
         pooled = weight.new_zeros(self.groups, weight.shape[1]).index_add(0, self.group, weight)
-        return self.jaccard.total(pooled, self.jaccard.weights)
+        return self.jaccard.total(pooled, self.jaccard.entries)
 
 
 class MultiView(nn.Module):
     """Equations 12 to 14 for one side: attention within each view, then across the views."""
 
-    def __init__(self, axis: Axis, graphs: Sequence[csr_array], model: Mhda) -> None:
+    def __init__(self, axis: Axis, graphs: Sequence[Graph], model: Mhda) -> None:
         super().__init__()
         self.features = JaccardRows(axis)
         self.attention = GraphAttention(graphs, len(axis), model.hidden, model.heads)
@@ -78,7 +78,7 @@ class MultiView(nn.Module):
 class Heterogeneous(nn.Module):
     """Equations 15 to 18: attention within and across node types, mixed by a gate per type."""
 
-    def __init__(self, same_type: csr_array, cross_type: csr_array, model: Mhda) -> None:
+    def __init__(self, same_type: Graph, cross_type: Graph, model: Mhda) -> None:
         super().__init__()
         width, heads = model.hidden, model.heads
         self.project_circrnas = nn.Linear(width, width, bias=False)

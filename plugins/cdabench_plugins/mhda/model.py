@@ -79,8 +79,8 @@ class Mhda(Model):
     """Each node attends to this many most similar nodes, and to all that tie with the last."""
     threshold: float = Field(0.0, ge=0, lt=1)
     """An edge needs a similarity above this."""
-    weighted_edges: bool = False
-    """Whether attention is multiplied by the similarity before it is normalised."""
+    weighted_edges: bool = True
+    """Whether each message is multiplied by the similarity of its two ends."""
     heads: int = Field(1, ge=1)
     """Attention heads, which share the hidden width between them."""
     normalisation: Literal["layer", "none"] = "layer"

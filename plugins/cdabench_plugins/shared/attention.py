@@ -1,12 +1,8 @@
-"""Graph attention (Velickovic et al., 2018) on fixed sparse graphs, in plain torch.
-
-A graph is a sparse target x source matrix. An entry of ``n`` acts as ``n`` parallel edges, so
-one source can stand for ``n`` identical nodes.
-"""
+"""Graph attention (Velickovic et al., 2018) on fixed sparse graphs, in plain torch."""
 
 import math
 from collections.abc import Sequence
-from typing import Literal, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import torch
 from scipy.sparse import block_diag, csr_array
@@ -17,10 +13,28 @@ Scoring: TypeAlias = Literal["additive", "dot", "mean"]
 NEGATIVE_SLOPE = 0.2
 
 
+class Graph(NamedTuple):
+    """Two sparse target x source matrices with entries in the same places.
+
+    Attributes:
+        counts: the number of parallel edges, so one source can stand for many identical nodes.
+        weights: a factor on each message, applied after the softmax as in DGL's ``GATConv``.
+    """
+
+    counts: csr_array
+    weights: csr_array
+
+
 class Features(Protocol):
     """A node x feature matrix: a tensor, or anything else that can multiply one."""
 
     def __matmul__(self, weight: Tensor, /) -> Tensor: ...
+
+
+def side_by_side(graphs: Sequence[Graph]) -> Graph:
+    """Join graphs into one, with the nodes of each after those of the one before."""
+    blocks = (block_diag(matrices, format="csr") for matrices in zip(*graphs, strict=True))
+    return Graph(*(csr_array(each).sorted_indices() for each in blocks))
 
 
 def edge_softmax(logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
@@ -36,25 +50,57 @@ class Edges(nn.Module):
 
     targets: Tensor
     sources: Tensor
+    entries: Tensor
     starts: Tensor
-    weights: Tensor
+    by_source: Tensor
+    targets_by_source: Tensor
+    starts_by_source: Tensor
 
-    def __init__(self, graph: csr_array) -> None:
+    def __init__(self, matrix: csr_array) -> None:
         super().__init__()
-        for name, array, dtype in (
-            ("targets", graph.tocoo().row, torch.int64),
-            ("sources", graph.indices, torch.int64),
-            ("starts", graph.indptr[:-1], torch.int64),
-            ("weights", graph.data, torch.get_default_dtype()),
-        ):
+        targets, by_source = matrix.tocoo().row, matrix.indices.argsort(kind="stable")
+        for name, array in {
+            "targets": targets,
+            "sources": matrix.indices,
+            "entries": matrix.data,
+            "starts": matrix.indptr[:-1],
+            "by_source": by_source,
+            "targets_by_source": targets[by_source],
+            "starts_by_source": matrix.tocsc().indptr[:-1],
+        }.items():
+            dtype = torch.get_default_dtype() if name == "entries" else torch.int64
             self.register_buffer(name, torch.tensor(array, dtype=dtype), persistent=False)
 
     def total(self, values: Tensor, weights: Tensor) -> Tensor:
         """Sum, for each target, its sources' rows of ``values`` times one weight per edge."""
-        # Unlike a gather and a scatter, this never holds one row of values per edge.
-        return functional.embedding_bag(
-            self.sources, values, self.starts, mode="sum", per_sample_weights=weights
-        )
+        totals = _weighted_sums(values.detach(), self.sources, self.starts, weights)
+        traced: Tensor = _AlongReversedEdges.apply(totals, values, weights.detach(), self)
+        return traced
+
+
+class _AlongReversedEdges(torch.autograd.Function):
+    """Passes ``totals`` through, and supplies their gradient with respect to ``values``.
+
+    That gradient is the same kind of sum on the reversed graph. torch's own sorts the edges anew
+    in every step, which takes ten times as long.
+    """
+
+    @staticmethod
+    def forward(context: Any, totals: Tensor, _: Tensor, weights: Tensor, edges: Edges) -> Tensor:
+        context.weights, context.edges = weights, edges
+        return totals
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        edges, gradient = context.edges, gradient.contiguous()
+        weights = context.weights.gather(0, edges.by_source)
+        back = _weighted_sums(gradient, edges.targets_by_source, edges.starts_by_source, weights)
+        return gradient, back, None, None
+
+
+def _weighted_sums(values: Tensor, rows: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
+    # Unlike a gather and a scatter, this never holds one row of values per edge.
+    return functional.embedding_bag(rows, values, starts, mode="sum", per_sample_weights=weights)
 
 
 class GraphAttention(nn.Module):
@@ -65,9 +111,11 @@ class GraphAttention(nn.Module):
     product of both ends' projections, and ``mean`` weighs all neighbours alike.
     """
 
+    log_counts: Tensor
+
     def __init__(
         self,
-        graphs: Sequence[csr_array],
+        graphs: Sequence[Graph],
         features: int,
         width: int,
         heads: int = 1,
@@ -78,7 +126,10 @@ class GraphAttention(nn.Module):
         self.channels = len(graphs) * heads
         # Each head of each graph is a block of one large graph, so all are computed at once.
         blocks = [graph for graph in graphs for _ in range(heads)]
-        self.edges = Edges(csr_array(block_diag(blocks, format="csr")))
+        counts, weights = side_by_side(blocks)
+        self.edges = Edges(weights)
+        log_counts = torch.tensor(counts.data, dtype=self.edges.entries.dtype).log()
+        self.register_buffer("log_counts", log_counts, persistent=False)
         self.weight = _glorot(features + width, features, len(graphs) * width)
         self.bias = nn.Parameter(torch.zeros(len(graphs), width))
         if scoring == "additive":
@@ -87,10 +138,10 @@ class GraphAttention(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         projected = (features @ self.weight).unflatten(1, (self.channels, -1)).transpose(0, 1)
-        values = projected.flatten(0, 1)
-        logits = self._logits(projected, values) + self.edges.weights.log()
+        values = projected.flatten(0, 1).contiguous()
+        logits = self._logits(projected, values) + self.log_counts
         attention = edge_softmax(logits, self.edges.targets, len(values))
-        totals = self.edges.total(values, attention).view(projected.shape)
+        totals = self.edges.total(values, attention * self.edges.entries).view(projected.shape)
         return totals.transpose(0, 1).reshape(-1, *self.bias.shape) + self.bias
 
     def _logits(self, projected: Tensor, values: Tensor) -> Tensor:

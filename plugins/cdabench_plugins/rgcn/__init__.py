@@ -1,0 +1,84 @@
+"""A relational graph convolutional network, and an example of a model built on DGL."""
+
+from numpy.random import Generator
+from pydantic import Field
+
+from cdabench import Floats, Input, Model, Range, Size, TrainingView, dgl_unavailable, hookimpl
+
+
+class Rgcn(Model):
+    """Relational graph convolution on the DGL heterograph, with a DistMult decoder.
+
+    Every node starts from a learnt embedding. Each layer adds a linear map of the node itself to
+    one mean of linearly mapped neighbours per relation. The relations are the training links and,
+    where the dataset has them, the miRNA and lncRNA links, each in both directions. Scores are
+    DistMult logits, trained by cross-entropy on the training links and the sampled negatives.
+
+    It needs the `dgl` extra, and runs on the CPU whatever `--device` says, because that extra's
+    build of DGL has no CUDA support. It uses no similarity.
+
+    ## Departures from the paper
+
+    The paper is about knowledge graphs and gives no figure for circRNAs.
+
+    - There are at most ten relations, so their weights are not decomposed.
+    - Edge dropout acts on the circRNA-disease links alone. Each epoch hides a random share of
+      them from the graph and fits just those, with as many negatives. A link that is being scored
+      is thus absent from the graph, as a test link is.
+    - The width, learning rate and epochs are conventional values, checked on `demo` and not tuned.
+    """
+
+    name = "rgcn"
+    optional_inputs = ("mirnas", "lncrnas")
+    citation = (
+        "Schlichtkrull et al. (2018). Modeling Relational Data with Graph Convolutional Networks. "
+        "ESWC. arXiv:1703.06103"
+    )
+    fidelity = "reconstructed"
+    quick = {"epochs": 3}
+    search_space = {
+        "hidden": [16, 32, 64],
+        "layers": Range(1, 3),
+        "edge_dropout": Range(0.1, 0.7),
+        "learning_rate": Range(1e-3, 3e-2, log=True),
+        "l2": Range(1e-6, 1e-2, log=True),
+    }
+
+    hidden: int = Field(32, ge=1)
+    """The width of the embeddings and of every layer."""
+    layers: int = Field(2, ge=1)
+    """Graph convolutions."""
+    edge_dropout: float = Field(0.4, gt=0, lt=1)
+    """The share of training links that each epoch hides from the graph and fits."""
+    side_links: bool = True
+    """Whether miRNA and lncRNA links join the graph where the dataset has them."""
+    epochs: int = Field(100, ge=1)
+    """Steps of Adam."""
+    learning_rate: float = Field(0.01, gt=0)
+    """Adam's learning rate."""
+    l2: float = Field(1e-3, ge=0)
+    """The weight of half the squared norm of the parameters."""
+    validate_every: int = Field(5, ge=1)
+    """Epochs between two validations. The network with the best validation AUC is kept."""
+
+    @classmethod
+    def unavailable(cls) -> str | None:
+        return dgl_unavailable()
+
+    def used_inputs(self) -> tuple[Input, ...]:
+        return self.optional_inputs if self.side_links else ()
+
+    def memory(self, size: Size) -> int:
+        # About a dozen arrays per layer hold one row per node, with gradients and moments.
+        rows = 12 * (self.layers + 1) * (size.circrnas + size.diseases) + 8 * size.links
+        return 4 * (size.circrnas * size.diseases + rows * self.hidden)
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        from cdabench_plugins.rgcn.network import fit_and_score
+
+        return fit_and_score(self, view, rng)
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [Rgcn]

@@ -1,0 +1,87 @@
+"""The R-GCN network, from DGL's layers, and its training."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cdabench import Floats, Pairs, TrainingView, import_dgl
+from cdabench_plugins.rgcn import Rgcn
+from cdabench_plugins.shared.training import Selection, Step, adam, seeded, train
+
+dgl = import_dgl()
+
+
+class Layer(nn.Module):
+    """Equation 2 of the paper, before its activation."""
+
+    def __init__(self, relations: list[str], width: int) -> None:
+        super().__init__()
+        self.neighbours = dgl.nn.HeteroGraphConv(
+            {
+                name: dgl.nn.GraphConv(width, width, "right", bias=False, allow_zero_in_degree=True)
+                for name in relations
+            }
+        )
+        self.own = nn.Linear(width, width)
+
+    def forward(self, graph: Any, nodes: dict[str, Tensor]) -> dict[str, Tensor]:
+        messages = self.neighbours(graph, nodes)
+        return {kind: self.own(rows) + messages[kind] for kind, rows in nodes.items()}
+
+
+class Network(nn.Module):
+    """Embeds circRNAs and diseases so that the dot product of two is their DistMult logit."""
+
+    def __init__(self, graph: Any, model: Rgcn) -> None:
+        super().__init__()
+        width = model.hidden
+        self.embeddings = nn.ParameterDict(
+            {kind: torch.randn(graph.num_nodes(kind), width) / width**0.5 for kind in graph.ntypes}
+        )
+        self.layers = nn.ModuleList(Layer(graph.etypes, width) for _ in range(model.layers))
+        self.relation = nn.Parameter(torch.ones(width))
+
+    def forward(self, graph: Any) -> tuple[Tensor, Tensor]:
+        first, *others = self.layers
+        nodes = first(graph, dict(self.embeddings))
+        for layer in others:
+            nodes = layer(graph, {kind: rows.relu() for kind, rows in nodes.items()})
+        return nodes["circrna"] * self.relation, nodes["disease"]
+
+    def logits(self, graph: Any, *parts: Pairs) -> Tensor:
+        """Score the pairs of all ``parts``, one after the other."""
+        circrnas, diseases = self(graph)
+        rows, columns = torch.cat([torch.tensor(pairs, dtype=torch.int64) for pairs in parts]).T
+        return torch.sum(circrnas.index_select(0, rows) * diseases.index_select(0, columns), 1)
+
+
+def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
+    """Train with a fresh share of the links hidden in each epoch, and score on the whole graph."""
+    graph = view.to_dgl()
+    hidden_count = math.ceil(model.edge_dropout * len(view.positives))
+
+    def steps(epoch: int) -> Iterator[Step]:
+        links = rng.permutation(view.positives)
+        hidden, shown = links[:hidden_count], links[hidden_count:]
+        negatives = rng.permutation(view.negatives)[:hidden_count]
+        logits = network.logits(replace(view, positives=shown).to_dgl(), hidden, negatives)
+        labels = (torch.arange(len(logits)) < len(hidden)).float()
+        yield optimiser, functional.binary_cross_entropy_with_logits(logits, labels)
+
+    with seeded(replace(view, device="cpu"), rng):
+        network = Network(graph, model)
+        optimiser = adam(network.parameters(), model.learning_rate, model.l2)
+        selection = Selection(
+            view, lambda: network.logits(graph, view.validation_pairs), model.validate_every
+        )
+        train(network, steps, model.epochs, selection)
+        with torch.no_grad():
+            circrnas, diseases = network(graph)
+    scores: Floats = (circrnas @ diseases.T).numpy()
+    return scores

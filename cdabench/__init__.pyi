@@ -5,6 +5,8 @@ from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .arrays import Pairs as Pairs
 from .arrays import Texts as Texts
+from .audits.conditions import audit as audit
+from .audits.rewiring import rewire as rewire
 from .data.card import describe_dataset as describe_dataset
 from .data.dataset import Dataset as Dataset
 from .data.registry import add_dataset as add_dataset
@@ -22,10 +24,17 @@ from .errors import CdabenchError as CdabenchError
 from .errors import DataError as DataError
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
+from .exchange.evaluating import evaluate as evaluate
+from .exchange.evaluating import evaluate_records as evaluate_records
+from .exchange.exporting import write_splits as write_splits
 from .hookspecs import hookimpl as hookimpl
 from .metrics.curves import auc as auc
 from .models.axis import Axis as Axis
 from .models.axis import Kind as Kind
+from .models.catalogue import describe_model as describe_model
+from .models.catalogue import list_models as list_models
+from .models.checks import CHECKS as CHECKS
+from .models.checks import check as check
 from .models.contract import Model as Model
 from .models.contract import Published as Published
 from .models.contract import Range as Range
@@ -33,7 +42,23 @@ from .models.contract import Size as Size
 from .models.heterograph import dgl_unavailable as dgl_unavailable
 from .models.heterograph import import_dgl as import_dgl
 from .models.registry import get_model as get_model
+from .models.scaffold import new_plugin as new_plugin
 from .models.view import TrainingView as TrainingView
+from .protocols.catalogue import list_protocols as list_protocols
 from .protocols.registry import split as split
+from .reports.comparison import compare as compare
+from .reports.formats import render_leaderboard as render_leaderboard
+from .reports.formats import write_leaderboard as write_leaderboard
+from .reports.selection import leaderboard as leaderboard
+from .reports.selection import leaderboard_tables as leaderboard_tables
+from .runs.api import run as run
+from .runs.api import run_records as run_records
+from .runs.api import tune as tune
+from .runs.record import Record as Record
+from .runs.scores import load_scores as load_scores
+from .runs.suites import plan_suite as plan_suite
+from .runs.suites import suite as suite
+from .runs.suites import suite_records as suite_records
+from .tracking.mirror import sync as sync
 
 __version__: str

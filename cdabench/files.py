@@ -1,4 +1,4 @@
-"""Where the workspace is, and writing files so that a reader never sees half of one."""
+"""Where the workspace and cache are, and writing files so that a reader never sees half of one."""
 
 import os
 import uuid
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
+
+import platformdirs
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -26,3 +28,9 @@ def atomic(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def cache_path() -> Path:
+    """Return ``$CDABENCH_CACHE``, else the user's cache folder. All in it can be made again."""
+    chosen = os.environ.get("CDABENCH_CACHE") or platformdirs.user_cache_dir("cdabench")
+    return Path(chosen).expanduser().resolve()

@@ -65,4 +65,17 @@ execution: Callable[[Any], Any] = combine(
     device,
     click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fold that takes longer."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
+    click.option("--rerun", is_flag=True, help="Train again instead of reusing finished work."),
+)
+filters: Callable[[Any], Any] = combine(
+    click.option("--dataset", help="Only this dataset."),
+    click.option("--protocol", help="Only this protocol."),
+)
+models = click.option(
+    "--model",
+    required=True,
+    multiple=True,
+    metavar="M[,M...]",
+    callback=lambda _ctx, _param, names: ",".join(names),
+    help="Models to run; `cdabench models` lists them.",
 )

@@ -12,7 +12,7 @@ from cdabench.metrics.ranks import rank_metrics
 from cdabench.metrics.threshold import Confusion, best_threshold
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import METRICS, Undefined, Values
-from cdabench.protocols.fold import Fold
+from cdabench.protocols.fold import Fold, Labelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ class Evaluation:
     tolerance: Tolerance
 
 
-def evaluate_fold(scores: Floats, fold: Fold) -> Evaluation:
-    """Measure scores that are in the dataset's order."""
+def evaluate_fold(scores: Floats, fold: Fold, threshold_on: Labelled | None = None) -> Evaluation:
+    """Measure scores that are in the dataset's order. Only an audit gives ``threshold_on``."""
 
     def of(pairs: Pairs) -> Floats:
         return scores[pairs[:, 0], pairs[:, 1]].astype(np.float64)
@@ -48,7 +48,8 @@ def evaluate_fold(scores: Floats, fold: Fold) -> Evaluation:
     tolerance = Tolerance.suiting(
         np.insert(unknown, np.searchsorted(unknown, ordered_links), ordered_links)
     )
-    threshold = best_threshold(of(fold.validation.links), of(fold.validation.negatives), tolerance)
+    chooser = threshold_on or fold.validation
+    threshold = best_threshold(of(chooser.links), of(chooser.negatives), tolerance)
     confusion = Confusion.at(threshold, links, negatives)
 
     values = matched_metrics(scores, fold, candidates, tolerance)

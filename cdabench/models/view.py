@@ -27,7 +27,7 @@ class TrainingView:
 
     Attributes:
         shape: the numbers of circRNAs and diseases.
-        positives: the training links.
+        positives: the training links, as labelled examples. Build a graph from ``links``.
         negatives: as many unknown pairs, sampled for models that need labelled negatives.
         validation_pairs, validation_labels: held-out links (True) and unknown pairs (False).
             Choose epochs, thresholds and settings with them; never fit them. They are empty
@@ -43,7 +43,9 @@ class TrainingView:
     validation_labels: Bools
     side: SideInputs = field(default_factory=SideInputs)
     device: str = "cpu"
-    _profile_pairs: Pairs | None = None  # Set by the audit alone, to leak links on purpose.
+    # The audit alone sets these, to leak links into the similarities or the graph on purpose.
+    _profile_pairs: Pairs | None = None
+    _graph_pairs: Pairs | None = None
 
     def __post_init__(self) -> None:
         lock_arrays(self)
@@ -55,12 +57,12 @@ class TrainingView:
     def links(self) -> Floats:
         """The training links as a dense 0/1 circRNA x disease matrix."""
         matrix = np.zeros(self.shape)
-        matrix[self.positives[:, 0], self.positives[:, 1]] = 1
+        matrix[tuple(self._graph().T)] = 1
         return read_only(matrix)
 
     def sparse_links(self) -> csr_array:
         """Return the training links as a new sparse matrix."""
-        return self._sparse(self.positives)
+        return self._sparse(self._graph())
 
     @cached_property
     def circrnas(self) -> Axis:
@@ -108,6 +110,9 @@ class TrainingView:
         from cdabench.models.heterograph import heterograph
 
         return heterograph(self)
+
+    def _graph(self) -> Pairs:
+        return self.positives if self._graph_pairs is None else self._graph_pairs
 
     def _profiles(self) -> csr_array:
         return self._sparse(self.positives if self._profile_pairs is None else self._profile_pairs)

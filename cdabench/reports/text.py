@@ -6,10 +6,13 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 Rows: TypeAlias = Iterable[Sequence[Any]]
 _FIGURE = re.compile(r"[-+<]?\d|-$|$")
+_GAP = "  "
+_NARROWEST = 8
 
 
 def cell(value: Any) -> str:
@@ -17,6 +20,8 @@ def cell(value: Any) -> str:
     if value is None or value != value:
         return "-"
     text = f"{value:.3f}" if isinstance(value, float) else str(value)
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else " " for char in text)
 
 
@@ -31,23 +36,30 @@ def paragraph(text: str) -> str:
 
 
 def plain_table(header: Sequence[str], rows: Rows) -> str:
-    """Lay out a table for the terminal. Columns of text wrap, so that figures never do."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
+    """Lay out a table for the terminal. The widest text wraps, so that figures never do."""
     cells = [[cell(value) for value in row] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, title in enumerate(header):
-        figures = all(len(row[position]) < 20 and _FIGURE.match(row[position]) for row in cells)
-        justify: Any = "right" if figures else "left"
-        table.add_column(Text(title), justify=justify, no_wrap=figures, overflow="fold")
-    for row in cells:
-        table.add_row(*map(Text, row))
-    out = io.StringIO()
-    Console(file=out, width=terminal_width(), color_system=None, safe_box=True).print(table)
-    return "\n".join(line.rstrip().replace("─", "-") for line in out.getvalue().splitlines())
+    columns = list(zip(header, *cells, strict=True))
+    widths = [max(map(len, column)) for column in columns]
+    figures = [all(len(x) < 20 and _FIGURE.match(x) for x in column[1:]) for column in columns]
+    texts = [position for position, figure in enumerate(figures) if not figure]
+    excess = sum(widths) + len(_GAP) * (len(widths) - 1) - terminal_width()
+    for _ in range(excess if texts else 0):
+        widest = max(texts, key=widths.__getitem__)
+        widths[widest] = max(widths[widest] - 1, min(widths[widest], _NARROWEST))
+
+    lines = []
+    for row in (header, ["-" * width for width in widths], *cells):
+        wrapped = (
+            [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
+            for text, width in zip(row, widths, strict=True)
+        )
+        for parts in zip_longest(*wrapped, fillvalue=""):
+            padded = (
+                part.rjust(width) if figure else part.ljust(width)
+                for part, width, figure in zip(parts, widths, figures, strict=True)
+            )
+            lines.append(_GAP.join(padded).rstrip())
+    return "\n".join(lines)
 
 
 def escape_markdown(value: Any) -> str:

@@ -1,0 +1,40 @@
+"""``cdabench leaderboard``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cdabench.cli import options
+
+
+@click.command("leaderboard")
+@options.filters
+@click.option("--sort", default="matched_auc", show_default=True, metavar="METRIC", help="Rank by.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "markdown", "csv", "json", "latex", "html"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
+@click.option("--output", type=click.Path(path_type=Path), help="File to write; a folder for html.")
+@click.option(
+    "--official/--no-official",
+    default=None,
+    help="Show all official results, or none.  [default: those comparable with your runs]",
+)
+@options.workspace
+@options.as_json
+def command(form: str, output: Path | None, as_json: bool, **selection: Any) -> None:
+    """Rank the recorded runs, with intervals and tests."""
+    from cdabench import leaderboard_tables, render_leaderboard, write_leaderboard
+
+    if as_json and form not in ("table", "json"):
+        raise click.UsageError(f"--json and --format {form} contradict each other.")
+    form = "json" if as_json else form
+    tables = leaderboard_tables(**selection)
+    if output:
+        click.echo(f"Wrote {write_leaderboard(tables, output, form)}", err=True)
+    else:
+        click.echo(render_leaderboard(tables, form), nl=False)

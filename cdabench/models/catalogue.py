@@ -1,0 +1,76 @@
+"""Describing models, for ``cdabench models`` and for their pages in the docs."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from cdabench.models.contract import Range
+from cdabench.models.registry import ModelLike, model_class, registered_models
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
+
+
+def overview(model: ModelLike) -> dict[str, Any]:
+    """Return a model's line in the list of models."""
+    kind = model_class(model)
+    return {
+        "name": kind.name,
+        "summary": inspect.cleandoc(kind.__doc__ or "").partition("\n")[0],
+        "control": kind.control,
+        "inputs": list(kind.inputs),
+        "optional_inputs": list(kind.optional_inputs),
+        "fidelity": kind.fidelity,
+        "unavailable": kind.unavailable(),
+    }
+
+
+def list_models() -> pd.DataFrame:
+    """Return a row for each installed model. ``unavailable`` says why one cannot run here."""
+    import pandas as pd
+
+    return pd.DataFrame(map(overview, registered_models()))
+
+
+def describe_model(model: ModelLike) -> dict[str, Any]:
+    """Return what a model says of itself: method, citation, parameters and published figures."""
+    kind = model_class(model)
+    schema = kind.model_json_schema()
+    parameters = [
+        {
+            "name": name,
+            "default": field.get("default"),
+            "allowed": _allowed(field, schema.get("$defs", {})),
+            "description": " ".join(field.get("description", "").split()),
+            "search": _search(kind.search_space.get(name)),
+        }
+        for name, field in schema.get("properties", {}).items()
+    ]
+    return overview(kind) | {
+        "description": inspect.cleandoc(kind.__doc__ or "").partition("\n")[2].strip(),
+        "citation": kind.citation,
+        "parameters": parameters,
+        "published": [asdict(each) for each in kind.published],
+    }
+
+
+def _allowed(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> str:
+    if "$ref" in field:
+        return _allowed(definitions[field["$ref"].rpartition("/")[2]], definitions)
+    if "anyOf" in field:
+        return " or ".join(_allowed(each, definitions) for each in field["anyOf"])
+    if "enum" in field or "const" in field:
+        return ", ".join(map(str, field.get("enum", [field.get("const")])))
+    bounds = [f"{sign} {field[key]:g}" for key, sign in _BOUNDS.items() if key in field]
+    return f"{field.get('type', 'any')} {', '.join(bounds)}".strip()
+
+
+def _search(values: Any) -> str:
+    if isinstance(values, Range):
+        return f"{values.low:g} to {values.high:g}" + (" (log)" if values.log else "")
+    return ", ".join(map(str, values or ()))

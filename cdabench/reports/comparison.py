@@ -1,0 +1,100 @@
+"""Comparing two runs on the same folds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from cdabench.errors import InputError
+from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.reports.selection import select_records
+from cdabench.runs.record import RESAMPLES, Record
+from cdabench.stats.inference import ALPHA, Estimate, paired
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def compare(
+    first: str,
+    second: str,
+    *,
+    dataset: str | None = None,
+    protocol: str | None = None,
+    workspace: PathLike | None = None,
+) -> pd.DataFrame:
+    """Return ``first`` minus ``second`` in ``matched_auc``, on every split that both ran on.
+
+    Each is a label as the leaderboard shows it, or a record's id. A row has the paired difference,
+    its 95% interval and p-value, a verdict, and a methods paragraph.
+    """
+    import pandas as pd
+
+    records, _ = select_records(dataset, protocol, True, workspace)
+    finished = [r for r in records if r.status == "finished" and r.mistake is None]
+    ones, others = _runs_of(first, finished), _runs_of(second, finished)
+    shared = [(ones[table], others[table]) for table in ones if table in others]
+    if not shared:
+        raise InputError(
+            f"{first} and {second} have no finished runs on the same data and split. "
+            "Run both with the same --dataset, --protocol, --seed and --repeats."
+        )
+    rows = [_row(a, b, estimate) for a, b in shared if (estimate := paired(a, b))]
+    if not rows:
+        raise InputError(
+            f"{first} and {second} cannot be tested: on their splits {RANKING_METRIC} is "
+            "undefined, or there are too few independent test links."
+        )
+    return pd.DataFrame(rows).sort_values(["dataset", "protocol", "seed"], ignore_index=True)
+
+
+def _runs_of(name: str, records: list[Record]) -> dict[object, Record]:
+    if by_id := [record for record in records if record.id == name]:
+        return {by_id[0].table: by_id[0]}
+    label = resolve_name(name, {record.label for record in records}, "finished run")
+    return {record.table: record for record in records if record.label == label}
+
+
+def _row(first: Record, second: Record, gap: Estimate) -> dict[str, Any]:
+    if gap.p >= ALPHA:
+        verdict = f"{first.label} and {second.label} cannot be told apart."
+    else:
+        ahead, behind = (first, second) if gap.value > 0 else (second, first)
+        verdict = f"{ahead.label} is ahead of {behind.label}."
+    return {
+        "dataset": first.dataset.name,
+        "protocol": first.split.protocol,
+        "seed": first.split.seed,
+        "first": first.label,
+        "second": second.label,
+        "first_value": first.mean(RANKING_METRIC),
+        "second_value": second.mean(RANKING_METRIC),
+        "difference": gap.value,
+        "low": gap.low,
+        "high": gap.high,
+        "p": gap.p,
+        "verdict": verdict,
+        "methods": _methods(first, second, gap),
+    }
+
+
+def _methods(first: Record, second: Record, gap: Estimate) -> str:
+    data, split = first.dataset, first.split
+    name = f"the synthetic dataset {data.name}" if data.synthetic else data.name
+    counts = "{circrnas} circRNAs, {diseases} diseases, {links} links".format(**data.counts)
+    units = " and, separately, ".join(first.resamples)
+    widest = f", keeping the wider interval ({gap.unit})" if len(first.resamples) > 1 else ""
+    p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
+    return (
+        f"We compared {first.label} with {second.label} on {name} ({counts}) using cdabench "
+        f"{first.versions.get('cdabench', '')}, under its {split.protocol} protocol (seed "
+        f"{split.seed}, {len(first.folds)} fold(s) in {split.repeats} repeat(s)). Both were given "
+        "the same training and validation links, with rows and columns shuffled. The metric was "
+        "matched AUC: how often a test link outscores, for its disease, the circRNA of another "
+        "test link with the same numbers of training and validation links; chance is 0.5. It was "
+        f"{first.mean(RANKING_METRIC):.3f} and {second.mean(RANKING_METRIC):.3f}, a paired "
+        f"difference of {gap.value:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f}; "
+        f"two-sided {p}, not corrected for other comparisons). The interval is a t interval with "
+        f"the standard error from {RESAMPLES} bootstrap resamples of {units}{widest}."
+    )

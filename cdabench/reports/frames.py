@@ -1,0 +1,85 @@
+"""Records and tables as JSON values and DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from cdabench.metrics.values import METRICS
+from cdabench.runs.record import Record
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cdabench.reports.board import Table
+
+_STATISTICS = ("rank", "low", "high", "p_chance", "p_leader", "verdict", "official")
+_IDENTITY = ("model", "label", "dataset", "protocol", "seed", "repeats", "status", "control")
+_DETAILS = ("inputs", "fidelity", "synthetic", "seconds", "peak_mb", "error", "command", "id")
+RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
+BOARD_COLUMNS = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
+
+
+def run_object(record: Record) -> dict[str, Any]:
+    """Describe a run as ``--json`` does."""
+    return {
+        "model": record.model.name,
+        "label": record.label,
+        "dataset": record.dataset.name,
+        "protocol": record.split.protocol,
+        "seed": record.split.seed,
+        "repeats": record.split.repeats,
+        "status": record.status,
+        "error": record.error,
+        "control": record.model.control,
+        "synthetic": record.dataset.synthetic,
+        "counts": record.dataset.counts,
+        "split": record.split.facts,
+        "params": record.model.params,
+        "tuned": [fold.tuned for fold in record.folds] if record.model.trials else None,
+        "inputs": record.model.inputs,
+        "fidelity": record.model.fidelity,
+        "metrics": {name: metric.model_dump() for name, metric in record.metrics.items()},
+        "seconds": record.cost("seconds"),
+        "peak_mb": record.cost("peak_mb"),
+        "command": record.command,
+        "id": record.id,
+    }
+
+
+def board_objects(tables: Iterable[Table]) -> list[dict[str, Any]]:
+    """Describe every run of the tables, with its rank and statistics."""
+    objects = []
+    for table in tables:
+        warm = {"warm_links": table.split.facts["test_links"]["both_ends"]}
+        for row in table.rows:
+            low, high = (row.estimate.low, row.estimate.high) if row.estimate else (None, None)
+            values = (row.rank, low, high, row.p_chance, row.p_leader, row.verdict, row.official)
+            objects.append(
+                run_object(row.record) | dict(zip(_STATISTICS, values, strict=True)) | warm
+            )
+        objects += [run_object(each) | dict.fromkeys(_STATISTICS) | warm for each in table.left_out]
+    return objects
+
+
+def flat_rows(objects: Iterable[dict[str, Any]], columns: Iterable[str]) -> list[list[Any]]:
+    """Turn objects into rows, with each metric's mean in a column of its name."""
+    rows = []
+    for each in objects:
+        means = {name: each["metrics"].get(name, {}).get("mean") for name in METRICS}
+        flat = each | means | {"inputs": " ".join(each["inputs"])}
+        rows.append([flat[column] for column in columns])
+    return rows
+
+
+def frame(objects: Iterable[dict[str, Any]], columns: tuple[str, ...]) -> pd.DataFrame:
+    """Turn objects into a DataFrame. An undefined metric is NaN."""
+    import pandas as pd
+
+    table = pd.DataFrame(flat_rows(objects, columns), columns=list(columns))
+    return table.astype(dict.fromkeys(METRICS, float))
+
+
+def runs_frame(records: Iterable[Record]) -> pd.DataFrame:
+    """Return a row for each run."""
+    return frame(map(run_object, records), RUN_COLUMNS)

@@ -1,0 +1,90 @@
+"""Tables for the terminal and in Markdown."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.reports import words
+from cdabench.reports.board import Row, Table, ranks_by_protocol
+from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
+
+INPUT_LETTERS = {
+    "semantics": "S",
+    "names": "N",
+    "host_genes": "G",
+    "sequences": "Q",
+    "mirnas": "M",
+    "lncrnas": "L",
+}
+EMPTY = "No runs yet. Try: cdabench run --model gip-rls --dataset demo --protocol 5fold"
+
+
+def p_value(value: float | None) -> str | None:
+    """Show a p-value to three decimals."""
+    if value is None:
+        return None
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def interval(row: Row) -> str | None:
+    """Show the 95% interval of a row's ``matched_auc``."""
+    return f"{row.estimate.low:.3f}-{row.estimate.high:.3f}" if row.estimate else None
+
+
+def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
+    """Return the header and rows. ``short`` ones fit 80 columns."""
+    shown = ["auc", "aupr" if table.sort in (RANKING_METRIC, "auc") else table.sort]
+    header = ["#", "model", RANKING_METRIC, "95% CI", "p", *shown, "inputs"]
+    rows: list[list[Any]] = []
+    for row in table.rows:
+        if table.controls and row is table.controls[0]:
+            rows.append(["", "controls:", *[""] * (len(header) - 2)])
+        record = row.record
+        inputs = record.model.inputs
+        rows.append(
+            [
+                row.rank or "",
+                record.label,
+                record.mean(RANKING_METRIC),
+                interval(row),
+                p_value(row.p_chance),
+                *map(record.mean, shown),
+                "".join(INPUT_LETTERS.get(each, "?") for each in inputs)
+                if short
+                else ", ".join(inputs),
+            ]
+        )
+    return header, rows
+
+
+def _legend(tables: Sequence[Table], short: bool) -> str:
+    text = f"{RANKING_METRIC} is 0.5 at chance; p tests that, corrected for the number of models."
+    used = {each for table in tables for row in table.rows for each in row.record.model.inputs}
+    letters = [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]
+    return f"{text} Inputs: {', '.join(letters)}." if short and letters else text
+
+
+def render_text(tables: Sequence[Table], *, markdown: bool = False) -> str:
+    """Write each table with its findings, and then the ranks across datasets."""
+    if not tables:
+        return EMPTY
+    prose, grid = (escape_markdown, markdown_table) if markdown else (paragraph, plain_table)
+
+    def heading(text: str, below: str) -> str:
+        return (
+            f"## {prose(text)}\n\n{prose(below)}" if markdown else f"{prose(text)}\n{prose(below)}"
+        )
+
+    blocks = []
+    for table in tables:
+        blocks.append(heading(table.title, words.facts(table)))
+        if table.rows:
+            blocks.append(grid(*_cells(table, short=not markdown)))
+        blocks += map(
+            prose, filter(None, (" ".join(words.findings(table)), *words.left_out(table)))
+        )
+    for protocol, ranks in ranks_by_protocol(tables).items():
+        blocks.append(heading(f"Across datasets, {protocol}", words.across(protocol, ranks)))
+        rows = [(label, f"{rank:.1f}") for label, rank in ranks.ranks.items()]
+        blocks.append(grid(["model", "mean rank"], rows))
+    return "\n\n".join([*blocks, prose(_legend(tables, short=not markdown))])

@@ -1,0 +1,78 @@
+"""The leaderboard of a workspace, with the official records merged in."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
+from cdabench.metrics.values import METRICS, RANKING_METRIC
+from cdabench.reports.board import Table, make_tables
+from cdabench.reports.frames import BOARD_COLUMNS, board_objects, frame
+from cdabench.runs.record import Record
+from cdabench.runs.shipped import shipped_records
+from cdabench.runs.store import read_records, records_folder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def select_records(
+    dataset: str | None, protocol: str | None, official: bool | None, workspace: PathLike | None
+) -> tuple[list[Record], set[str]]:
+    """Return the chosen records, the user's own last, and the ids of the official ones."""
+    own = read_records(records_folder(workspace))
+    shipped = [] if official is False else shipped_records()
+    if official is None and own and not (dataset or protocol):
+        in_use = {record.table for record in own}
+        shipped = [record for record in shipped if record.table in in_use]
+    records = [*shipped, *own]
+    if dataset:
+        records = _on_dataset(records, dataset, workspace)
+    if protocol:
+        from cdabench.protocols.registry import PROTOCOLS
+
+        name = resolve_name(protocol, PROTOCOLS, "protocol")
+        records = [record for record in records if record.split.protocol == name]
+    return records, {record.id for record in shipped}
+
+
+def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None) -> list[Record]:
+    """Keep the records of a dataset that is given by name, or as the file that was run."""
+
+    def names(record: Record) -> set[str]:
+        return {record.dataset.name.casefold(), record.split.arguments[1].casefold()}
+
+    if found := [record for record in records if dataset.casefold() in names(record)]:
+        return found
+    from cdabench.data.registry import registered_names
+
+    known = {*registered_names(workspace), *(record.dataset.name for record in records)}
+    name = resolve_name(
+        Path(dataset).stem if Path(dataset).is_file() else dataset, known, "dataset"
+    )
+    return [record for record in records if record.dataset.name == name]
+
+
+def leaderboard_tables(
+    *,
+    dataset: str | None = None,
+    protocol: str | None = None,
+    sort: str = RANKING_METRIC,
+    official: bool | None = None,
+    workspace: PathLike | None = None,
+) -> list[Table]:
+    """Rank a workspace's records, without loading any data or model.
+
+    Official records join the tables that the workspace has runs in. All of them are shown if the
+    workspace is empty, if a filter is given, or if ``official`` is true; none if it is false.
+    """
+    sort = resolve_name(sort, METRICS, "metric")
+    records, shipped = select_records(dataset, protocol, official, workspace)
+    return make_tables(records, sort, shipped)
+
+
+def leaderboard(**options: Any) -> pd.DataFrame:
+    """Return the leaderboard with a row for each run. See :func:`leaderboard_tables`."""
+    return frame(board_objects(leaderboard_tables(**options)), BOARD_COLUMNS)

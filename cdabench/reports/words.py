@@ -1,0 +1,114 @@
+"""What a table shows, in plain sentences."""
+
+from collections.abc import Sequence
+
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.reports.board import Row, Table
+from cdabench.stats.inference import ALPHA
+from cdabench.stats.ranks import MeanRanks
+
+NAMED = 6
+_PROTOCOL_NOTES = {
+    "5fold": "Random folds reward recognising a paper; for skill, see by-study and temporal.",
+    "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link.",
+    "cold-disease": "A model that uses links alone is at chance here: test diseases have no link.",
+    "loocv": "matched_auc is undefined with one test link per fit, so nothing is ranked.",
+}
+_PROTOCOL_NOTES["10fold"] = _PROTOCOL_NOTES["5fold"]
+
+
+def facts(table: Table) -> str:
+    """Describe the data and the test links."""
+    counts, known = table.dataset.counts, table.split.facts
+    ends = known["test_links"]
+    sentences = [
+        f"{counts['circrnas']} circRNAs, {counts['diseases']} diseases, {counts['links']} links.",
+        f"Test links with both ends in training (warm): {ends['both_ends']};"
+        f" one: {ends['one_end']}; neither: {ends['neither_end']}.",
+    ]
+    if "papers" in known:
+        share = known["largest_paper_share"]
+        sentences.append(f"The largest of {known['papers']} papers has {share:.1%} of the links.")
+    if "cutoff" in known:
+        sentences.append(f"Test links start at {known['cutoff']}.")
+    if "overlap" in known:
+        overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
+        sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
+    if known["unused_links"]:
+        sentences.append(f"{known['unused_links']} links have no paper or date and are not used.")
+    return " ".join(sentences)
+
+
+def findings(table: Table) -> list[str]:
+    """Say which models beat chance, which can be told apart, and what to beware of."""
+    sentences = [*_chance(table), *_leader(table), *_controls(table)]
+    if note := _PROTOCOL_NOTES.get(table.split.protocol):
+        sentences.append(note)
+    return sentences
+
+
+def left_out(table: Table) -> list[str]:
+    """Say why each failed or skipped run has no row. Runs with one reason share a sentence."""
+    labels: dict[tuple[str, str | None], list[str]] = {}
+    for record in table.left_out:
+        labels.setdefault((record.status, record.error), []).append(record.label)
+    return [f"{', '.join(names)} {status}: {why}" for (status, why), names in labels.items()]
+
+
+def across(protocol: str, ranks: MeanRanks) -> str:
+    """Explain mean ranks across datasets."""
+    text = f"Mean rank under {protocol} on {', '.join(ranks.datasets)}."
+    if ranks.blocks < len(ranks.datasets):
+        text += f" Datasets that share most of their links count once, which leaves {ranks.blocks}."
+    spread = max(ranks.ranks.values()) - min(ranks.ranks.values())
+    if spread < ranks.critical_difference:
+        return f"{text} That is too few to tell any two models apart by rank."
+    return f"{text} Ranks closer than {ranks.critical_difference:.1f} cannot be told apart."
+
+
+def _chance(table: Table) -> list[str]:
+    if not any(row.verdict for row in table.models):
+        if table.models and table.split.protocol != "loocv":
+            return ["There are too few independent test links for intervals or tests."]
+        return []
+    above = [row for row in table.models if row.verdict == "above chance"]
+    below = [row for row in table.models if row.verdict == "below chance"]
+    sentences = [
+        f"Above chance: {_names(above)}." if above else "No model is shown to beat chance."
+    ]
+    return sentences + ([f"Below chance: {_names(below)}."] if below else [])
+
+
+def _leader(table: Table) -> list[str]:
+    tested = [row for row in table.models if row.p_leader is not None]
+    if not tested or table.leader is None:
+        return []
+    level = [row for row in tested if (row.p_leader or 0) >= ALPHA]
+    leader = table.leader.record.label
+    if not level:
+        return [f"{leader} is ahead of every other model."]
+    others = "any other model" if len(level) == len(tested) > 1 else _names(level)
+    return [f"The leader, {leader}, cannot be told apart from {others}."]
+
+
+def _controls(table: Table) -> list[str]:
+    sentences = []
+    for metric in ("auc", RANKING_METRIC):
+        models = [value for row in table.models if (value := row.record.mean(metric)) is not None]
+        controls = [
+            (value, row.record.label)
+            for row in table.controls
+            if (value := row.record.mean(metric)) is not None
+            and (metric == "auc" or row.verdict == "above chance")
+        ]
+        if models and controls and max(controls)[0] >= max(models):
+            value, label = max(controls)
+            sentences.append(f"No model's {metric} exceeds the control {label} ({value:.3f}).")
+    return sentences
+
+
+def _names(rows: Sequence[Row]) -> str:
+    labels = [row.record.label for row in rows]
+    if len(labels) > NAMED + 1:
+        labels[NAMED:] = [f"{len(labels) - NAMED} more"]
+    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))

@@ -1,0 +1,1 @@
+"""Runs: fitting models on folds in worker processes, and keeping their records."""

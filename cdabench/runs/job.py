@@ -1,0 +1,96 @@
+"""A job: one model on one setting, which ends as one record."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from cdabench.audits.mistakes import Mistakes
+from cdabench.models.contract import Model
+from cdabench.models.registry import get_model, missing_inputs, registered_models
+from cdabench.protocols.fold import Fold
+from cdabench.runs.code import code_fingerprint
+from cdabench.runs.record import ModelPart, Record, Status
+from cdabench.runs.recording import new_record, run_key
+from cdabench.runs.setting import Setting
+from cdabench.runs.task import Task
+from cdabench.runs.tuning import open_space
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """``trials`` is the tuning budget of each fold. ``left_out`` is a reason not to run at all."""
+
+    model: Model
+    setting: Setting
+    trials: int = 0
+    mistakes: Mistakes | None = None
+    left_out: str | None = None
+
+    def __str__(self) -> str:
+        where = f"{self.setting.dataset.name}, {self.setting.split.protocol}"
+        return f"{self.part.label} on {where}" + (f", {self.mistakes}" if self.mistakes else "")
+
+    @cached_property
+    def part(self) -> ModelPart:
+        """The model as the record describes it."""
+        model, dataset = self.model, self.setting.dataset
+        params, defaults = model.model_dump(mode="json"), type(model).model_fields
+        # Setting a parameter to its default matters only when it is thereby kept from tuning.
+        pinned = model.model_fields_set & set(model.search_space) if self.trials else set()
+        same_data = [each for each in model.published if each.dataset == dataset.name]
+        published = [*same_data, *model.published]
+        return ModelPart(
+            name=model.name,
+            params=params,
+            changed={
+                name: value
+                for name, value in params.items()
+                if name in pinned
+                or getattr(model, name) != defaults[name].get_default(call_default_factory=True)
+            },
+            code=code_fingerprint(type(model)),
+            inputs=tuple(each for each in model.used_inputs() if each in dataset.side.available),
+            control=model.control,
+            fidelity=model.fidelity,
+            published=dict(published[0].metrics) if published else {},
+            published_on_this_data=bool(same_data),
+            trials=self.trials,
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for jobs that do the same work."""
+        return run_key(self.part, self.setting, self.mistakes and self.mistakes.identity)
+
+    def reason_to_skip(self) -> str | None:
+        """Say why the model cannot run in this setting, if it cannot."""
+        dataset = self.setting.dataset
+        if missing := missing_inputs(self.model, dataset.side.available):
+            return f"It needs the input {' and '.join(missing)}, which {dataset.name} lacks."
+        if self.trials and not open_space(self.model):
+            return "It has no parameter left to tune."
+        return self.left_out or self.model.unavailable()
+
+    def task(self, fold: Fold, device: str) -> Task:
+        """Pack one fold for a worker."""
+        side = self.setting.dataset.side.select(self.part.inputs)
+        clusters = self.setting.clusters
+        return Task(self.model, fold, side, clusters, device, self.trials, self.mistakes)
+
+    def record(self, status: Status, **fields: Any) -> Record:
+        """Make the job's record."""
+        mistake = str(self.mistakes) if self.mistakes else None
+        return new_record(self.key, self.part, self.setting, status, mistake=mistake, **fields)
+
+
+def with_controls(jobs: Iterable[Job]) -> list[Job]:
+    """Add, for each setting, the controls that can run in it. Repeated jobs are dropped."""
+    jobs = list(jobs)
+    controls = [get_model(each) for each in registered_models().values() if each.control]
+    settings = dict.fromkeys(job.setting for job in jobs)
+    added = [Job(control, setting) for setting in settings for control in controls]
+    unique: dict[str, Job] = {}
+    for job in (*jobs, *(job for job in added if not job.reason_to_skip())):
+        unique.setdefault(job.key, job)
+    return list(unique.values())

@@ -1,0 +1,170 @@
+"""The record of a run. This is a stored format: a change needs a new ``format`` and a migration."""
+
+import base64
+import json
+import shlex
+import statistics
+from itertools import chain
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
+
+from cdabench.arrays import Floats
+
+FORMAT = 1
+RESAMPLES = 500
+Status: TypeAlias = Literal["finished", "failed", "skipped"]
+_STEPS = 60_000
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class ModelPart(_Part):
+    """The model as it ran. ``changed`` holds the parameters that differ from the defaults."""
+
+    name: str
+    params: dict[str, Any] = {}
+    changed: dict[str, Any] = {}
+    code: str
+    inputs: tuple[str, ...] = ()
+    control: bool = False
+    fidelity: str = ""
+    published: dict[str, float] = {}
+    published_on_this_data: bool = False
+    trials: int = 0
+    elsewhere: bool = False
+
+    @property
+    def label(self) -> str:
+        """The name, with whatever sets this run apart from the model's defaults."""
+        marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
+        marks += [f"tuned {self.trials}"] * bool(self.trials)
+        marks += ["elsewhere"] * self.elsewhere
+        return f"{self.name} [{', '.join(marks)}]" if marks else self.name
+
+
+class DatasetPart(_Part):
+    """The data. Datasets of one ``family`` share most of their links."""
+
+    name: str
+    fingerprint: str
+    counts: dict[str, int]
+    synthetic: bool = False
+    family: str = ""
+
+
+class SplitPart(_Part):
+    """The split. ``arguments`` are the command-line options that make it again."""
+
+    protocol: str
+    seed: int
+    repeats: int
+    fingerprint: str
+    facts: dict[str, Any]
+    arguments: tuple[str, ...]
+
+
+class FoldPart(_Part):
+    """The cost of one fit, and the parameters that tuning chose for it."""
+
+    repeat: int
+    number: int
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    peak_mb: float | None = None
+    tuned: dict[str, Any] = {}
+
+
+class Metric(_Part):
+    """A metric over the folds where it is defined; ``reason`` says why it is not in the others."""
+
+    mean: float | None
+    sd: float | None
+    folds: list[float | None]
+    reason: str | None = None
+
+
+class Resamples(_Part):
+    """``matched_auc`` in each resample, as base64 of little-endian 16-bit steps of 1/60,000."""
+
+    clusters: float
+    packed: Annotated[str, Field(min_length=8)]
+
+    @classmethod
+    def pack(cls, values: Floats, clusters: float) -> Self:
+        """Store values between 0 and 1."""
+        steps = np.rint(values * _STEPS).astype("<u2")
+        return cls(clusters=round(clusters, 2), packed=base64.b64encode(steps.tobytes()).decode())
+
+    @property
+    def values(self) -> Floats:
+        """The stored values."""
+        return np.frombuffer(base64.b64decode(self.packed), dtype="<u2") / _STEPS
+
+    @field_validator("packed")
+    @classmethod
+    def _whole(cls, packed: str) -> str:
+        if len(base64.b64decode(packed, validate=True)) != 2 * RESAMPLES:
+            raise ValueError(f"must hold {RESAMPLES} values")
+        return packed
+
+
+class Record(_Part):
+    """One model on one split. Runs with equal ``key`` did the same work.
+
+    ``mistake`` is set on the deliberately leaky runs of an audit, which never rank.
+    """
+
+    format: Literal[1] = 1
+    id: Annotated[str, Field(pattern=r"^[0-9a-z][0-9a-z-]{0,99}$")]
+    key: str
+    created: AwareDatetime
+    status: Status
+    error: str | None = None
+    traceback: str | None = None
+    model: ModelPart
+    dataset: DatasetPart
+    split: SplitPart
+    mistake: str | None = None
+    metrics_version: int
+    metrics: dict[str, Metric] = {}
+    folds: tuple[FoldPart, ...] = ()
+    curves: dict[str, list[float]] = {}
+    resamples: dict[str, Resamples] = {}
+    versions: dict[str, str] = {}
+
+    @property
+    def label(self) -> str:
+        """The model's label."""
+        return self.model.label
+
+    @property
+    def table(self) -> tuple[str, str, int]:
+        """Runs are comparable if this is equal: the same data, split and metric version."""
+        return self.dataset.fingerprint, self.split.fingerprint, self.metrics_version
+
+    @property
+    def command(self) -> str | None:
+        """The shell command that reproduces the run, unless it was computed elsewhere."""
+        if self.model.elsewhere:
+            return None
+        verb = ["tune", "--trials", str(self.model.trials)] if self.model.trials else ["run"]
+        params = [("--param", f"{k}={_text(v)}") for k, v in sorted(self.model.changed.items())]
+        words = [*verb, "--model", self.model.name, *self.split.arguments, *chain(*params)]
+        return shlex.join(["cdabench", *words])
+
+    def mean(self, metric: str) -> float | None:
+        """A metric's mean over the folds, if it has one."""
+        return self.metrics[metric].mean if metric in self.metrics else None
+
+    def cost(self, measure: Literal["seconds", "cpu_seconds", "peak_mb"]) -> float | None:
+        """The median cost of a fold. Unlike the mean, it leaves out loading the libraries."""
+        values = [value for fold in self.folds if (value := getattr(fold, measure)) is not None]
+        return statistics.median(values) if values else None
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,90 @@
+"""Choosing a model's parameters inside a fold. It sees the training view and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cdabench.arrays import Floats
+from cdabench.errors import InputError, ModelError
+from cdabench.metrics.matched import matched_auc, matches
+from cdabench.metrics.ties import Tolerance
+from cdabench.metrics.values import Undefined
+from cdabench.models.contract import Model, Range
+from cdabench.models.registry import get_model
+from cdabench.models.scoring import checked_scores
+from cdabench.models.view import TrainingView
+from cdabench.protocols.fold import Fold, Labelled
+
+if TYPE_CHECKING:
+    import optuna
+
+
+def open_space(model: Model) -> Mapping[str, Range | Sequence[Any]]:
+    """Return the model's search space, less the parameters that the user has set."""
+    return {k: v for k, v in model.search_space.items() if k not in model.model_fields_set}
+
+
+def best_params(
+    model: Model, view: TrainingView, trials: int, rng: Callable[[str], np.random.Generator]
+) -> dict[str, Any]:
+    """Return the best of ``trials`` settings by validation ``matched_auc``.
+
+    The first trial is the model's defaults, which win a tie. A setting that the model refuses,
+    or whose scores are unusable, counts as a trial.
+    """
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = {name: _distribution(values) for name, values in open_space(model).items()}
+    sampler = optuna.samplers.TPESampler(
+        seed=int(rng("tuning").integers(2**32)), n_startup_trials=max(trials // 3, 2)
+    )
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    best: dict[str, Any] = {}
+    best_value = _validate(checked_scores(model, view, rng("model")), view)
+    for _ in range(trials - 1):
+        trial = study.ask(space)
+        try:
+            scores = checked_scores(get_model(model, **trial.params), view, rng("model"))
+        except (InputError, ModelError):
+            study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+            continue
+        value = _validate(scores, view)
+        study.tell(trial, value)
+        if value > best_value:
+            best, best_value = trial.params, value
+    return best
+
+
+def _distribution(values: Range | Sequence[Any]) -> optuna.distributions.BaseDistribution:
+    from optuna import distributions
+
+    if not isinstance(values, Range):
+        return distributions.CategoricalDistribution(values)
+    if isinstance(values.low, int) and isinstance(values.high, int):
+        return distributions.IntDistribution(values.low, values.high, log=values.log)
+    return distributions.FloatDistribution(values.low, values.high, log=values.log)
+
+
+def _validate(scores: Floats, view: TrainingView) -> float:
+    """Measure the validation links as if they were test links. Real test links are unknowns."""
+    pairs, labels = view.validation_pairs, view.validation_labels
+    fold = Fold(
+        shape=view.shape,
+        seed=0,
+        repeat=0,
+        number=0,
+        train=Labelled(view.positives, view.negatives),
+        validation=Labelled(pairs[:0], pairs[:0]),
+        test=Labelled(pairs[labels], pairs[~labels]),
+        unused=pairs[:0],
+    )
+    candidates = fold.candidates()
+    tolerance = Tolerance.suiting(np.sort(scores[candidates]))
+    value, _ = matched_auc(matches(scores, fold, candidates, tolerance, np.arange(labels.sum())))
+    if isinstance(value, Undefined):
+        raise ModelError("No two validation links can be matched, so there is nothing to tune on.")
+    return value

@@ -1,0 +1,70 @@
+"""Intervals and tests of ``matched_auc``, from the resamples that records carry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.runs.record import Record
+
+CHANCE = 0.5
+ALPHA = 0.05
+MIN_CLUSTERS = 3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, its 95% interval, and the two-sided p-value of its null hypothesis.
+
+    ``unit`` names the clusters that gave the widest interval.
+    """
+
+    value: float
+    low: float
+    high: float
+    p: float
+    unit: str
+
+
+def against_chance(record: Record) -> Estimate | None:
+    """Estimate a run's ``matched_auc`` and test it against 0.5; ``None`` if that is impossible."""
+    return _estimate(record, None)
+
+
+def paired(first: Record, second: Record) -> Estimate | None:
+    """Estimate ``first`` minus ``second``, which share a split, and test it against 0."""
+    return _estimate(first, second)
+
+
+def _estimate(first: Record, second: Record | None) -> Estimate | None:
+    value = first.mean(RANKING_METRIC)
+    other = CHANCE if second is None else second.mean(RANKING_METRIC)
+    if value is None or other is None or not first.resamples:
+        return None
+    gap = value - other
+    found = []
+    for unit, resamples in first.resamples.items():
+        if resamples.clusters < MIN_CLUSTERS or (second and unit not in second.resamples):
+            return None
+        values = resamples.values - (second.resamples[unit].values if second else 0)
+        freedom = resamples.clusters - 1
+        # A bootstrap of n clusters understates the variance by (n - 1) / n.
+        error = float(values.std(ddof=1)) * (resamples.clusters / freedom) ** 0.5
+        p = 2 * stdtr(freedom, -abs(gap) / error) if error else float(abs(gap) < 1e-4)
+        found.append((float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(p), unit))
+    margin, _, unit = max(found)
+    p = max(each[1] for each in found)
+    if second is None:
+        return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0), p, unit)
+    return Estimate(gap, gap - margin, gap + margin, p, unit)
+
+
+def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:
+    """Correct p-values by Holm's method, as some of ``family`` tests (default: all of them)."""
+    order = np.argsort(p_values, kind="stable")
+    remaining = (family or len(order)) - np.arange(len(order))
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * remaining)
+    return [min(float(each), 1.0) for each in corrected]

@@ -1,0 +1,1 @@
+"""The suites that ship with cdabench, and the records of their runs."""

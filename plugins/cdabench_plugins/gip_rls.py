@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field
 
-from cdabench import Axis, Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench import Axis, Floats, Model, Size, TrainingView, hookimpl
 from cdabench_plugins.shared.footprint import grouped_bytes
+from cdabench_plugins.shared.ridge import GipRidge
 
 
-class GipRls(Model):
+class GipRls(GipRidge):
     """Kernel ridge regression on each side's GIP kernel, averaged (RLS-avg).
 
     With training links `A` and GIP kernels `Kc` and `Kd`, the scores are
@@ -19,15 +19,6 @@ class GipRls(Model):
     """
 
     name = "gip-rls"
-    citation = (
-        "van Laarhoven, Nabuurs, Marchiori. Gaussian interaction profile kernels for predicting "
-        "drug-target interaction. Bioinformatics, 2011."
-    )
-    fidelity = "reconstructed"
-    search_space = {"sigma": Range(0.01, 100.0, log=True)}
-
-    sigma: float = Field(1.0, ge=1e-6)
-    """The ridge penalty."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         links = view.circrnas.links.toarray()

@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field
 
-from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench import Floats, Model, Size, TrainingView, hookimpl
 from cdabench_plugins.shared.footprint import grouped_bytes
+from cdabench_plugins.shared.ridge import GipRidge
 
 
-class RlsKron(Model):
+class RlsKron(GipRidge):
     """Kernel ridge regression over pairs, on the product of the two GIP kernels (RLS-Kron).
 
     Two pairs are as similar as their circRNAs times their diseases. The regression is solved in
@@ -20,15 +20,6 @@ class RlsKron(Model):
     """
 
     name = "rls-kron"
-    citation = (
-        "van Laarhoven, Nabuurs, Marchiori. Gaussian interaction profile kernels for predicting "
-        "drug-target interaction. Bioinformatics, 2011."
-    )
-    fidelity = "reconstructed"
-    search_space = {"sigma": Range(0.01, 100.0, log=True)}
-
-    sigma: float = Field(1.0, ge=1e-6)
-    """The ridge penalty."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         circrnas = view.circrnas

@@ -47,11 +47,15 @@ class Tcgibmt(Model):
     to the circRNA similarity, and that block is completed under a truncated rank penalty.
 
     The authors' program builds its similarities once, from all links. Here they come from the
-    training links, which lowers the pooled AUC from about 0.94 to about 0.6. The defaults are the
+    training links, which lowers the pooled AUC from about 0.93 to about 0.6. The defaults are the
     authors' for CircR2Disease, except that `fusion_neighbours` and `fusion_alpha` are those of
     their only fusion script, which is set up for other data. They leave tied neighbours to an
     unstable sort; here the earlier node of the shuffled view wins. If the block's rank is below
     `rank`, they also use singular vectors that only rounding error determines; we leave those out.
+
+    The result depends on how ties fall, more so for large neighbourhoods: with
+    `fusion_neighbours=20` and `fusion_alpha=0.1` the pooled AUC is 0.52 here, and 0.54 or 0.57 for
+    the authors' program on shuffled rows or on the rows in file order.
     """
 
     name = "tcgibmt"

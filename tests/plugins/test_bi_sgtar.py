@@ -17,7 +17,7 @@ def plain_branch(branch, links):
     inputs = MODEL.smoothing + (1 - 2 * MODEL.smoothing) * links
     gates = torch.sigmoid(inputs @ branch.gate + branch.gate_bias)
     code = elu((gates * inputs) @ branch.encoder)
-    rebuilt, scores = torch.sigmoid(code @ branch.decoder), torch.sigmoid(code @ branch.confidence)
+    rebuilt, scores = (torch.sigmoid(code @ head) for head in branch.heads.chunk(2, dim=1))
     fit = binary_cross_entropy(rebuilt, links) + mse_loss(scores, rebuilt * links)
     return scores, MODEL.beta * fit + (1 - MODEL.beta) * gates.mean()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from cdabench_plugins.bi_sgtar import BiSgtar
 
 
+class Pass(NamedTuple):
+    """A branch's results for each distinct row. The last two are the sigmoids of ``logits``."""
+
+    gates: Tensor
+    logits: Tensor
+    rebuilt: Tensor
+    confidence: Tensor
+
+
 class Branch(nn.Module):
     """The autoencoder of the rows of ``links``, whose loss has weight ``share`` in the whole."""
 
@@ -32,8 +41,7 @@ class Branch(nn.Module):
         self.gate = uniform(width**-0.5, width, width)
         self.gate_bias = uniform(width**-0.5, width)
         self.encoder = uniform(width**-0.5, width, model.hidden)
-        self.decoder = uniform(model.hidden**-0.5, model.hidden, width)
-        self.confidence = uniform(model.hidden**-0.5, model.hidden, width)
+        self.heads = uniform(model.hidden**-0.5, model.hidden, 2 * width)
 
         first, group = distinct_rows(links)
         rows = links[first]
@@ -46,31 +54,29 @@ class Branch(nn.Module):
             np.vstack([peaks, np.full(width, model.smoothing)]), device
         )
         weights = self.groups.counts * ((1 - model.gamma) * share / links.size)
+        self.share = share
         self.fit_weights = model.beta * weights
         self.gate_weights = ((1 - model.beta) * weights).expand(rows.shape).contiguous()
 
-    def encode(self) -> tuple[Tensor, Tensor]:
-        """Return the gates and the code of each distinct row."""
+    def forward(self) -> Pass:
         peaks, floor = (self.peaks_and_floor @ self.gate).split([len(self.inputs), 1])
         gates = (peaks + (floor + self.gate_bias)).sigmoid_()
-        return gates, elu((gates * self.inputs) @ self.encoder)
+        logits = elu((gates * self.inputs) @ self.encoder) @ self.heads
+        return Pass(gates, logits, *logits.detach().sigmoid().chunk(2, dim=1))
 
-    def scores(self, code: Tensor) -> Tensor:
-        """Return the confidence of each distinct row."""
-        return (code @ self.confidence).sigmoid_()
-
-    def forward(self) -> tuple[Tensor, Tensor]:
-        """Return the confidence of each distinct row, and a stand-in for the branch's loss."""
-        gates, code = self.encode()
-        scores, logits = self.scores(code), code @ self.decoder
-        with torch.no_grad():
-            rebuilt = logits.sigmoid()
-            on_links = rebuilt * self.targets
-            on_scores = (scores - on_links).mul_(2 * self.fit_weights)
-            on_logits = (rebuilt - self.targets).mul_(self.fit_weights)
-            on_logits.addcmul_(on_links.mul_(rebuilt.sub_(1)), on_scores)
-        loss = with_gradient(scores, on_scores) + with_gradient(logits, on_logits)
-        return scores, loss + with_gradient(gates, self.gate_weights)
+    def loss(self, outputs: Pass, on_blend: Tensor) -> Tensor:
+        """Stand in for the branch's loss and, given its gradient, that of the blended scores."""
+        gates, logits, rebuilt, confidence = outputs
+        gradient = torch.empty_like(logits)
+        on_rebuilt, on_confidence = gradient.chunk(2, dim=1)
+        on_links = rebuilt * self.targets
+        # The squared error between these two pulls on both.
+        pull = (confidence - on_links).mul_(2 * self.fit_weights)
+        torch.sub(rebuilt, self.targets, out=on_rebuilt).mul_(self.fit_weights)
+        on_rebuilt.addcmul_(on_links.addcmul_(on_links, rebuilt, value=-1), pull, value=-1)
+        pull.add_(self.groups.total(on_blend), alpha=self.share).mul_(confidence)
+        torch.addcmul(pull, pull, confidence, value=-1, out=on_confidence)
+        return with_gradient(logits, gradient) + with_gradient(gates, self.gate_weights)
 
 
 class Network(nn.Module):
@@ -78,29 +84,26 @@ class Network(nn.Module):
 
     def __init__(self, model: BiSgtar, view: TrainingView, device: torch.device) -> None:
         super().__init__()
-        self.model = model
+        self.gamma = model.gamma
         self.links = constant(view.links, device)
         self.circrnas = Branch(view.links, model.alpha, model, device)
         self.diseases = Branch(view.links.T, 1 - model.alpha, model, device)
 
-    def blend(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
-        """Mix the branches' confidences into one score for each pair."""
-        rows = self.circrnas.groups.spread(self.model.alpha * circrnas)
-        return rows.add(self.diseases.groups.spread(diseases).T, alpha=1 - self.model.alpha)
+    def forward(self) -> Tensor:
+        return self._blend(self.circrnas(), self.diseases())
 
     def loss(self) -> Tensor:
-        """Return a stand-in for the whole loss."""
-        (circrnas, circrna_loss), (diseases, disease_loss) = self.circrnas(), self.diseases()
-        scores = self.blend(circrnas, diseases)
-        with torch.no_grad():
-            variance = (1 - scores).mul_(scores).clamp_(min=1e-12)  # As in torch's own BCE.
-            gradient = (scores - self.links).div_(variance).mul_(self.model.gamma / scores.numel())
-        loss: Tensor = with_gradient(scores, gradient) + circrna_loss + disease_loss
-        return loss
+        """Stand in for the whole loss."""
+        circrnas, diseases = self.circrnas(), self.diseases()
+        scores = self._blend(circrnas, diseases)
+        variance = scores.addcmul(scores, scores, value=-1).clamp_(min=1e-12)  # As in torch's BCE.
+        on_blend = scores.sub_(self.links).div_(variance).mul_(self.gamma / scores.numel())
+        return self.circrnas.loss(circrnas, on_blend) + self.diseases.loss(diseases, on_blend.T)
 
-    def forward(self) -> Tensor:
-        return self.blend(
-            *(side.scores(side.encode()[1]) for side in (self.circrnas, self.diseases))
+    def _blend(self, circrnas: Pass, diseases: Pass) -> Tensor:
+        rows = self.circrnas.groups.spread(self.circrnas.share * circrnas.confidence)
+        return rows.add_(
+            self.diseases.groups.spread(diseases.confidence).T, alpha=self.diseases.share
         )
 
 

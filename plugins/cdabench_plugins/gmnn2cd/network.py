@@ -9,7 +9,12 @@ from torch import Tensor, nn
 
 from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
-from cdabench_plugins.shared.gradients import cross_entropy, squared_error, with_gradient
+from cdabench_plugins.shared.gradients import (
+    cross_entropy,
+    sigmoid_squared_error,
+    squared_error,
+    with_gradient,
+)
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
 from cdabench_plugins.shared.training import Step, adam, seeded, train
 
@@ -66,9 +71,7 @@ class FeatureNetwork(nn.Module):
 
     def forward(self, share: float) -> tuple[Tensor, Tensor, Tensor]:
         """Return the means, the reconstruction's logits, and a stand-in for ``share`` x KL."""
-        hidden, live = _LiveUnits.apply(
-            self.encoder.weight, self.graph, self.dropout(self.features)
-        )
+        hidden, live = self._encode(self.dropout(self.features))
         mean = self._head(self.mean, self.dropout(hidden), live)
         spread = self._head(self.spread, self.dropout(hidden), live)
         deviation = (spread / 2).exp_()
@@ -83,8 +86,11 @@ class FeatureNetwork(nn.Module):
     @torch.no_grad()
     def embed(self) -> Tensor:
         """Return the means without dropout."""
-        hidden, live = _LiveUnits.apply(self.encoder.weight, self.graph, self.blocks)
-        return self._head(self.mean, hidden, live)
+        return self._head(self.mean, *self._encode(self.blocks))
+
+    def _encode(self, features: Blocks | Tensor) -> tuple[Tensor, Tensor]:
+        hidden, live = _LiveUnits.apply(self.encoder.weight, self.graph, features)  # type: ignore[no-untyped-call]
+        return hidden, live
 
     def _head(self, layer: GraphConvolution, hidden: Tensor, live: Tensor) -> Tensor:
         return ((self.graph @ hidden) @ layer.weight.index_select(0, live)).sigmoid_()
@@ -138,7 +144,7 @@ class Network(nn.Module):
         """Stand in for the loss of the feature networks."""
         first, second = self.shares
         circrnas, logits, loss = self.circrna_features(first)
-        loss = loss + squared_error(logits.sigmoid_(), self.circrna_features.features, first)
+        loss = loss + sigmoid_squared_error(logits, self.circrna_features.features, first)
         diseases, logits, divergence = self.disease_features(second)
         loss = loss + cross_entropy(logits, self.disease_features.features, second / logits.numel())
         joint = squared_error(circrnas @ diseases.T, self.circrna_labels.targets, coupling)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import torch
 from numpy.random import Generator
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse
@@ -57,7 +58,8 @@ class Dropout(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         if not self.active:
             return features
-        return features * self.mask(tuple(features.shape), features.device)
+        mask = self.mask(tuple(features.shape), features.device)
+        return features * mask if features.requires_grad else mask.mul_(features)
 
     def entries(self, matrix: Sparse) -> Sparse:
         """Drop entries of a sparse matrix; its zeros need no draw."""
@@ -74,12 +76,12 @@ class Dropout(nn.Module):
         """Draw 0 for a dropped value and ``1 / (1 - rate)`` for a kept one."""
         size = math.prod(shape)
         if self._threshold == 2**15:
-            kept = np.unpackbits(self._words(size).view(np.uint8), count=size)
+            kept = np.unpackbits(self._words(size).view(np.uint8), count=size).view(np.bool_)
         else:
             kept = self._words(16 * size).view(np.uint16)[:size] >= self._threshold
         mask = kept.astype(np.float32).reshape(shape)
         mask *= self._scale
         return torch.from_numpy(mask).to(device, torch.get_default_dtype())
 
-    def _words(self, bits: int) -> np.typing.NDArray[np.uint64]:
+    def _words(self, bits: int) -> NDArray[np.uint64]:
         return self._rng.integers(2**64, size=-(-bits // 64), dtype=np.uint64)

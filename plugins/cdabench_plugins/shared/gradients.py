@@ -22,6 +22,14 @@ def squared_error(outputs: Tensor, targets: Tensor, weight: float) -> Tensor:
     return with_gradient(outputs, outputs.detach() - targets) * (2 * weight / outputs.numel())
 
 
+def sigmoid_squared_error(logits: Tensor, targets: Tensor, weight: float) -> Tensor:
+    """Stand in for ``squared_error`` of ``sigmoid(logits)``, with fewer temporary matrices."""
+    outputs = logits.detach().sigmoid()
+    gradient = (outputs - targets).mul_(outputs)
+    gradient.addcmul_(gradient, outputs, value=-1)
+    return with_gradient(logits, gradient) * (2 * weight / logits.numel())
+
+
 def cost_sensitive_weights(targets: Tensor, positive_weight: float, counts: Tensor) -> Tensor:
     """Weights for a mean over all pairs, when each row of ``targets`` stands for ``counts``."""
     return (1 + (positive_weight - 1) * targets) * counts / (counts.sum() * targets.shape[1])

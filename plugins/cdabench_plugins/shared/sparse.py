@@ -82,7 +82,9 @@ class Sparse:
         return cls(rows, columns, (len(matrix), matrix.shape[1]), device, matrix[rows, columns])
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(dense, self._matrix, self._transpose)
+        if not dense.requires_grad:
+            return self._matrix.times(dense)
+        product: Tensor = _Product.apply(dense, self._matrix, self._transpose)  # type: ignore[no-untyped-call]
         return product
 
     def scaled(self, factors: Tensor) -> Self:

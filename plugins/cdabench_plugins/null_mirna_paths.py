@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from cdabench import Floats, Model, TrainingView, hookimpl
+from cdabench import Floats, Model, Size, TrainingView, hookimpl
 
 
 class NullMirnaPaths(Model):
@@ -31,6 +31,10 @@ class NullMirnaPaths(Model):
         )
         paths: Floats = (to_mirnas @ to_diseases).toarray()
         return paths
+
+    def memory(self, size: Size) -> int:
+        # The sparse product can be full, at 16 bytes a pair, beside its dense copy.
+        return 24 * size.circrnas * size.diseases
 
 
 @hookimpl

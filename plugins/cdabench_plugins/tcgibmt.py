@@ -154,7 +154,7 @@ class Tcgibmt(Model):
 
     def _leading(self, singular: Floats) -> Floats:
         # The vectors of a zero singular value are arbitrary, so they are never among the leading.
-        nonzero = np.count_nonzero(singular > 1e-8 * singular[0])
+        nonzero = int(np.count_nonzero(singular > 1e-8 * singular[0]))
         return np.where(np.arange(len(singular)) < min(self.rank, nonzero), 1.0, 0.0)
 
     def _shrink(self, singular: Floats, mu: float) -> Floats:

@@ -74,7 +74,7 @@ class Tcgibmt(Model):
         "local_neighbours": Range(3, 100, log=True),
         "alpha": Range(0.05, 0.5),
         "rank": Range(1, 40),
-        "gamma": Range(0.01, 50.0, log=True),
+        "gamma": Range(0.06, 50.0, log=True),
     }
 
     fusion_neighbours: int = Field(7, ge=1)

@@ -11,7 +11,6 @@ import cdabench
 from cdabench.metrics.ties import Tolerance
 from cdabench_plugins.shared.fusion import kernel_fusion
 from cdabench_plugins.shared.neighbours import top_k, top_k_counts, top_k_with_ties
-from cdabench_plugins.shared.propagation import restart_walks
 
 DATASET = cdabench.testing.synthetic_dataset(70, 18, 100)
 SEED = 7
@@ -355,12 +354,6 @@ def test_the_lower_column_wins_a_tie_despite_rounding():
 def test_tied_groups_share_the_neighbours_in_node_order():
     counts = top_k_counts(np.array([[0.5, 0.5, 1.0]]), 4, np.array([0, 1, 1, 0, 2, 0]))
     assert counts.tolist() == [[1, 2, 1]]
-
-
-def test_restart_walks_start_from_each_row(honest):
-    kernel = honest.diseases.similarity("gip")
-    expected = lp(by_rows(kernel).T, np.eye(len(kernel)), 0.1).T
-    np.testing.assert_allclose(restart_walks(kernel, 0.9), expected)
 
 
 def test_kernel_fusion_on_groups_follows_the_equations(view):

@@ -61,8 +61,3 @@ def propagate_both_ways(
     down = propagate(symmetric(circrna_similarity, counts), seeds, alpha, counts)
     along = propagate(symmetric(disease_similarity), seeds.T, alpha)
     return (down + along.T) / 2
-
-
-def restart_walks(similarity: Floats, restart: float) -> Floats:
-    """Return, in row i, where a walk ends up that returns to node i with chance ``restart``."""
-    return propagate(normalise_rows(similarity), np.eye(len(similarity)), 1 - restart)

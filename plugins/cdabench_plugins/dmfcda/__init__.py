@@ -1,0 +1,71 @@
+"""DMFCDA: deep matrix factorisation."""
+
+from numpy.random import Generator
+from pydantic import Field
+
+from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+
+
+class Dmfcda(Model):
+    """Two dense towers on a pair's row and column of the link matrix (DMFCDA).
+
+    The circRNA's row and the disease's column each pass through three dense layers with ReLU and
+    dropout. One more hidden layer joins the two results and gives a logit. It is trained on the
+    training links and the view's negatives, with binary cross-entropy and an L2 penalty.
+
+    The authors published the network and its loss, but no sizes, data loader or training loop.
+    Those follow DMFLDA, their method for lncRNAs, with a third tower layer added.
+
+    Decisions on behaviour that looks unintended:
+
+    - A pair's label is an entry of its own row and column, so the network could copy it. We set
+      that entry to 0 in both, as DMFLDA's loader tries to. The only link of a circRNA then has an
+      empty row, which teaches the network to favour circRNAs without links. That raises `auc`
+      on sparse data and does nothing for `matched_auc`.
+    - The authors' network keeps dropout on when it predicts. We turn it off.
+    """
+
+    name = "dmfcda"
+    citation = (
+        "Lu, Zeng et al. Deep matrix factorization improves prediction of human circRNA-disease "
+        "associations. IEEE Journal of Biomedical and Health Informatics."
+    )
+    fidelity = "reconstructed"
+    quick = {"epochs": 1}
+    search_space = {
+        "learning_rate": Range(1e-4, 1e-2, log=True),
+        "penalty": Range(1e-5, 1e-1, log=True),
+        "dropout": Range(0.0, 0.5),
+        "width": [8, 16, 32],
+    }
+
+    width: int = Field(16, ge=1)
+    """The layers of each tower have three, two and one times this many units."""
+    joint_width: int = Field(16, ge=1)
+    """Units in the layer that joins the towers."""
+    dropout: float = Field(0.05, ge=0, lt=1)
+    """Dropout after each tower layer."""
+    penalty: float = Field(1e-3, ge=0)
+    """Multiplies the mean, over the eight layers, of half the sum of squared weights."""
+    epochs: int = Field(30, ge=1)
+    """Passes over the training pairs. The last weights are used."""
+    batch_size: int = Field(32, ge=1)
+    """Pairs in each step."""
+    learning_rate: float = Field(5e-4, gt=0, le=1)
+    """Adam's learning rate."""
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        from cdabench_plugins.dmfcda.network import fit_and_score
+
+        return fit_and_score(self, view, rng)
+
+    def memory(self, size: Size) -> int:
+        nodes = size.circrnas + size.diseases
+        batch = max(min(self.batch_size, 2 * size.links), 256)
+        weights = 3 * self.width * nodes + 16 * self.width**2 + 2 * self.width * self.joint_width
+        return 4 * (7 * size.circrnas * size.diseases + 4 * weights + 2 * batch * nodes)
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [Dmfcda]

@@ -1,0 +1,108 @@
+"""GATCL2CD: graph attention, then convolutions over its heads."""
+
+from numpy.random import Generator
+from pydantic import Field
+
+from cdabench import Floats, Model, Published, Range, Size, TrainingView, hookimpl
+
+FILTER_WIDTHS = (1, 4, 16, 32)
+FILTERS = 6
+
+
+class Gatcl2cd(Model):
+    """Graph attention on links and similarities, with convolutions over the heads (GATCL2CD).
+
+    One graph joins similar circRNAs, similar diseases and the training links. A node's features
+    are a projection of its row of similarities. One GATv2 layer gives it a `heads` x `width`
+    image, over which run six filters of each of the widths 1, 4, 16 and 32. A perceptron with
+    three hidden layers scores the product of a circRNA's and a disease's filter outputs. Each
+    epoch is one step on all training links, each with a new unknown pair of the same circRNA.
+
+    Departures from the authors' program:
+
+    - It loads two finished similarity files, which hold kernels of the full matrix. Their recipe
+      is not published, so ours is a reconstruction from the training links: with `semantics`,
+      semantic and functional similarity where positive and GIP elsewhere; without, GIP alone.
+      Sequences are not used.
+    - The default network is smaller. The authors' has `heads=8` and `width=128`.
+    - Scores are logits, since the final sigmoid rounds high scores to ties.
+
+    Kept although it may be unintended: filter weights start from U(0, 1), so all are positive,
+    and a circRNA without a training link is in no training pair. Most test links of a sparse
+    dataset belong to such circRNAs, so `auc` can fall far below 0.5.
+    """
+
+    name = "gatcl2cd"
+    optional_inputs = ("semantics",)
+    citation = (
+        "Peng, Yang, Chen, Liu. Predicting CircRNA-Disease Associations via Feature Convolution "
+        "Learning with Heterogeneous Graph Attention Network. IEEE Journal of Biomedical and "
+        "Health Informatics 27(6), 2023. doi:10.1109/JBHI.2023.3260863"
+    )
+    fidelity = "authors' code"
+    published = (
+        Published(
+            {"auc": 0.9355, "aupr": 0.0756, "f1": 0.0180},
+            data="CircR2Disease, 625 x 93 with 674 links",
+            protocol=(
+                "As quoted by the MHDA paper. The code uses five folds of links, cut-offs on ranks "
+                "within each disease, and similarities that are not rebuilt for each fold."
+            ),
+        ),
+    )
+    quick = {"epochs": 2, "heads": 2}
+    search_space = {
+        "learning_rate": Range(3e-5, 3e-3, log=True),
+        "dropout": Range(0.0, 0.5),
+        "threshold": Range(0.4, 0.9),
+        "heads": [2, 4, 8],
+    }
+
+    heads: int = Field(4, ge=1)
+    """Attention heads."""
+    width: int = Field(32, ge=max(FILTER_WIDTHS))
+    """The width of the node features and of each head; at least that of the widest filter."""
+    threshold: float = Field(0.5, ge=0, le=0.99)
+    """Two circRNAs, or two diseases, are joined if their similarity is above this."""
+    negative_slope: float = Field(0.3, ge=0, lt=1)
+    """The slope of the attention's LeakyReLU below zero."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """Dropout on node features, attention weights and the hidden layers."""
+    negatives: int = Field(1, ge=1)
+    """Unknown pairs drawn for each training link in each epoch."""
+    epochs: int = Field(100, ge=1)
+    """Steps of Adam. The last weights are used."""
+    learning_rate: float = Field(1e-4, gt=0, le=1)
+    """Adam's learning rate."""
+    weight_decay: float = Field(1e-7, ge=0)
+    """The L2 penalty on all parameters."""
+
+    @property
+    def features(self) -> int:
+        """The number of filter outputs of one node."""
+        return FILTERS * sum(self.width - each + 1 for each in FILTER_WIDTHS)
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        from cdabench_plugins.gatcl2cd.network import fit_and_score
+
+        return fit_and_score(self, view, rng)
+
+    def memory(self, size: Size) -> int:
+        nodes = size.circrnas + size.diseases
+        # Links crowd into a few diseases, and the circRNAs of each form a clique.
+        edges = nodes + 2 * size.links + min(size.circrnas, size.links) ** 2 // 16
+        pairs = max((1 + self.negatives) * size.links, 2048)
+        floats = (
+            4 * self.features**2
+            + 8 * self.features * (pairs + nodes)
+            + 10 * nodes * self.heads * self.width
+            + edges * (20 + 8 * self.heads)
+            + 10 * (size.groups**2 + size.diseases**2)
+            + 2 * size.circrnas * size.diseases
+        )
+        return 4 * floats
+
+
+@hookimpl
+def register_models() -> list[type[Model]]:
+    return [Gatcl2cd]

@@ -1,0 +1,104 @@
+"""GATCL2CD's network and its training."""
+
+from collections.abc import Iterator
+
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from cdabench import Axis, Floats, TrainingView
+from cdabench_plugins.gatcl2cd import FILTER_WIDTHS, FILTERS, Gatcl2cd
+from cdabench_plugins.gatcl2cd.attention import Gatv2
+from cdabench_plugins.gatcl2cd.graph import Graph, scoring_graph, similarities, training_graph
+from cdabench_plugins.shared.attention import Edges
+from cdabench_plugins.shared.convolution import Dropout
+from cdabench_plugins.shared.pairs import classifier_steps, dense_layers, linear, score_all_pairs
+from cdabench_plugins.shared.sampling import Sampler
+from cdabench_plugins.shared.sparse import Groups, constant
+from cdabench_plugins.shared.training import Step, adam, seeded, train
+
+
+class Projection(nn.Module):
+    """A node x node similarity times a weight matrix, with one row of the result per group."""
+
+    def __init__(self, axis: Axis, similarity: Floats, width: int, device: torch.device) -> None:
+        super().__init__()
+        self.similarity = constant(similarity, device)
+        self.groups = Groups(axis.group, device)
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(len(axis), width), 1.414))
+
+    def forward(self) -> Tensor:
+        return self.similarity @ self.groups.total(self.weight)
+
+
+class Network(nn.Module):
+    """Gives the logits of training pairs when called, and of all pairs from ``all_pairs``."""
+
+    def __init__(
+        self, model: Gatcl2cd, view: TrainingView, rng: Generator, device: torch.device
+    ) -> None:
+        super().__init__()
+        dropout = Dropout(model.dropout, rng)
+        self.projections = nn.ModuleList(
+            Projection(axis, similarity, model.width, device)
+            for axis, similarity in zip(
+                (view.circrnas, view.diseases), similarities(view), strict=True
+            )
+        )
+        self.attention = Gatv2(model.width, model.heads, model.negative_slope, dropout)
+        filters = [nn.Conv1d(model.heads, FILTERS, width) for width in FILTER_WIDTHS]
+        for each in filters:
+            nn.init.uniform_(each.weight)
+        self.filters = nn.ModuleList(filters)
+        widths = [model.features // share for share in (1, 2, 4, 6)]
+        self.perceptron = nn.Sequential(
+            *dense_layers(widths, nn.init.xavier_uniform_, nn.LeakyReLU(), dropout),
+            linear(widths[-1], 1, nn.init.xavier_uniform_, bias=False),
+        )
+        self.to(device)
+
+        graph, place = training_graph(view, model.threshold)
+        self._training_graph = _on_device(graph, device)
+        self._scoring_graph = _on_device(scoring_graph(view, model.threshold), device)
+        self._place = torch.tensor(place, device=device).split(list(view.shape))
+        self._circrna_group = view.circrnas.group
+
+    def forward(self, rows: Tensor, columns: Tensor) -> Tensor:
+        """Score pairs whose circRNAs have a training link."""
+        nodes = self._embed(*self._training_graph)
+        circrnas, diseases = self._place[0][rows], self._place[1][columns]
+        return self._join(nodes.index_select(0, circrnas), nodes.index_select(0, diseases))
+
+    @torch.no_grad()
+    def all_pairs(self) -> Floats:
+        """Score every pair. The network must be in evaluation mode."""
+        circrnas, diseases = self._embed(*self._scoring_graph).tensor_split([-len(self._place[1])])
+        return score_all_pairs(self._join, circrnas, diseases)[self._circrna_group]
+
+    def _embed(self, edges: Edges, group: Tensor) -> Tensor:
+        features = torch.cat([projection() for projection in self.projections])
+        heads = self.attention(edges, features.index_select(0, group))
+        return torch.cat([each(heads).flatten(1) for each in self.filters], 1).relu_()
+
+    def _join(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
+        logits: Tensor = self.perceptron(circrnas * diseases)
+        return logits.squeeze(-1)
+
+
+def fit_and_score(model: Gatcl2cd, view: TrainingView, rng: Generator) -> Floats:
+    """Train a network on ``view``, and return its logits for all pairs."""
+    sampler = Sampler(view.sparse_links())
+    with seeded(view, rng) as device:
+        network = Network(model, view, rng, device)
+        optimiser = adam(network.parameters(), model.learning_rate, model.weight_decay)
+
+        def steps(_: int) -> Iterator[Step]:
+            negatives = sampler.negatives(view.positives, model.negatives, rng)
+            return classifier_steps(network, optimiser, view.positives, negatives, rng)
+
+        train(network, steps, model.epochs)
+        return network.all_pairs()
+
+
+def _on_device(graph: Graph, device: torch.device) -> tuple[Edges, Tensor]:
+    return Edges(graph.edges).to(device), torch.tensor(graph.group, device=device)

@@ -27,6 +27,7 @@ _READING: dict[str, dict[str, Any]] = {
     "no_header": {"is_flag": True, "help": "The list of pairs has no header row."},
     "transpose": {"is_flag": True, "help": "The matrix has diseases in its rows."},
     "keep_names": {"is_flag": True, "help": "Merge no aliases or spellings."},
+    "all_species": {"is_flag": True, "help": "Keep the rows that are not human."},
 }
 
 

@@ -26,6 +26,7 @@ class ReadOptions(BaseModel):
     no_header: bool = False
     transpose: bool = False
     keep_names: bool = False
+    all_species: bool = False
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Self:

@@ -1,0 +1,63 @@
+"""Adding a user's file to a workspace."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cdabench.data.build import build_file, split_options
+from cdabench.data.cache import cache_folder, locked
+from cdabench.data.dataset import Dataset
+from cdabench.data.download import checksum
+from cdabench.data.manifest import NAME, VERSION
+from cdabench.errors import InputError
+from cdabench.files import atomic
+
+
+def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str, Any]) -> Dataset:
+    """Check that ``file`` reads, copy it, and write the manifest last, so that a kill is harmless."""
+    if not re.fullmatch(NAME, name):
+        raise InputError(
+            f"{name!r} cannot name a dataset. Use up to 64 letters, digits, hyphens and underscores."
+        )
+    dataset = build_file(file, read_options)
+    options, similarity = split_options(read_options)
+    manifest, copies = folder / f"{name.lower()}.toml", folder / name.lower()
+    with locked(cache_folder() / "adding"):
+        if manifest.exists():
+            raise InputError(
+                f"The workspace already has a dataset named {name}. Choose another name, or "
+                f"delete {manifest} first."
+            )
+        tables = {
+            "": {"version": VERSION, "name": name, "summary": f"Added from {file.name}"},
+            "[counts]": dataset.counts,
+            "[links]": _copy(file, copies, "links"),
+            "[links.read]": options.model_dump(exclude_defaults=True),
+            "[similarity]": _copy(similarity, copies, "similarity") if similarity else {},
+        }
+        with atomic(manifest) as partial:
+            partial.write_text(_toml(tables), encoding="utf-8")
+    return replace(dataset, name=name)
+
+
+def _copy(file: Path, folder: Path, role: str) -> dict[str, str]:
+    digest = checksum(file)
+    # The checksum in the name keeps the copy of an earlier dataset of this name from being lost.
+    target = folder / f"{role}-{digest[:8]}{file.suffix.lower()}"
+    with atomic(target) as partial:
+        shutil.copyfile(file, partial)
+    return {"path": f"{folder.name}/{target.name}", "sha256": digest}
+
+
+def _toml(tables: Mapping[str, Any]) -> str:
+    """JSON's strings, integers and booleans are valid TOML."""
+    lines = []
+    for header, table in tables.items():
+        if table:
+            pairs = (f"{key} = {json.dumps(table[key], ensure_ascii=False)}" for key in table)
+            lines += ["", header, *pairs]
+    return "\n".join(lines).lstrip() + "\n"

@@ -1,0 +1,127 @@
+"""A dataset in the file's own order, and its canonical form."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cdabench.arrays import Ints, Pairs, Texts, pair_order, renumber
+from cdabench.data.dataset import Dataset
+from cdabench.data.names.circrnas import split_aliases
+from cdabench.data.names.diseases import disease_key
+from cdabench.data.reading.listing import Record
+from cdabench.data.side import Names, SideInputs
+
+
+class Circrna(NamedTuple):
+    """One row. All that a model may see of it comes from its ``first`` report.
+
+    Were gaps filled from later reports, having a host gene would hint at having more links.
+    """
+
+    label: str
+    keys: tuple[str, ...]
+    first: Record
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Rows and columns as the file has them; ``None`` where it gives no names.
+
+    ``dates`` holds each link's year and PMID.
+    """
+
+    shape: tuple[int, int]
+    circrnas: list[Circrna] | None
+    diseases: list[str] | None
+    links: Pairs
+    dates: Ints
+    cleaning: dict[str, Any]
+
+
+def texts(values: list[str]) -> Texts:
+    """Return strings as the array type that datasets hold."""
+    return np.array(values, dtype=object)
+
+
+def model_name(cell: str) -> str:
+    """The one name that a model sees: a cell's first, in lower case."""
+    return split_aliases(cell)[0].casefold()
+
+
+def earliest(records: list[Record]) -> Record:
+    """Return the first report. Ties are broken without regard to row order or letter case."""
+
+    def rank(record: Record) -> tuple[object, ...]:
+        names = record.circrna.casefold(), record.aliases.casefold()
+        return record.date, names, not record.host_gene, record.host_gene, record.sequence, record
+
+    return records[0] if len(records) == 1 else min(records, key=rank)
+
+
+def own_inputs(draft: Draft) -> SideInputs:
+    """Return the side inputs that the draft holds, in its order."""
+    if draft.circrnas is None:
+        return SideInputs()
+    firsts = [each.first for each in draft.circrnas]
+    genes, sequences = [each.host_gene for each in firsts], [each.sequence for each in firsts]
+    names = None
+    if draft.diseases:
+        names = Names(
+            texts([model_name(each.circrna) for each in firsts]),
+            texts([each.casefold() for each in draft.diseases]),
+        )
+    return SideInputs(
+        names=names,
+        host_genes=texts(genes) if any(genes) else None,
+        sequences=texts(sequences) if any(sequences) else None,
+    )
+
+
+def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
+    """Put the draft and its side inputs in canonical order."""
+    rows, columns = _canonical_order(draft)
+    links = renumber(draft.links, rows, columns)
+    order = pair_order(links)
+    years, pmids = (each if each.any() else None for each in draft.dates[order].T.copy())
+    circrnas, diseases = draft.circrnas, draft.diseases
+    return Dataset(
+        name=name,
+        circrnas=texts([circrnas[i].label if circrnas else f"circRNA #{i + 1}" for i in rows]),
+        diseases=texts([diseases[i] if diseases else f"disease #{i + 1}" for i in columns]),
+        links=links[order],
+        side=side.take(rows, columns),
+        pmids=pmids,
+        years=years,
+        circrna_keys=tuple(circrnas[i].keys if circrnas else () for i in rows),
+        disease_keys=tuple((disease_key(diseases[i]),) if diseases else () for i in columns),
+        file_rows=rows,
+        file_columns=columns,
+        **fields,
+    )
+
+
+def _canonical_order(draft: Draft) -> tuple[Ints, Ints]:
+    """Sort by name. Without names, sort by links, so that shuffling rows still changes nothing."""
+    links, (height, width) = draft.links, draft.shape
+    row_keys: list[Any] = []
+    if draft.circrnas:
+        row_keys = [(each.label.casefold(), each.keys) for each in draft.circrnas]
+    if draft.diseases:
+        columns = _order([each.casefold() for each in draft.diseases])
+    else:
+        degrees = np.bincount(links[:, 0], minlength=height)
+        marks = np.argsort(_order(row_keys)) if row_keys else degrees
+        columns = _order(_neighbours(links[:, ::-1], marks, width))
+    return _order(row_keys or _neighbours(links, np.argsort(columns), height)), columns
+
+
+def _neighbours(links: Pairs, marks: Ints, count: int) -> list[list[int]]:
+    found: list[list[int]] = [[] for _ in range(count)]
+    for node, mark in zip(links[:, 0].tolist(), marks[links[:, 1]].tolist(), strict=True):
+        found[node].append(mark)
+    return [sorted(each) for each in found]
+
+
+def _order(keys: list[Any]) -> Ints:
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)

@@ -1,0 +1,83 @@
+"""Side inputs from files other than the one that holds the links."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cdabench.arrays import Floats
+from cdabench.data.annotation import Probes
+from cdabench.data.cleaning.draft import Circrna, Draft
+from cdabench.data.names.circrnas import alias_keys
+from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.index import KeyIndex
+from cdabench.data.names.merging import own_id
+from cdabench.data.reading.cells import clean
+from cdabench.data.reading.matlab import read_variable
+from cdabench.data.reading.matrix import Matrix
+from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.similarity import read_similarity
+from cdabench.errors import DataError
+
+
+def first_keys(circrna: Circrna, probes: Probes) -> tuple[str, ...]:
+    """The keys of a circRNA's first report. Side inputs are looked up by no later alias."""
+    keys = alias_keys(circrna.first.circrna, circrna.first.aliases)
+    identity = own_id(keys, probes.ids)
+    return (identity,) if identity else keys
+
+
+def with_probes(draft: Draft, probes: Probes) -> Draft:
+    """Add each circRNA's Arraystar id to its keys, and its host gene where none was reported."""
+    by_id = {identity: probe for probe, identity in probes.ids.items()}
+    circrnas = []
+    for each in draft.circrnas or ():
+        genes = (probes.genes.get(key, "") for key in first_keys(each, probes))
+        first = each.first._replace(host_gene=each.first.host_gene or next(filter(None, genes), ""))
+        keys = tuple(dict.fromkeys([*each.keys, *(by_id[k] for k in each.keys if k in by_id)]))
+        circrnas.append(Circrna(each.label, keys, first))
+    return replace(draft, circrnas=circrnas or None)
+
+
+def with_sequences(draft: Draft, path: Path) -> Draft:
+    """Add the sequences of a MATLAB cell array of names and sequences."""
+    table = {clean(str(name)).casefold(): str(bases) for name, bases in read_variable(path)}
+    index, sequences = KeyIndex(map(alias_keys, table)), list(table.values())
+    circrnas = []
+    for each in draft.circrnas or ():
+        found = [sequences[at] for at in index.find(alias_keys(each.label))]
+        bases = table.get(each.label.casefold()) or next(iter(found), "")
+        circrnas.append(each._replace(first=each.first._replace(sequence=bases.upper())))
+    return replace(draft, circrnas=circrnas or None)
+
+
+def supplied_similarity(
+    path: Path, options: ReadOptions, draft: Draft, matrix: Matrix | None
+) -> Floats:
+    """Read a similarity in the draft's order of diseases. Refuse one that leaks."""
+    from cdabench.data.leaks import refuse_leak
+
+    values, names = read_similarity(path, options)
+    if names and draft.diseases:
+        positions = _positions(names, draft.diseases, path.name)
+        values = values[np.ix_(positions, positions)]
+    elif matrix is None:
+        raise DataError(
+            f"{path.name} has no disease names, and a list of pairs has no order of diseases "
+            "to go by. Put the names in its first row or column."
+        )
+    elif len(values) != draft.shape[1]:
+        raise DataError(
+            f"{path.name} compares {len(values)} diseases, but the matrix has {draft.shape[1]}."
+        )
+    refuse_leak(values, draft.links, draft.shape[0], path.name)
+    return values
+
+
+def _positions(names: list[str], diseases: list[str], file: str) -> list[int]:
+    exact = {name.casefold(): at for at, name in enumerate(names)}
+    keyed = {disease_key(name): exact[name] for name in sorted(exact)}
+    found = [exact.get(each.casefold(), keyed.get(disease_key(each), -1)) for each in diseases]
+    if absent := [name for name, at in zip(diseases, found, strict=True) if at < 0]:
+        raise DataError(f"{file} lacks {len(absent)} of the diseases, such as {min(absent)!r}.")
+    return found

@@ -1,0 +1,20 @@
+"""Matching names and datasets to a dataset, and growing it by what does not match."""
+
+from cdabench.data.matching.candidates import with_circrnas
+from cdabench.data.matching.finding import (
+    Correspondence,
+    correspond,
+    find_circrna,
+    find_disease,
+)
+from cdabench.data.matching.joining import Joined, join
+
+__all__ = [
+    "Correspondence",
+    "Joined",
+    "correspond",
+    "find_circrna",
+    "find_disease",
+    "join",
+    "with_circrnas",
+]

@@ -1,0 +1,1 @@
+"""Telling when two names mean one circRNA or one disease."""

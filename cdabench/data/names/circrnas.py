@@ -1,0 +1,45 @@
+"""The aliases in a circRNA's name, and the key by which each is compared."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+CIRCBASE = "hsa_circ_"
+PROBE = "hsa_circrna_"
+# "circCDKN2A/B" is one name, and so is "circHIPK3(2,3)".
+_SEPARATOR = re.compile(r"[/;](?=[^/;]{3})|,(?=\s*[^\W\d])|\((?=\s*(?:hsa|circ))", re.IGNORECASE)
+_PREFIX = re.compile(r"(?:(?:hsa|has)[\W_]*)?circ(?:ular)?[\W_]*(?:rna)?[\W_]*")
+_PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
+
+
+@lru_cache(maxsize=1 << 16)
+def split_aliases(text: str) -> tuple[str, ...]:
+    """Split a cell that joins several names of one circRNA."""
+    parts = (part.strip(" /;,") for part in _SEPARATOR.split(text))
+    closed = (part if "(" in part else part.rstrip(")") for part in parts)
+    return tuple(part for part in closed if any(map(str.isalnum, part))) or (text,) * bool(text)
+
+
+@lru_cache(maxsize=1 << 16)
+def circrna_key(alias: str) -> str:
+    """Ignore case, punctuation and the ways of writing "circ".
+
+    Seven digits are a circBase id and six an Arraystar one. They are never padded into each other.
+    """
+    text = alias.casefold()
+    if prefix := _PREFIX.match(text):
+        rest = text[prefix.end() :]
+        if rest.isdecimal() and len(rest) in (6, 7):
+            return (CIRCBASE if len(rest) == 7 else PROBE) + rest
+        text = rest if rest[:1].isalpha() else f"circ{rest}"
+    return re.sub(r"[\W_]+", ":", _PUNCTUATION.sub("", text)) or text
+
+
+def alias_keys(*cells: str) -> tuple[str, ...]:
+    """Return the distinct keys of all aliases in ``cells``, in order."""
+    return tuple(dict.fromkeys(circrna_key(each) for cell in cells for each in split_aliases(cell)))
+
+
+def circbase_id(keys: Iterable[str]) -> str:
+    """Return the first circBase id among ``keys``, or nothing."""
+    return next((key for key in keys if key.startswith(CIRCBASE)), "")

@@ -1,0 +1,71 @@
+"""What one cell says."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_MISSING = frozenset(
+    {"", "-", "--", "/", "?", ".", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
+)
+_PLAIN = (
+    dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
+    | dict.fromkeys([0x2018, 0x2019], "'")
+    | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200D, 0x200E, 0x200F, 0x2060, 0xFEFF], "")
+)
+_LINK_TAG = re.compile(r"</?a\b[^<>]*>", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,2}(?:[,.' ]\d{3}){1,2}")
+_DECIMAL = re.compile(r"\d{1,8}[.,]0+|\d[.,]\d{6,}e\+?0?[67]", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1 << 16)
+def clean(cell: str) -> str:
+    """Undo stray spaces, typographic characters, links and quotes. A missing value is empty."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).translate(_PLAIN)
+    if "<" in cell:
+        cell = _LINK_TAG.sub("", cell)
+    text = " ".join(cell.replace("\x1a", "").split())
+    if text.startswith('="'):
+        text = text[1:]
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        text = text[1:-1].strip()
+    return "" if text.casefold() in _MISSING else text
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_pmid(text: str) -> int:
+    """Return the earliest PubMed id in a clean cell, or 0 if it has none."""
+    if _GROUPED.fullmatch(text):
+        return int(re.sub(r"\D", "", text))
+    if _DECIMAL.fullmatch(text):
+        return round(float(text.replace(",", ".")))
+    # The digits of a DOI, a PMC id or a rounded 2.9E+07 name some other paper.
+    if re.search(r"\d\.\d|pmc|\de\+", text, re.IGNORECASE):
+        return 0
+    return min(map(int, re.findall(r"(?<!\d)\d{1,8}(?!\d)", text)), default=0)
+
+
+@lru_cache(maxsize=1 << 12)
+def parse_year(text: str) -> int:
+    """Return the four-digit year in a clean cell, which may be a date, or 0 if it has none."""
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    match = re.search(r"(?<!\d)((?:19|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d)", text)
+    return int(match[1]) if match else 0
+
+
+@lru_cache(maxsize=1 << 10)
+def is_human(species: str) -> bool:
+    """Whether a clean species cell names humans, alone or among others."""
+    pattern = r"(?<![\w-])(?<!non )(humans?|homo|hsa|9606|patients?)\b|sapiens|人"
+    return bool(re.search(pattern, species.casefold()))
+
+
+@lru_cache(maxsize=1 << 12)
+def parse_number(cell: str) -> float | None:
+    """Read a number with a decimal point or comma, or TRUE or FALSE."""
+    text = clean(cell).casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text).replace(",", "."))
+    except ValueError:
+        return None

@@ -1,0 +1,67 @@
+"""A 0/1 matrix of links."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdabench.arrays import Pairs
+from cdabench.data.reading.block import Block
+from cdabench.data.reading.cells import clean
+from cdabench.data.reading.grid import Grid
+from cdabench.errors import DataError
+
+_TOTALS = ("total", "totals", "sum", "grand total")
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Links by their position in the file, and the names if it has any."""
+
+    shape: tuple[int, int]
+    links: Pairs
+    circrnas: list[str] | None
+    diseases: list[str] | None
+
+
+def read_matrix(block: Block, other_sheets: list[Grid], transpose: bool) -> Matrix:
+    """Check the values, and turn the matrix if its names show that circRNAs are the columns."""
+    values, rows, columns = block.values, block.row_names, block.column_names
+    if rows and rows[-1].casefold() in _TOTALS:
+        values, rows = values[:-1], rows[:-1]
+    if columns and columns[-1].casefold() in _TOTALS:
+        values, columns = values[:, :-1], columns[:-1]
+    wrong = (values != 0) & (values != 1)
+    if not (values == 0).any():
+        wrong &= ~np.isnan(values)
+    if wrong.any():
+        raise DataError(
+            f"{block.place(*np.argwhere(wrong)[0].tolist())}, but a matrix of links holds only 0 "
+            "and 1. If this is a list of pairs, give --circrna-column and --disease-column."
+        )
+    if transpose or _circrna_share(columns) > 0.5 > _circrna_share(rows):
+        values, rows, columns = values.T, columns, rows
+    rows = rows or _listed(other_sheets, "circ")
+    columns = columns or _listed(other_sheets, "disease")
+    for what, names, count in zip(
+        ("circRNA", "disease"), (rows, columns), values.shape, strict=True
+    ):
+        if names is not None and (len(names) != count or not all(names)):
+            raise DataError(
+                f"{block.grid.name} has {count} {what}s but {sum(map(bool, names))} {what} names. "
+                "If its rows are diseases, give --transpose."
+            )
+    if not (values == 1).any():
+        raise DataError(f"{block.grid.name} has no links: every value is 0.")
+    return Matrix((len(values), values.shape[1]), np.argwhere(values == 1), rows, columns)
+
+
+def _circrna_share(names: list[str] | None) -> float:
+    return sum("circ" in name.casefold() for name in names) / len(names) if names else 0.0
+
+
+def _listed(sheets: list[Grid], word: str) -> list[str] | None:
+    """The papers' workbooks keep each list of names in a sheet of its own."""
+    for sheet in sheets:
+        if word in sheet.sheet.casefold() and all(sum(map(bool, row)) == 1 for row in sheet.rows):
+            return [clean("".join(row)) for row in sheet.rows]
+    return None

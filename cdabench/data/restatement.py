@@ -1,0 +1,71 @@
+"""Checking whether a side input gives the labels away."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cdabench.arrays import Bools, Pairs
+from cdabench.data.dataset import Dataset
+from cdabench.metrics.curves import auc_from_standing
+
+RESTATES_AUC = 0.9
+_NOTES = {
+    "semantics": "From MeSH, or checked against similarities of the links.",
+    "names": "One paper's circRNAs share a name format, which random splits reward.",
+    "host_genes": "Describes the circRNA alone, as first reported.",
+    "sequences": "Describes the circRNA alone. Aliases share one.",
+    "mirnas": "Measured by counting miRNAs that a circRNA and a disease share.",
+    "lncrnas": "Measured by counting paths through a miRNA and a lncRNA.",
+}
+
+
+def check_inputs(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    """Describe each side input.
+
+    ``path_auc`` is how well paths alone, with no link, rank the links above unknown pairs.
+    ``mean_links`` compares circRNAs with and without the input, as its presence can be a hint.
+    """
+    side, (height, width) = dataset.side, dataset.shape
+    report: dict[str, dict[str, Any]] = {
+        name: {"note": _NOTES[name], "restates_labels": False} for name in side.available
+    }
+    for name, values in (("host_genes", side.host_genes), ("sequences", side.sequences)):
+        if values is not None:
+            report[name] |= _presence(dataset, values != "")
+    if mirnas := side.mirnas:
+        binding = _sparse(mirnas.circrna_mirna, height, mirnas.count)
+        report["mirnas"] |= _presence(dataset, binding.sum(axis=1) > 0)
+        to_disease = _sparse(mirnas.mirna_disease, mirnas.count, width)
+        report["mirnas"] |= _paths(dataset, binding @ to_disease)
+        if lncrnas := side.lncrnas:
+            to_lncrna = _sparse(lncrnas.mirna_lncrna, mirnas.count, lncrnas.count)
+            to_disease = _sparse(lncrnas.lncrna_disease, lncrnas.count, width)
+            report["lncrnas"] |= _paths(dataset, binding @ (to_lncrna @ to_disease))
+    return report
+
+
+def _sparse(pairs: Pairs, height: int, width: int) -> csr_array:
+    return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(height, width))
+
+
+def _presence(dataset: Dataset, present: Bools) -> dict[str, Any]:
+    degrees = np.bincount(dataset.links[:, 0], minlength=len(present))
+    groups = {"with": degrees[present], "without": degrees[~present]}
+    means = {name: float(each.mean()) if len(each) else None for name, each in groups.items()}
+    return {"circrna_coverage": float(present.mean()), "mean_links": means}
+
+
+def _paths(dataset: Dataset, paths: csr_array) -> dict[str, Any]:
+    counts, linked = paths.toarray(), dataset.matrix()
+    links, unknown = counts[linked], np.sort(counts[~linked])
+    if not len(unknown):
+        return {}
+    lower, upper = np.searchsorted(unknown, links, "left"), np.searchsorted(unknown, links, "right")
+    auc = auc_from_standing(len(unknown) - upper, upper - lower, len(unknown))
+    return {
+        "links_with_path": float(np.mean(links > 0)),
+        "unknown_with_path": float(np.mean(unknown > 0)),
+        "path_auc": auc,
+        "restates_labels": auc >= RESTATES_AUC,
+    }

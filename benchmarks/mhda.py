@@ -12,9 +12,8 @@ from functools import partial
 
 from timing import cpu_seconds  # isort: skip
 
-import mhda_dgl
-
 import cdabench
+import mhda_dgl
 from cdabench_plugins.shared.neighbours import top_k
 
 

@@ -100,6 +100,11 @@ def test_nodes_without_cross_type_neighbours_get_finite_scores(view, cross_atten
     assert scores.std() > 0
 
 
+def test_a_single_link_is_enough_for_finite_scores(view):
+    scores = scores_of(replace(view, positives=view.positives[:1], negatives=view.negatives[:1]))
+    assert np.isfinite(scores).all()
+
+
 def test_validation_chooses_the_epoch_and_is_not_fitted(view):
     labels, pairs = view.validation_labels, tuple(view.validation_pairs.T)
     by_epoch = [scores_of(without_validation(view), epochs=epochs) for epochs in (1, 2, 3)]

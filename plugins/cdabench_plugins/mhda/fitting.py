@@ -54,7 +54,8 @@ def _training_pairs(network: Network, view: TrainingView) -> tuple[Tensor, Tenso
 
 def _optimiser(network: Network) -> torch.optim.Adam:
     model = network.model
-    penalised, spared = [], []
+    penalised: list[Tensor] = []
+    spared: list[Tensor] = []
     for name, parameter in network.named_parameters():
         is_weight = parameter.ndim > 1 and not name.endswith("bias")
         (penalised if is_weight or model.regularised == "all" else spared).append(parameter)

@@ -17,8 +17,69 @@ class Mhda(Model):
     the other. The decoder gates between the product and the concatenation of two embeddings. The
     loss is smoothed cross-entropy plus a contrastive term. Scores are logits.
 
-    This follows the paper's equations 1 to 24 and the settings of its section 2.6. We have not seen
-    the authors' code. Seeds come from the run, not from the paper's 42 to 46.
+    This follows the paper's equations 1 to 24 and the settings of its section 2.6. We have not
+    seen the authors' code. Seeds come from the run, in place of the paper's 42 to 46.
+
+    ## What the paper leaves open
+
+    We compared alternatives by their mean validation AUC over five folds of `demo`, where the
+    defaults reach 0.788. Only normalisation moved it by more than 0.01, so the other defaults are
+    the simplest choices. Points with no alternative listed were not compared.
+
+    | Point | Default | Alternatives, with validation AUC |
+    |---|---|---|
+    | Edges | a self-loop and the 10 nearest nodes | `neighbours` 5: 0.787, 20: 0.781 |
+    | Least similarity of an edge | above 0 (`threshold`) | |
+    | Edge weights | the similarity, after the softmax | `weighted_edges=false`: 0.787 |
+    | Attention heads | 1 | `heads=4`: 0.789 |
+    | Normalisation | after the fusion and after the gate | `normalisation=none`: 0.639 |
+    | View attention | ELU, then a tanh layer of 28 (`fusion_hidden`) | |
+    | Cross-type attention | additive, as in GAT | `cross_attention` dot: 0.788, mean: 0.787 |
+    | Streams | one ReLU layer each | `stream_layers=2`: 0.797 |
+    | L2 penalty | on all parameters | `regularised=weights`: 0.788 |
+
+    - Without edge weights, the Jaccard and cosine graphs of a sparse matrix are often the same.
+    - Without normalisation the network underfits `circr2disease`: its training AUC after the last
+      epoch is 0.79, against 1.00 with it.
+    - Every node that ties with the tenth nearest is a neighbour, so identical circRNAs are treated
+      alike.
+    - The heterogeneous layer's same-type graph is the union of the views' graphs. Both types share
+      its attention weights, once equation 15 has put them in one space. A node without a link gets
+      only the bias as its cross-type message.
+    - Dropout acts in the decoder alone, on each pair separately, after every hidden layer. A
+      decoder without one drops entries of the two embeddings.
+    - The negatives of the contrastive loss are those of the minibatch.
+
+    ## The ablations
+
+    The paper only names most variants, so these are our readings.
+
+    | Figure | Parameter | Reading |
+    |---|---|---|
+    | 3 | `circrna_similarity`, `disease_similarity` | replace the integrated view of that side |
+    | 4 | `views` | that graph alone, in the heterogeneous layer too; the features stay |
+    | 4 | `fusion=mean` | equal weights for the views |
+    | 5 | `gate=none` | the fused views go straight to the decoder |
+    | 5 | `gate=fixed` | both gates equal `alpha` |
+    | 6A | `decoder=original-dual-stream` | both streams are concatenated, with no gate |
+    | 6A | `decoder=mlp` | the concatenation stream alone |
+    | 6A | `decoder=bilinear` | a bilinear form of the two embeddings |
+    | 6A | `decoder=euclidean` | a learnt radius minus the distance between the embeddings |
+    | 6B | `classifier=mlp` | equation 22 |
+    | 6B | `classifier=fm` | a factorisation machine on the fused vector |
+    | 6B | `classifier=euclidean` | the fused vector's distances to two learnt prototypes |
+    | 6B | `classifier=bilinear` | a bilinear form of the two gated streams |
+    | 6B | `classifier=svm` | train with `mlp`, then fit an RBF SVM to the fused training vectors |
+    | 6B | `classifier=knn` | the same with nearest neighbours; scores are shares of the vote |
+
+    ## Speed
+
+    circRNAs with the same links have the same features and neighbours, and no dropout tells them
+    apart. So we compute each such group once, which gives the scores and gradients of one node per
+    circRNA. `benchmarks/mhda.py` times this against that plain form on DGL's layers.
+
+    Every step encodes the whole graph. On a large dataset, a larger `batch_size` therefore
+    shortens a fit almost in proportion.
     """
 
     name = "mhda"
@@ -123,10 +184,10 @@ class Mhda(Model):
     def _check_combination(self) -> Self:
         if self.hidden % self.heads:
             raise ValueError(f"heads = {self.heads} must divide hidden = {self.hidden}")
+        no_third_view = self.views in ("jaccard", "cosine")
         # A setting, whether it switches a part off, and the parameters of that part.
         for cause, is_off, parameters in (
-            ("views", self.views in ("jaccard", "cosine"), ["circrna_similarity"]),
-            ("views", self.views in ("jaccard", "cosine"), ["disease_similarity"]),
+            ("views", no_third_view, ["circrna_similarity", "disease_similarity"]),
             ("views", self.views != "all", ["fusion", "fusion_hidden"]),
             ("fusion", self.fusion == "mean", ["fusion_hidden"]),
             ("gate", self.gate != "fixed", ["alpha"]),
@@ -149,10 +210,9 @@ class Mhda(Model):
         return tuple(kind for view, kind in kinds.items() if self.views in ("all", view))
 
     def used_inputs(self) -> tuple[Input, ...]:
-        kinds = self.similarities(self.circrna_similarity) + self.similarities(
-            self.disease_similarity
-        )
-        return () if {*kinds} <= {"jaccard", "cosine", "gip"} else self.inputs
+        thirds = self.circrna_similarity, self.disease_similarity
+        kinds = {kind for third in thirds for kind in self.similarities(third)}
+        return () if kinds <= {"jaccard", "cosine", "gip"} else self.inputs
 
     def memory(self, size: Size) -> int:
         # Five similarities stay cached, and computing one takes up to two more of their size.

@@ -39,10 +39,33 @@ def side_by_side(graphs: Sequence[Graph]) -> Graph:
 
 def edge_softmax(logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
     """Normalise one logit per edge over the edges that end in the same one of ``nodes``."""
-    with torch.no_grad():
+    shares: Tensor = _EdgeSoftmax.apply(logits, targets, nodes)  # type: ignore[no-untyped-call]
+    return shares
+
+
+class _EdgeSoftmax(torch.autograd.Function):
+    """The softmax's gradient in closed form needs fewer passes than autograd would make."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
         peaks = logits.new_full((nodes,), -math.inf).scatter_reduce_(0, targets, logits, "amax")
-    shares = (logits - peaks.gather(0, targets)).exp()
-    return shares / shares.new_zeros(nodes).scatter_add(0, targets, shares).gather(0, targets)
+        shares = (logits - peaks.gather(0, targets)).exp_()
+        shares /= _target_sums(shares, targets, nodes)
+        context.save_for_backward(shares, targets)
+        context.nodes = nodes
+        return shares
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        shares, targets = context.saved_tensors
+        scaled = gradient * shares
+        sums = _target_sums(scaled, targets, context.nodes)
+        return scaled.addcmul_(shares, sums, value=-1), None, None
+
+
+def _target_sums(numbers: Tensor, targets: Tensor, nodes: int) -> Tensor:
+    """Give each edge the sum of ``numbers`` over the edges with its target."""
+    return numbers.new_zeros(nodes).scatter_add_(0, targets, numbers).gather(0, targets)
 
 
 class Edges(nn.Module):
@@ -74,7 +97,7 @@ class Edges(nn.Module):
     def total(self, values: Tensor, weights: Tensor) -> Tensor:
         """Sum, for each target, its sources' rows of ``values`` times one weight per edge."""
         totals = _weighted_sums(values.detach(), self.sources, self.starts, weights)
-        traced: Tensor = _AlongReversedEdges.apply(totals, values, weights.detach(), self)
+        traced: Tensor = _AlongReversedEdges.apply(totals, values, weights.detach(), self)  # type: ignore[no-untyped-call]
         return traced
 
 
@@ -82,7 +105,7 @@ class _AlongReversedEdges(torch.autograd.Function):
     """Passes ``totals`` through, and supplies their gradient with respect to ``values``.
 
     That gradient is the same kind of sum on the reversed graph. torch's own sorts the edges anew
-    in every step, which takes ten times as long.
+    in every step, which takes several times as long.
     """
 
     @staticmethod

@@ -78,3 +78,32 @@ def cli(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """Return a function that installs a plugin from its source, and returns ``env`` for ``cli``."""
+    site = tmp_path / "site"
+
+    def install(package, source):
+        info = site / f"{package}-1.0.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[cdabench]\n{package} = {package}\n")
+        (site / f"{package}.py").write_text(source)
+        return {"PYTHONPATH": os.pathsep.join([str(site), str(Path(__file__).parent)])}
+
+    return install
+
+
+@pytest.fixture
+def faulty_env(installed):
+    """An environment in which the models of ``faulty`` are installed."""
+    return installed(
+        "faulty_plugin",
+        "import cdabench, faulty\n"
+        "@cdabench.hookimpl\n"
+        "def register_models():\n"
+        "    return [m for m in vars(faulty).values() if isinstance(getattr(m, 'name', 0), str)"
+        " and isinstance(m, type)]\n",
+    )

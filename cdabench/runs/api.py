@@ -71,9 +71,13 @@ def run_records(
     return run_jobs(with_controls(jobs) if controls else jobs, workspace, options)
 
 
-def run_jobs(jobs: Sequence[Job], workspace: PathLike | None, options: Execution) -> list[Record]:
-    """Execute jobs in a workspace, and mirror their records to MLflow."""
+def run_jobs(
+    jobs: Sequence[Job], workspace: PathLike | None, options: Execution, also: Sequence[Record] = ()
+) -> list[Record]:
+    """Execute jobs in a workspace, and mirror their records to MLflow, with ``also``."""
     with mirrored(workspace_path(workspace)) as send:
+        for record in also:
+            send(record)
         return execute(jobs, records_folder(workspace), options, send)
 
 

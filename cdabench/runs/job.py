@@ -84,13 +84,18 @@ class Job:
         return new_record(self.key, self.part, self.setting, status, mistake=mistake, **fields)
 
 
+def control_jobs(setting: Setting) -> list[Job]:
+    """Return a job for each control that can run in a setting."""
+    jobs = (Job(get_model(each), setting) for each in registered_models().values() if each.control)
+    return [job for job in jobs if not job.reason_to_skip()]
+
+
 def with_controls(jobs: Iterable[Job]) -> list[Job]:
-    """Add, for each setting, the controls that can run in it. Repeated jobs are dropped."""
+    """Add the controls of each setting. Repeated jobs are dropped."""
     jobs = list(jobs)
-    controls = [get_model(each) for each in registered_models().values() if each.control]
-    settings = dict.fromkeys(job.setting for job in jobs)
-    added = [Job(control, setting) for setting in settings for control in controls]
+    for setting in dict.fromkeys(job.setting for job in jobs):
+        jobs += control_jobs(setting)
     unique: dict[str, Job] = {}
-    for job in (*jobs, *(job for job in added if not job.reason_to_skip())):
+    for job in jobs:
         unique.setdefault(job.key, job)
     return list(unique.values())

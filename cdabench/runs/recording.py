@@ -8,11 +8,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from cdabench.arrays import fingerprint
+from cdabench.arrays import Floats, fingerprint
 from cdabench.metrics.evaluation import pool
 from cdabench.metrics.values import METRICS, METRICS_VERSION, Undefined
 from cdabench.runs.record import Metric, ModelPart, Record, Resamples, Status
@@ -58,7 +59,7 @@ def summarise(results: Sequence[FoldResult], setting: Setting) -> dict[str, Any]
         ]
     else:
         measured = [(each.evaluation.metrics, each.evaluation.curves) for each in results]
-    resampled = [each.resamples for each in results if each.resamples]
+    resampled = [each for each in results if each.resamples]
     return {
         "folds": [each.cost for each in results],
         "metrics": {name: _metric([values[name] for values, _ in measured]) for name in METRICS},
@@ -67,12 +68,28 @@ def summarise(results: Sequence[FoldResult], setting: Setting) -> dict[str, Any]
             for name in measured[0][1]
         },
         "resamples": {
-            each.unit: Resamples.pack(
-                np.mean([fold[each.unit] for fold in resampled], axis=0), each.effective_count
-            )
+            each.unit: Resamples.pack(_resamples(resampled, each.unit), each.effective_count)
             for each in (setting.clusters if resampled else ())
         },
     }
+
+
+def _resamples(results: Sequence[FoldResult], unit: str) -> Floats:
+    """Average each resample over the folds of one repeat, taking the repeats in turn.
+
+    Repeats reuse the same links, so the spread stays that of a single repeat, around the mean of
+    all of them.
+    """
+    by_repeat = np.array(
+        [
+            np.mean([fold.resamples[unit] for fold in folds], axis=0)
+            for _, folds in groupby(results, lambda each: each.cost.repeat)
+        ]
+    )
+    deviations = by_repeat - by_repeat.mean(axis=1, keepdims=True)
+    draws = np.arange(by_repeat.shape[1])
+    values: Floats = by_repeat.mean() + deviations[draws % len(by_repeat), draws]
+    return values.clip(0, 1)
 
 
 def _metric(values: Sequence[float | Undefined]) -> Metric:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from cdabench.data.dataset import Dataset
+from cdabench.data.reading.options import flag
 from cdabench.data.registry import load_dataset
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
@@ -83,8 +84,13 @@ def make_setting(
         "seed": None if seed == DEFAULT_SEED else seed,
         "repeats": None if repeats == 1 else repeats,
     }
-    given = {f"--{key.replace('_', '-')}": v for key, v in options.items() if v is not None}
-    return Setting(made, tuple(word for key, value in given.items() for word in (key, str(value))))
+    return Setting(made, tuple(word for each in options.items() for word in _words(*each)))
+
+
+def _words(option: str, value: Any) -> list[str]:
+    if value is None or value is False:
+        return []
+    return [flag(option)] if value is True else [flag(option), str(value)]
 
 
 def _source(dataset: DatasetLike) -> str:

@@ -1,7 +1,7 @@
 """Resampling ``matched_auc`` over clusters of test links that are not independent.
 
-A cluster has the same weight in every fold, repeat and model. So repeats cannot shrink an
-interval, and the resamples of two models on one split are paired.
+A cluster has the same weight in every fold and model, so the resamples of two models on one
+split are paired.
 """
 
 from dataclasses import dataclass

@@ -1,0 +1,86 @@
+"""Loading plugins, and what importing and listing cost."""
+
+import ast
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cdabench
+import cdabench_plugins
+
+PLUGIN = """
+import cdabench
+
+class Mine(cdabench.Model):
+    name = "{name}"
+
+    def score(self, view, rng):
+        return view.links
+
+@cdabench.hookimpl
+def register_models():
+    return [Mine]
+"""
+
+
+def test_broken_and_clashing_plugins_are_reported_and_the_rest_work(cli, installed):
+    installed("a_broken", "import no_such_library")
+    installed("a_clash", PLUGIN.format(name="gip-rls"))
+    installed("a_misnamed", PLUGIN.format(name="Bad Name"))
+    env = installed("sound", PLUGIN.format(name="mine"))
+    result = cli("models", "--json", env=env)
+    models = {each["name"]: each for each in json.loads(result.stdout)}
+    assert {"mine", "mhda"} <= set(models)
+    assert models["gip-rls"]["summary"]
+    broken, clash, misnamed = sorted(result.stderr.splitlines(), key=lambda s: s[s.index("a_") :])
+    assert "no_such_library" in broken
+    assert "'gip-rls' of plugin a_clash (package a_clash) is left out" in clash
+    assert "'Bad Name'" in misnamed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "banned"),
+    [
+        (["--help"], {"numpy", "pandas", "pydantic", "torch", "sklearn", "mlflow"}),
+        (["models"], {"torch", "sklearn", "mlflow", "dgl"}),
+        (["leaderboard"], {"torch", "pandas", "mlflow", "matplotlib", "cdabench_plugins"}),
+    ],
+)
+def test_light_commands_import_no_heavy_library(arguments, banned):
+    code = f"import sys, cdabench.cli as c; c.main({arguments}, standalone_mode=False)"
+    code += "; print(*sys.modules)"
+    loaded = (
+        subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1].split()
+    )
+    assert "click" in loaded
+    assert not banned & set(loaded)
+
+
+def imports(package):
+    for path in Path(package.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                yield node.module or ""
+            elif isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+
+
+def test_our_models_use_the_public_api_and_the_core_imports_no_model():
+    used = {name for name in imports(cdabench_plugins) if name.partition(".")[0] == "cdabench"}
+    assert {"cdabench"} <= used <= {"cdabench", "cdabench.similarity"}
+    assert not [name for name in imports(cdabench) if name.startswith("cdabench_plugins")]
+
+
+def test_every_public_name_imports():
+    assert all(getattr(cdabench, name) is not None for name in cdabench.__all__)
+
+
+def test_names_ignore_case_and_near_misses_are_only_suggested():
+    assert cdabench.get_model("MHDA", Epochs="7").epochs == 7
+    with pytest.raises(cdabench.InputError, match="Did you mean mhda"):
+        cdabench.get_model("mdha")
+    with pytest.raises(cdabench.InputError, match="epochs = -1: Input should be greater"):
+        cdabench.get_model("mhda", epochs=-1)

@@ -1,0 +1,80 @@
+"""Records for the tests of sites, figures, LaTeX and suite reports: run once, then copied."""
+
+import tempfile
+import uuid
+from functools import cache
+from pathlib import Path
+
+from cdabench.reports.board import make_tables
+from cdabench.runs.api import configure
+from cdabench.runs.execute import execute
+from cdabench.runs.job import Job
+from cdabench.runs.options import Execution
+from cdabench.runs.setting import make_setting
+
+HOSTILE = (
+    '<img src=x onerror="alert(1)">',
+    r"\input{x} 5% & #1_a^b~",
+    r"$\oops{$ | $y$",
+    "=1+1",
+    "../../up",
+)
+
+
+@cache
+def real():
+    """The records of gip-rls and two controls on demo, by name."""
+    setting = make_setting("demo")
+    jobs = [Job(model, setting) for model in configure("gip-rls,null-orphan,null-random", {})]
+    with tempfile.TemporaryDirectory() as folder:
+        return {record.label: record for record in execute(jobs, Path(folder), Execution(jobs=1))}
+
+
+def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=None, **model):
+    """A real record under another name, with whatever else is given changed."""
+    base = real().get(name, real()["gip-rls"])
+    split, data = base.split, base.dataset
+    if dataset:
+        data = data.model_copy(update={"name": dataset, "fingerprint": dataset, "synthetic": False})
+    protocol = protocol or split.protocol
+    arguments = ("--dataset", data.name, "--protocol", protocol)
+    fields = {
+        "id": uuid.uuid4().hex,
+        "model": base.model.model_copy(update={"name": name, **model}),
+        "dataset": data,
+        "split": split.model_copy(
+            update={"protocol": protocol, "fingerprint": protocol, "arguments": arguments}
+        ),
+    }
+    if skill is not None:
+        changed = base.metrics["matched_auc"].model_copy(update={"mean": skill})
+        fields["metrics"] = base.metrics | {"matched_auc": changed}
+    if seconds is not None:
+        fields["folds"] = tuple(fold.model_copy(update={"seconds": seconds}) for fold in base.folds)
+    if error:
+        fields |= {"status": "skipped", "error": error, "folds": ()}
+        fields |= {"metrics": {}, "curves": {}, "resamples": {}}
+    return base.model_copy(update=fields)
+
+
+def table(*records):
+    """The one table of these records."""
+    (only,) = make_tables(records)
+    return only
+
+
+def crowd(count, **options):
+    """Models of falling skill, some with long labels, and the controls."""
+    long = {"circrna_similarity": "functional", "disease_similarity": "semantic"}
+    models = [
+        copy(
+            f"model-{place}",
+            skill=0.6 - place / 200,
+            seconds=10 ** (place * 3 % 5 - 2),
+            changed=long if place % 4 == 1 else {},
+            published={"auc": 0.95},
+            **options,
+        )
+        for place in range(count)
+    ]
+    return [*models, copy("null-orphan", **options), copy("null-random", **options)]

@@ -1,0 +1,104 @@
+"""The leaderboard and ``compare``."""
+
+import csv
+import io
+import json
+from datetime import timedelta
+
+import pytest
+
+import cdabench
+import faulty
+from calibration import record_of
+from cdabench.runs.setting import make_setting
+from cdabench.runs.store import write_record
+
+NASTY = "=1+1 | <b>x</b> $y_1$ [a](b) \x1b[31m"
+
+
+@pytest.fixture(scope="module")
+def records():
+    setting = make_setting("demo", "by-study")
+    models = [faulty.Votes(), faulty.Votes(power=1.0001), faulty.Backwards(), "null-orphan"]
+    return [record_of(model, setting) for model in models]
+
+
+@pytest.fixture
+def save(workspace):
+    def save(*records):
+        for record in records:
+            write_record(record, workspace / "records")
+
+    return save
+
+
+def text(form="table", **options):
+    return cdabench.render_leaderboard(cdabench.leaderboard_tables(**options), form)
+
+
+def changed(record, **fields):
+    later = {"id": record.id + "-x", "created": record.created + timedelta(hours=1)}
+    return record.model_copy(update=later | fields)
+
+
+def test_the_board_says_what_can_and_cannot_be_told_apart(records, save):
+    save(*records)
+    prose = " ".join(text().split())
+    assert "demo (synthetic), by-study" in prose
+    assert "Below chance: backwards." in prose
+    assert "cannot be told apart from votes" in prose
+    board = cdabench.leaderboard().set_index("label")
+    assert board.p_leader["backwards"] < 0.001
+    assert board["rank"]["backwards"] == 3
+    assert board["rank"].isna()["null-orphan"]
+    assert board.low["votes"] < board.matched_auc["votes"] < board.high["votes"]
+
+
+def test_only_comparable_finished_runs_share_a_table(records, save):
+    votes = records[0]
+    save(votes, changed(votes, status="failed", error="Oops.", metrics={}, resamples={}))
+    assert list(cdabench.leaderboard().id) == [votes.id]
+    save(
+        changed(records[1], metrics_version=0),
+        record_of(faulty.Votes, make_setting("demo", seed=1)),
+    )
+    assert [len(table.rows) for table in cdabench.leaderboard_tables()] == [1, 1, 1]
+    assert len(cdabench.leaderboard(protocol="5FOLD", dataset="Demo")) == 1
+
+
+def test_a_damaged_record_is_named_and_skipped(records, save, workspace, cli):
+    save(*records)
+    (workspace / "records" / "cut.json").write_text(records[0].model_dump_json()[:500])
+    (workspace / "records" / "newer.json").write_text('{"format": 99}')
+    result = cli("leaderboard", "--format", "json", "--sort", "AUPR")
+    assert "cut.json is damaged" in result.stderr
+    assert "Upgrade cdabench" in result.stderr
+    aupr = [row["metrics"]["aupr"]["mean"] for row in json.loads(result.stdout) if row["rank"]]
+    assert len(aupr) == 3
+    assert aupr == sorted(aupr, reverse=True)
+
+
+def test_names_stay_text(records, save):
+    save(changed(records[0], model=records[0].model.model_copy(update={"name": NASTY})))
+    assert next(csv.DictReader(io.StringIO(text("csv"))))["model"] == "'" + NASTY
+    assert json.loads(text("json"))[0]["model"] == NASTY
+    assert r"=1+1 \| \<b\>x\</b\> \$y_1\$ \[a\](b)" in text("markdown")
+    assert "\x1b" not in text()
+    assert max(map(len, text().splitlines())) <= 80
+
+
+def test_compare_gives_the_paired_difference_and_methods(records, save, cli):
+    save(*records)
+    (row,) = json.loads(cli("compare", "Backwards", "votes", "--json").stdout)
+    gap = records[2].mean("matched_auc") - records[0].mean("matched_auc")
+    assert row["low"] < row["difference"] == pytest.approx(gap)
+    assert row["high"] < 0
+    assert row["verdict"] == "votes is ahead of backwards."
+    assert f"{gap:+.3f}" in row["methods"]
+    assert "cannot be told apart" in cdabench.compare("votes", records[1].id).verdict[0]
+
+
+def test_runs_on_different_splits_are_not_compared(records, save):
+    save(records[0], record_of(faulty.Backwards, make_setting("demo")))
+    with pytest.raises(cdabench.InputError, match="same data and split"):
+        cdabench.compare("votes", "backwards")

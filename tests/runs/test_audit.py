@@ -1,0 +1,56 @@
+"""The audit."""
+
+import json
+
+import numpy as np
+import pytest
+
+import cdabench
+from cdabench.audits.mistakes import Mistake, Mistakes
+from cdabench.runs.store import read_records, write_record
+
+
+def test_full_matrix_kernels_give_gip_rls_the_published_auc(cli, real_data, workspace):
+    before = cli("leaderboard", "--json").stdout
+    result = cli("audit", "--model", "gip-rls", "--dataset", "circr2disease", "--json")
+    auc = {row["condition"]: row["auc"] for row in json.loads(result.stdout)}
+    assert auc["similarities from the full matrix"] == pytest.approx(0.96, abs=0.02)
+    assert auc["safe"] == pytest.approx(0.624, abs=0.04)
+    assert auc["test links left in the graph"] > 0.95
+    assert auc["training links scored"] > auc["safe"] + 0.2
+    assert auc["file's row order kept"] == pytest.approx(auc["safe"])
+    assert auc["null-orphan"] > 0.85
+    assert "These mistakes inflate its AUC" in " ".join(result.stderr.split())
+    assert cli("leaderboard", "--json").stdout == before
+    assert not (workspace / "mlflow.db").exists()
+
+    for record in read_records(workspace / "audits"):
+        if record.mistake:
+            write_record(record, workspace / "records")
+    assert cdabench.leaderboard(official=False).empty
+
+
+class Opportunist(cdabench.Model):
+    """Copies neighbouring rows, and memorises the validation links."""
+
+    name = "opportunist"
+
+    def score(self, view, rng):
+        scores = sum(np.roll(view.links, k, axis=0) / abs(k) for k in range(-20, 21) if k)
+        scores[tuple(view.validation_pairs[view.validation_labels].T)] = 99
+        return scores
+
+
+def test_row_order_and_picking_on_test_reach_a_model(real_data):
+    dataset = real_data("circr2disease")
+    fold = cdabench.split(dataset, "5fold").folds[0]
+    order = np.argsort(dataset.file_rows), np.argsort(dataset.file_columns)
+
+    def auc(*made):
+        mistakes = Mistakes(made, order)
+        used = mistakes.reorder(fold)
+        scores = Opportunist().score(mistakes.leak(used.view(dataset.side, ()), used), None)
+        return mistakes.evaluate(used.restore(scores), fold).metrics["auc"]
+
+    assert auc(Mistake.FILE_ORDER) > auc() + 0.05
+    assert auc(Mistake.PICKED_ON_TEST) == 1

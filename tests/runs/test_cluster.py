@@ -1,0 +1,50 @@
+"""A real Dask scheduler and two workers on loopback."""
+
+import json
+import os
+from contextlib import ExitStack
+
+import pytest
+
+import cdabench
+import faulty
+from cdabench.runs import cluster
+from waiting import free_port, lines, listening, started, wait_until
+
+pytest.importorskip("distributed")
+
+
+def test_a_run_survives_a_killed_worker_and_a_crashing_model(tmp_path, faulty_env):
+    port, log = free_port(), tmp_path / "fits.log"
+    address = f"tcp://127.0.0.1:{port}"
+    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    # The workers get no cache, mirror or workspace: a task must bring all that it needs.
+    nowhere = dict.fromkeys(("CDABENCH_CACHE", "CDABENCH_MIRROR", "CDABENCH_WORKSPACE"), os.devnull)
+    with ExitStack() as stack:
+
+        def start(*arguments, env):
+            return stack.enter_context(started(*arguments, cwd=tmp_path, env=faulty_env | env))
+
+        start("dask", "scheduler", "--port", port, *quiet, env=nowhere)
+        wait_until(lambda: listening(port))
+        workers = [
+            start("dask", "worker", address, "--nthreads", 1, *quiet, env=nowhere) for _ in "ab"
+        ]
+        arguments = ["--model", "counted,crashes", "--dataset", "demo", "--scheduler", address]
+        arguments += ["--param", f"log={log}", "--param", "hold=1", "--json"]
+        run = start("cdabench", "run", *arguments, env={})
+        wait_until(lambda: len(lines(log)) == 2)
+        os.killpg(workers[0].pid, 9)
+        log.with_suffix(".go").touch()
+        counted, crashes, *controls = json.loads(run.communicate(timeout=200)[0])
+    assert len(lines(log)) == 5 + 1
+    local = cdabench.run_records(faulty.Votes, "demo", controls=False)[0]
+    assert counted["metrics"]["matched_auc"]["folds"] == local.metrics["matched_auc"].folds
+    assert "SIGKILL" in crashes["error"]
+    assert {each["status"] for each in controls} == {"finished"}
+
+
+def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with pytest.raises(cdabench.InputError, match="No Dask scheduler answers"):
+        cdabench.run("gip-rls", "demo", scheduler=f"tcp://127.0.0.1:{free_port()}")

@@ -1,0 +1,151 @@
+"""Logging to real MLflow: the workspace's store, and a server on loopback."""
+
+import json
+import shutil
+import urllib.request
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from mlflow import MlflowClient
+
+import cdabench
+import faulty
+from cdabench.runs.store import read_records, write_record
+from cdabench.tracking import local, tracker
+from waiting import free_port, listening, started, wait_until
+
+
+def logged(address):
+    client = MlflowClient(address)
+    experiment = client.get_experiment_by_name("cdabench").experiment_id
+    runs = client.search_runs([experiment], max_results=5000)
+    return client, [run for run in runs if "mlflow.parentRunId" not in run.data.tags], runs
+
+
+def run_votes(protocol="temporal", **options):
+    return cdabench.run_records(faulty.Votes, "demo", protocol, controls=False, jobs=1, **options)[
+        0
+    ]
+
+
+def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):
+    before, after = tmp_path / "old place", tmp_path / "new 100% place?"
+    record = run_votes("5fold", workspace=before, params={"power": 2})
+    shutil.move(before, after)
+    run_votes(workspace=after)
+    assert not before.exists()
+
+    client, parents, runs = logged(local.open_store(after))
+    (parent,) = (run for run in parents if run.data.tags["cdabench.record"] == record.id)
+    assert (parent.info.status, parent.data.params["model.power"]) == ("FINISHED", "2.0")
+    assert parent.data.metrics["matched_auc"] == record.mean("matched_auc")
+    children = [
+        run for run in runs if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id
+    ]
+    assert sorted(run.data.metrics["auc"] for run in children) == sorted(
+        record.metrics["auc"].folds
+    )
+    attached = client.download_artifacts(parent.info.run_id, "record.json", str(tmp_path))
+    assert cdabench.Record.model_validate_json(Path(attached).read_text()) == record
+    assert cdabench.load_scores(record.id, workspace=after).shape == (240, 36)
+
+
+def test_a_record_that_was_half_sent_is_sent_again(workspace, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(MlflowClient, "log_text", lambda *_: 1 / 0)
+        run_votes()
+    assert cdabench.sync()["sent"] == 1
+    assert cdabench.sync()["sent"] == 0
+    _, parents, runs = logged(local.open_store(workspace))
+    assert (len(parents), len(runs)) == (1, 2)
+
+
+def test_eight_commands_at_once_all_land(tmp_path, workspace):
+    arguments = [
+        "run",
+        "--model",
+        "null-orphan",
+        "--dataset",
+        "demo",
+        "--protocol",
+        "temporal",
+        "--jobs",
+        "1",
+        "--json",
+    ]
+    with ExitStack() as stack:
+        commands = [
+            stack.enter_context(started("cdabench", *arguments, "--seed", seed % 7, cwd=tmp_path))
+            for seed in range(8)
+        ]
+        ids = {
+            run["id"] for each in commands for run in json.loads(each.communicate(timeout=250)[0])
+        }
+    assert [each.returncode for each in commands] == [0] * 8
+    records = read_records(workspace / "records")
+    assert {record.id for record in records} == ids
+    assert {record.split.seed for record in records} == set(range(7))
+    _, parents, _ = logged(local.open_store(workspace))
+    assert sorted(run.data.tags["cdabench.record"] for run in parents) == sorted(ids)
+
+
+def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
+    result = cli("run", "--model", "null-orphan", "--dataset", "demo", "--protocol", "temporal")
+    assert "`cdabench sync` sends them later" in result.stderr
+    assert "not available" in cli("sync", code=1).stderr
+    records = read_records(workspace / "records")
+    assert not (workspace / "mlflow.db").exists()
+
+    address = local.open_store(tmp_path / "server")
+    options = [
+        "--backend-store-uri",
+        address,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--workers",
+        1,
+    ]
+    env = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with started("mlflow", "server", *options, cwd=tmp_path, env=env):
+        wait_until(lambda: listening(port))
+        assert json.loads(cli("sync", "--json").stdout)["sent"] == len(records)
+        # A thousand newer runs, whose records the colleague has, push ours to the second page.
+        client, parents, _ = logged(address)
+        for number in range(1000):
+            tags = {tracker.STATE_TAG: "complete", tracker.RECORD_TAG: "known"}
+            client.create_run(parents[0].info.experiment_id, 2**41 + number, tags)
+        write_record(records[0].model_copy(update={"id": "known"}), tmp_path / "colleague/records")
+        counts = cdabench.sync(tmp_path / "colleague")
+    assert counts == {"sent": 0, "pulled": len(records), "unreadable": 0}
+    assert [r for r in read_records(tmp_path / "colleague/records") if r.id != "known"] == records
+
+
+def test_the_ui_serves_the_workspace_on_loopback(tmp_path):
+    run_votes()
+    port = free_port()
+    with started("cdabench", "ui", "--port", port, cwd=tmp_path):
+        wait_until(lambda: listening(port))
+        query = "api/2.0/mlflow/experiments/get-by-name?experiment_name=cdabench"
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}/{query}", timeout=120) as response:
+            assert json.load(response)["experiment"]["name"] == "cdabench"
+
+
+def test_telemetry_is_off(tmp_path, monkeypatch):
+    from cdabench.tracking.environment import prepare_environment
+
+    monkeypatch.delenv("MLFLOW_DISABLE_TELEMETRY")
+    prepare_environment()
+    from mlflow.environment_variables import MLFLOW_DISABLE_TELEMETRY
+
+    assert MLFLOW_DISABLE_TELEMETRY.get() is True
+
+
+def test_a_password_in_the_address_is_not_shown():
+    with pytest.raises(cdabench.CdabenchError) as caught, tracker.tracking_errors():
+        raise OSError("request to http://ann:secret@127.0.0.1:1/api failed")
+    assert "secret" not in str(caught.value)

@@ -36,15 +36,14 @@ def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=N
     split, data = base.split, base.dataset
     if dataset:
         data = data.model_copy(update={"name": dataset, "fingerprint": dataset, "synthetic": False})
-    protocol = protocol or split.protocol
-    arguments = ("--dataset", data.name, "--protocol", protocol)
+    if protocol:
+        split = split.model_copy(update={"protocol": protocol, "fingerprint": protocol})
+    arguments = ("--dataset", data.name, "--protocol", split.protocol)
     fields = {
         "id": uuid.uuid4().hex,
         "model": base.model.model_copy(update={"name": name, **model}),
         "dataset": data,
-        "split": split.model_copy(
-            update={"protocol": protocol, "fingerprint": protocol, "arguments": arguments}
-        ),
+        "split": split.model_copy(update={"arguments": arguments}),
     }
     if skill is not None:
         changed = base.metrics["matched_auc"].model_copy(update={"mean": skill})

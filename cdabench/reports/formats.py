@@ -1,8 +1,11 @@
-"""A leaderboard in each of its formats."""
+"""A leaderboard, or the report of a suite, in each of its formats."""
+
+from __future__ import annotations
 
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike, atomic
@@ -12,14 +15,42 @@ from cdabench.reports.frames import BOARD_COLUMNS, board_objects, flat_rows
 from cdabench.reports.render import render_text
 from cdabench.reports.text import csv_table
 
+if TYPE_CHECKING:
+    from cdabench.reports.suites.report import SuiteReport
+
 FORMATS = ("table", "markdown", "csv", "json", "latex", "html")
 
 
-def render_leaderboard(tables: Sequence[Table], form: str = "table") -> str:
-    """Return the tables as text in any format but ``html``."""
+def render_leaderboard(tables: Sequence[Table] | SuiteReport, form: str = "table") -> str:
+    """Return the tables, or a suite's report, as text in any format but ``html``."""
     form = resolve_name(form, FORMATS, "format")
     if form == "html":
         raise InputError("The html format is a folder of files: give --output DIR.")
+    return _board(tables, form) if isinstance(tables, Sequence) else _suite(tables, form)
+
+
+def write_leaderboard(
+    tables: Sequence[Table] | SuiteReport, output: PathLike, form: str = "table"
+) -> Path:
+    """Write the tables, or a suite's report, to a file or, for ``html``, a folder.
+
+    Returns the file to open.
+    """
+    path = Path(output)
+    if resolve_name(form, FORMATS, "format") == "html":
+        from cdabench.reports.site import write_site, write_suite_site
+
+        if isinstance(tables, Sequence):
+            return write_site(tables, path)
+        return write_suite_site(tables, path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; the {form} format needs a file name.")
+    with atomic(path) as temporary:
+        temporary.write_text(render_leaderboard(tables, form), encoding="utf-8")
+    return path
+
+
+def _board(tables: Sequence[Table], form: str) -> str:
     if form == "csv":
         return csv_table(BOARD_COLUMNS, flat_rows(board_objects(tables), BOARD_COLUMNS))
     if form == "json":
@@ -31,15 +62,15 @@ def render_leaderboard(tables: Sequence[Table], form: str = "table") -> str:
     return render_text(tables, markdown=form == "markdown") + "\n"
 
 
-def write_leaderboard(tables: Sequence[Table], output: PathLike, form: str = "table") -> Path:
-    """Write the tables to a file or, for ``html``, a folder. Return the file to open."""
-    path = Path(output)
-    if resolve_name(form, FORMATS, "format") == "html":
-        from cdabench.reports.site import write_site
+def _suite(report: SuiteReport, form: str) -> str:
+    from cdabench.reports.latex import render_suite_latex
+    from cdabench.reports.suites.frames import SUITE_COLUMNS, suite_objects, suite_rows
+    from cdabench.reports.suites.render import render_suite_text
 
-        return write_site(tables, path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; the {form} format needs a file name.")
-    with atomic(path) as temporary:
-        temporary.write_text(render_leaderboard(tables, form), encoding="utf-8")
-    return path
+    if form == "csv":
+        return csv_table(SUITE_COLUMNS, suite_rows(report))
+    if form == "json":
+        return json.dumps(suite_objects(report), indent=2) + "\n"
+    if form == "latex":
+        return render_suite_latex(report)
+    return render_suite_text(report, markdown=form == "markdown") + "\n"

@@ -1,15 +1,22 @@
 """``cdabench leaderboard``."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from cdabench.cli import options
+
+if TYPE_CHECKING:
+    from cdabench.reports.suites.report import SuiteReport
 
 
 @click.command("leaderboard")
 @options.filters
+@click.option("--suite", metavar="NAME|FILE", help="Report this suite, a section for each title.")
 @click.option("--sort", default="matched_auc", show_default=True, metavar="METRIC", help="Rank by.")
 @click.option(
     "--format",
@@ -26,15 +33,28 @@ from cdabench.cli import options
 )
 @options.workspace
 @options.as_json
-def command(form: str, output: Path | None, as_json: bool, **selection: Any) -> None:
+def command(
+    suite: str | None, form: str, output: Path | None, as_json: bool, **selection: Any
+) -> None:
     """Rank the recorded runs, with intervals and tests."""
     from cdabench import leaderboard_tables, render_leaderboard, write_leaderboard
 
     if as_json and form not in ("table", "json"):
         raise click.UsageError(f"--json and --format {form} contradict each other.")
     form = "json" if as_json else form
-    tables = leaderboard_tables(**selection)
+    tables = leaderboard_tables(**selection) if suite is None else _report(suite, **selection)
     if output:
         click.echo(f"Wrote {write_leaderboard(tables, output, form)}", err=True)
     else:
         click.echo(render_leaderboard(tables, form), nl=False)
+
+
+def _report(
+    suite: str, official: bool | None, workspace: Path | None, **unused: Any
+) -> SuiteReport:
+    from cdabench.reports.suites.report import suite_report
+
+    for name in unused:
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} has no effect with --suite, which fixes the runs.")
+    return suite_report(suite, official=official is not False, workspace=workspace)

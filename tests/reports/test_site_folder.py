@@ -1,0 +1,77 @@
+"""Writing a site beside other files."""
+
+import pytest
+
+from cdabench import InputError
+from cdabench.reports.board import make_tables
+from cdabench.reports.site import folder as module
+from cdabench.reports.site import write_site
+from cdabench.reports.site.folder import MANIFEST, publish
+from published_records import copy
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_a_new_rendering_replaces_and_removes_only_its_own_files(tmp_path):
+    publish({"index.html": b"1", "figures/old.svg": b"1", "edited.html": b"1"}, tmp_path)
+    theirs = {"CNAME": b"mine", "figures/mine.svg": b"mine", "edited.html": b"mine"}
+    for name, content in theirs.items():
+        (tmp_path / name).write_bytes(content)
+    publish({"index.html": b"2"}, tmp_path)
+    assert contents(tmp_path) == theirs | {"index.html": b"2"}
+
+
+@pytest.mark.parametrize("rendered_before", [False, True])
+def test_nothing_is_written_if_another_file_is_in_the_way(tmp_path, rendered_before):
+    if rendered_before:
+        write_site([], tmp_path)
+    (tmp_path / "index.html").write_text("my home page")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=r"would replace .*index\.html"):
+        write_site([], tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_file_is_refused_as_the_folder(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(InputError, match="needs a folder"):
+        write_site([], tmp_path / "notes")
+
+
+def test_a_manifest_cannot_remove_files_outside_the_folder(tmp_path):
+    publish({"outside.txt": b"1"}, tmp_path)
+    (site := tmp_path / "site").mkdir()
+    (site / MANIFEST).write_text((tmp_path / MANIFEST).read_text().replace("outside", "../outside"))
+    publish({"index.html": b"1"}, site)
+    assert (tmp_path / "outside.txt").exists()
+
+
+def test_an_interrupted_rendering_can_be_done_again(tmp_path, monkeypatch):
+    publish({"a": b"1", "b": b"1"}, tmp_path)
+    write = module._write
+
+    def stop_at_b(path, content):
+        if path.name == "b":
+            raise KeyboardInterrupt
+        write(path, content)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(module, "_write", stop_at_b)
+        publish({"a": b"2", "b": b"2"}, tmp_path)
+    publish({"a": b"3", "b": b"3"}, tmp_path)
+    assert contents(tmp_path) == {"a": b"3", "b": b"3"}
+
+
+def test_tables_with_like_names_get_a_page_each_and_render_the_same_twice(tmp_path):
+    tables = make_tables(copy("m", dataset=name, error="No.") for name in ("a b", "A/B", "数据"))
+    first, second = (contents(write_site(tables, tmp_path / name).parent) for name in "12")
+    assert first == second
+    assert {name for name in first if name.endswith(".html")} == {
+        "index.html",
+        "5fold-a-b.html",
+        "5fold-a-b-2.html",
+        "5fold.html",
+    }

@@ -1,0 +1,200 @@
+"""The report of a suite holds each grid's runs, and says what is absent or not comparable."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+
+import cdabench
+from cdabench.reports.published import claim
+from cdabench.reports.suites.frames import suite_frame
+from cdabench.reports.suites.report import suite_report
+from cdabench.runs import shipped
+from cdabench.runs.store import write_record
+from cdabench.runs.suite_file import read_suite
+from cdabench.runs.suites import suite_jobs
+from published_records import HOSTILE, copy, real
+
+SUITE = """
+datasets = "unreachable"
+
+[[grid]]
+title = "Table 2: folds"
+models = "GIP-RLS"
+
+[[grid]]
+title = "Figure 4: variants"
+models = "gip-rls"
+params = { sigma = [0.25, 4, 8] }
+published = { "gip-rls [sigma=4.0]" = { auc = 0.912, auc_all = 0.934 }, Theirs = { f1 = 0.5 } }
+
+[[grid]]
+title = "Figure 4: variants"
+models = ["rwr", "katzhcda"]
+left_out = { RWR = "It takes a week." }
+
+[[grid]]
+models = "llcdc"
+"""
+HERE = {"dataset": "unreachable"}
+
+
+@pytest.fixture
+def keep(workspace):
+    return lambda *records: [write_record(record, workspace / "records") for record in records]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(text):
+        (tmp_path / "paper.toml").write_text(text, encoding="utf-8")
+        return tmp_path / "paper.toml"
+
+    return written
+
+
+@pytest.fixture
+def suite(write, keep):
+    keep(
+        copy("gip-rls", published={"auc": 0.963}, published_on_this_data=True, **HERE),
+        copy("gip-rls", changed={"sigma": 0.25}, published={"auc": 0.963}, **HERE),
+        copy("gip-rls", changed={"sigma": 4.0}, **HERE),
+        copy("gip-rls", changed={"sigma": 8.0}, protocol="10fold", **HERE),
+        copy("gip-rls", changed={"sigma": 8.0}, dataset="another"),
+        copy("gip-rls", changed={"sigma": 8.0}, **HERE).model_copy(update={"mistake": "leak"}),
+        copy("katzhcda", error="It needs sequences.", **HERE),
+        copy("null-orphan", **HERE),
+    )
+    return write(SUITE)
+
+
+def entries(report):
+    return [each for s in report.sections for panel in s.panels for each in panel.entries]
+
+
+def test_each_title_has_a_section_with_just_its_runs(suite):
+    report = suite_report(suite)
+    assert [section.title for section in report.sections] == [
+        "Table 2: folds",
+        "Figure 4: variants",
+    ]
+    assert [(each.label, each.status, each.reason) for each in entries(report)] == [
+        ("gip-rls", "finished", None),
+        ("gip-rls [sigma=0.25]", "finished", None),
+        ("gip-rls [sigma=4.0]", "finished", None),
+        ("gip-rls [sigma=8.0]", "missing", None),
+        ("rwr", "skipped", "It takes a week."),
+        ("katzhcda", "skipped", "It needs sequences."),
+        ("Theirs", "published only", None),
+    ]
+
+
+def test_the_grids_figures_come_first_and_a_variant_does_not_inherit_the_models(suite):
+    default, variant, given = (each.published for each in entries(suite_report(suite))[:3])
+    assert (default.metrics, default.obstacle) == ({"auc": 0.963}, None)
+    assert variant is None
+    assert (given.metrics["auc"], given.obstacle) == (0.912, "another matrix")
+    record = copy("m", published={"auc": 0.9}, protocol="temporal")
+    assert claim(record, {"auc": 0.8}).metrics == {"auc": 0.8}
+    assert claim(record).obstacle == "another matrix and protocol"
+
+
+def test_the_terminal_report_fits_80_columns_with_folds_for_a_single_model(suite, cli):
+    text = cli("leaderboard", "--suite", suite).stdout
+    assert max(map(len, text.splitlines())) <= 80
+    single, several = text.split("Figure 4: variants")
+    rows = {line[:7].strip(): line[7:].split() for line in single.splitlines()}
+    header = next(line for line in single.splitlines() if "aupr" in line).split()
+    assert header == ["auc", "aupr", "f1", "precision", "recall", "accuracy", "mcc", "matched_auc"]
+    metrics = [real()["gip-rls"].metrics[name] for name in header]
+    assert rows["fold 5"] == [f"{metric.folds[4]:.3f}" for metric in metrics]
+    assert rows["mean"] == [f"{metric.mean:.3f}" for metric in metrics]
+    assert rows["sd, CI"][:-1] == [f"{metric.sd:.3f}" for metric in metrics[:-1]]
+    assert rows["paper"] == ["0.963"]
+    assert "240 circRNAs, 36 diseases, 720 links" in single
+    assert "fold 1" not in several
+    assert re.search(r"gip-rls \[sigma=4.0]\n mean .*\n sd, CI .*\n paper\* +0.912\n", several)
+    assert "gip-rls [sigma=8.0] (missing)\nrwr (skipped)\n" in several
+    assert "* Not comparable (another matrix): gip-rls [sigma=4.0]." in several
+    assert f"auc_all 0.934 (here {real()['gip-rls'].mean('auc_all'):.3f})" in several
+
+
+def test_every_format_has_the_same_figures(suite):
+    report, auc = suite_report(suite), real()["gip-rls"].metrics["auc"]
+    forms = ("csv", "json", "markdown", "latex")
+    text = {form: cdabench.render_leaderboard(report, form) for form in forms}
+    run, row = json.loads(text["json"])[2], list(csv.DictReader(io.StringIO(text["csv"])))[2]
+    assert (run["metrics"]["auc"]["mean"], run["comparable"]) == (auc.mean, False)
+    assert run["low"] < run["metrics"]["matched_auc"]["mean"] < run["high"]
+    assert (float(row["auc_sd"]), float(row["auc_published"])) == (auc.sd, 0.912)
+    assert f"| {auc.mean:.3f} ± {auc.sd:.3f} |" in text["markdown"]
+    assert rf"& {auc.mean:.3f} $\pm$ {auc.sd:.3f} &" in text["latex"]
+    assert suite_frame(report)["auc"].dropna().tolist() == [auc.mean] * 3
+
+
+def test_titles_and_labels_stay_text(write):
+    published = ", ".join(f"'{name}' = {{ auc = 0.9 }}" for name in HOSTILE)
+    text = f"title = '=1|<b>'\nmodels = 'rwr'\ndatasets = 'demo'\npublished = {{ {published} }}"
+    report = suite_report(write(text))
+    markdown = cdabench.render_leaderboard(report, "markdown")
+    assert not re.search(r"(?<!\\)[<$]", markdown)
+    rows = [line for line in markdown.splitlines() if line.startswith("|")]
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in rows} == {11}
+    cells = csv.reader(io.StringIO(cdabench.render_leaderboard(report, "csv")))
+    assert not any(cell.startswith("=") for row in cells for cell in row)
+    assert not re.search(r"\\input|\\oops", cdabench.render_leaderboard(report, "latex"))
+
+
+def test_shipped_records_fill_in_for_runs_that_the_workspace_lacks(tmp_path, monkeypatch, keep):
+    monkeypatch.setattr(shipped, "_root", lambda: tmp_path)
+    (tmp_path / "suites").mkdir()
+    (tmp_path / "suites/paper.toml").write_text("models = ['gip-rls', 'rwr']\ndatasets = 'demo'")
+    for name in ("gip-rls", "rwr"):
+        write_record(copy(name, skill=0.6), tmp_path / "records/paper")
+    keep(copy("rwr", skill=0.7))
+    rows = [each.row for each in entries(suite_report("paper"))]
+    assert [(row.official, row.estimate.value) for row in rows] == [(True, 0.6), (False, 0.7)]
+    own = entries(suite_report("paper", official=False))
+    assert [each.status for each in own] == ["missing", "finished"]
+
+
+def test_the_report_finds_exactly_the_runs_that_the_suite_makes(write, keep):
+    default = cdabench.get_model("gip-rls").sigma
+    suite = write(
+        f"""datasets = "Demo"
+        models = ["gip-rls", "null-random"]
+        grid = [
+            {{ params = {{ sigma = [{default}, "2"] }}, protocols = ["5fold", "cold-disease"] }},
+            {{ params = {{ sigma = {default} }}, trials = 2, seed = 7, repeats = 2 }},
+        ]"""
+    )
+    jobs = [
+        job for job in suite_jobs(read_suite(suite)) if job.model.name in ("gip-rls", "null-random")
+    ]
+    records = [job.record("skipped", error=job.key) for job in jobs]
+    keep(*records)
+    assert sorted(each.reason for each in entries(suite_report(suite))) == sorted(
+        job.key for job in jobs
+    )
+
+
+def test_a_dataset_file_is_found_from_wherever_the_suite_was_run(write, keep):
+    keep(copy("rwr", dataset="study/a/links.csv"))
+    suite = write("models = 'rwr'\ndatasets = ['a/links.csv', 'b/links.csv']")
+    assert [each.status for each in entries(suite_report(suite))] == ["finished", "missing"]
+
+
+def test_a_filter_is_refused_beside_a_suite(cli):
+    result = cli("leaderboard", "--suite", "paper.toml", "--sort", "auc", code=2)
+    assert "--sort has no effect with --suite" in result.stderr
+
+
+def test_the_plain_leaderboard_loads_no_heavy_library(cli, keep):
+    keep(real()["gip-rls"])
+    result = cli("leaderboard", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "gip-rls" in result.stdout
+    loaded = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
+    assert "click" in loaded
+    assert not loaded & {"matplotlib", "jinja2", "pandas"}

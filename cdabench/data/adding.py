@@ -18,11 +18,9 @@ from cdabench.files import atomic
 
 
 def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str, Any]) -> Dataset:
-    """Check that ``file`` reads, copy it, and write the manifest last, so that a kill is harmless."""
+    """Check that ``file`` reads, and copy it. The manifest comes last, so a kill is harmless."""
     if not re.fullmatch(NAME, name):
-        raise InputError(
-            f"{name!r} cannot name a dataset. Use up to 64 letters, digits, hyphens and underscores."
-        )
+        raise InputError(f"{name!r} cannot name a dataset. Use up to 64 letters, digits, - and _.")
     dataset = build_file(file, read_options)
     options, similarity = split_options(read_options)
     manifest, copies = folder / f"{name.lower()}.toml", folder / name.lower()

@@ -139,6 +139,9 @@ def _tell(name: str, cleaning: Mapping[str, Any]) -> None:
         if groups := cleaning.get(key):
             done.append(f"merged the names of {len(groups)} {what}")
     if done:
-        logger.info("%s: %s. `cdabench datasets show` has the details.", name, ", ".join(done))
+        level = logging.WARNING if cleaning["dropped"] else logging.INFO
+        logger.log(
+            level, "%s: %s. `cdabench datasets show` has the details.", name, ", ".join(done)
+        )
     for what, count in cleaning.get("unreadable", {}).items():
         logger.warning("%s: %d cells of the %s column hold no valid %s.", name, count, what, what)

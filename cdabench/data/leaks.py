@@ -8,7 +8,7 @@ from cdabench.errors import DataError
 from cdabench.similarity.profiles import cosine, gip, jaccard
 
 _MIN_VALUES = 5
-_MIN_SHARE = 0.25
+_MIN_SHARE = 0.05
 _MIN_CELLS_TO_CORRELATE = 100
 _MAX_CORRELATION = 0.9
 
@@ -40,7 +40,9 @@ def _evidence(given: Floats, reference: Floats) -> str:
         for form in (ours, weight * ours, ours**power):
             equal = (np.abs(theirs - form) <= tolerance) & (theirs > 4 * tolerance)
             share = equal.sum() / telling.sum()
-            if share >= _MIN_SHARE and len(np.unique(theirs[equal].round(4))) >= _MIN_VALUES:
+            # The coarser the rounding, the more cells agree by chance.
+            enough = share >= _MIN_SHARE + 30 * tolerance
+            if enough and len(np.unique(theirs[equal].round(4))) >= _MIN_VALUES:
                 return f"{share:.0%} of the comparable cells follow"
     if len(given) >= _MIN_CELLS_TO_CORRELATE and np.ptp(given) > 0 and np.ptp(reference) > 0:
         correlation = np.corrcoef(given, reference)[0, 1]

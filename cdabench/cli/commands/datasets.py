@@ -30,7 +30,8 @@ def list_(workspace: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(table)
     else:
-        click.echo(plain_table(list(table), table.to_numpy(dtype=object, na_value=None).tolist()))
+        rows = [list(row.values()) for row in table.to_dict("records")]
+        click.echo(plain_table(list(table.columns), rows))
 
 
 @command.command()

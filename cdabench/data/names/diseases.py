@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cdabench.data.references import table_text
 
-_WORD = re.compile(r"[^\W_]+|\+")
+_WORD = re.compile(r"[^\W_]+|\+|(?<=\d)[\W_](?=\d)")
 _BRACKETED = re.compile(r"(.+?)\s*\(([\w -]{2,12})\)\s*")
 _POSSESSIVE = re.compile("['`\u2018\u2019\ufffd]s\\b")
 _AMERICAN = {"tumour": "tumor", "leukaemia": "leukemia", "oesophageal": "esophageal"}

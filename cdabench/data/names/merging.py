@@ -37,13 +37,7 @@ def identify(records: Collection[Record], probes: Mapping[str, str]) -> Identiti
                 if not key.startswith(CIRCBASE):
                     reports[key].add((identity, record.pmid))
     owners = {key: _majority(Counter(each for each, _ in found)) for key, found in reports.items()}
-    rest = {}
-    for name, found in keys.items():
-        if not ids[name]:
-            ids[name] = next((owners[key] for key in found if owners.get(key)), "")
-        if not ids[name]:
-            rest[name] = found
-    ids |= _group_by_name(rest)
+    ids |= _place({name: found for name, found in keys.items() if not ids[name]}, owners)
     known: dict[str, set[str]] = defaultdict(set)
     for name, identity in ids.items():
         known[identity].update(key for key in keys[name] if not key.startswith(CIRCBASE))
@@ -66,6 +60,23 @@ def own_id(keys: Collection[str], probes: Mapping[str, str]) -> str:
 def _majority(votes: Counter[str]) -> str:
     identity, count = votes.most_common(1)[0]
     return identity if count >= MAJORITY * votes.total() else ""
+
+
+def _place(
+    names: Mapping[tuple[str, str], tuple[str, ...]], owners: Mapping[str, str]
+) -> dict[tuple[str, str], str]:
+    """Give names without an id that of their own aliases, else the only one of their group."""
+    groups = _group_by_name(names)
+    ids = {name: next(filter(None, map(owners.get, keys)), "") for name, keys in names.items()}
+    of_group = defaultdict(set)
+    for name, identity in ids.items():
+        if identity:
+            of_group[groups[name]].add(identity)
+    for name, keys in names.items():
+        if not ids[name]:
+            found, ambiguous = of_group[groups[name]], keys[0] in owners
+            ids[name] = min(found) if len(found) == 1 and not ambiguous else groups[name]
+    return ids
 
 
 def _group_by_name(names: Mapping[tuple[str, str], tuple[str, ...]]) -> dict[tuple[str, str], str]:

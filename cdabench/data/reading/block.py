@@ -12,6 +12,7 @@ from cdabench.data.reading.grid import Grid
 from cdabench.errors import DataError
 
 _SAMPLE = 100
+_TOTALS = ("total", "totals", "sum", "grand total")
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,10 @@ def read_block(grid: Grid) -> Block | None:
     if (top := next(starts, None)) is None:
         return None
     top += _is_index(grid.rows[top][left + 1 :])
-    end = len(grid.rows)
+    end = len(grid.rows) - (clean("".join(grid.rows[-1][: left + 1])).casefold() in _TOTALS)
     while end > top and not "".join(grid.rows[end - 1][left + 1 :]).strip() and _is_note(grid, end):
         end -= 1
-    header = grid.rows[top - 1] if top else []
+    header = _header(grid, top, left)
     first = [row[left] if left < len(row) else "" for row in grid.rows[top:end]]
     named = 2 * sum(map(_is_text, first)) > len(first)
     left += named or _is_index(first)
@@ -59,6 +60,7 @@ def read_block(grid: Grid) -> Block | None:
         header = [""] * left + header  # R writes no heading above the row names.
     names = [clean(cell) for cell in header[left:]]
     width = max(width, _filled(names))
+    width -= "".join(names[width - 1 : width]).casefold() in _TOTALS
     values = np.full((len(body), width), np.nan)
     block = Block(
         grid,
@@ -71,6 +73,17 @@ def read_block(grid: Grid) -> Block | None:
     for index, row in enumerate(body):
         _fill(block, index, row[:width])
     return block
+
+
+def _header(grid: Grid, top: int, left: int) -> list[str]:
+    width = len(grid.rows[top]) - left if top < len(grid.rows) else 0
+    above = [row for row in grid.rows[:top] if sum(map(_is_text, row)) > max(width / 2, 2)]
+    if len(above) > 1:
+        raise DataError(
+            f"{grid.name} has {len(above)} rows of headings above its numbers. "
+            "Keep only the one with the names."
+        )
+    return above[0] if above else grid.rows[top - 1] if top else []
 
 
 def _fill(block: Block, index: int, row: list[str]) -> None:

@@ -5,31 +5,31 @@ import unicodedata
 from functools import lru_cache
 
 _MISSING = frozenset(
-    {"", "-", "--", "/", "?", ".", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
+    {"", "/", "?", ".", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
 )
 _PLAIN = (
     dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
     | dict.fromkeys([0x2018, 0x2019], "'")
     | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200D, 0x200E, 0x200F, 0x2060, 0xFEFF], "")
 )
-_LINK_TAG = re.compile(r"</?a\b[^<>]*>", re.IGNORECASE)
+_HTML_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|su[bp])\b[^<>]*>", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,2}(?:[,.' ]\d{3}){1,2}")
 _DECIMAL = re.compile(r"\d{1,8}[.,]0+|\d[.,]\d{6,}e\+?0?[67]", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 16)
 def clean(cell: str) -> str:
-    """Undo stray spaces, typographic characters, links and quotes. A missing value is empty."""
+    """Undo stray spaces, typographic characters, HTML and quotes. A missing value is empty."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_PLAIN)
     if "<" in cell:
-        cell = _LINK_TAG.sub("", cell)
+        cell = _HTML_TAG.sub("", cell)
     text = " ".join(cell.replace("\x1a", "").split())
     if text.startswith('="'):
         text = text[1:]
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         text = text[1:-1].strip()
-    return "" if text.casefold() in _MISSING else text
+    return "" if text.casefold().strip("-:") in _MISSING else text
 
 
 @lru_cache(maxsize=1 << 16)

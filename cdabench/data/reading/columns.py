@@ -64,7 +64,8 @@ def missing_columns(grid: Grid, options: ReadOptions, needed: tuple[str, ...] = 
         f"{grid.name} has no {' or '.join(absent).replace('rna', 'RNA')} column{asked}. "
         f"Its header seems to be: {_show(row)}. Name the column with "
         f"{' and '.join(flag(f'{role}_column') for role in absent)}; if there is no header, "
-        "add --no-header and give column numbers."
+        "add --no-header and give column numbers. A matrix has its names in the first row and "
+        "column."
     )
 
 
@@ -150,8 +151,12 @@ def _bare_names(grid: Grid) -> Layout | None:
     """Accept one column. A heading such as "name" or "my circRNAs" is not a circRNA."""
     if any("".join(row[1:]).strip() for row in grid.rows):
         return None
+    title = grid.numbers[1:2] > [grid.numbers[0] + 1] and " " in clean(grid.rows[0][0])
+    first = grid.rows[title]
+    if _roles(first, ReadOptions()):
+        return None
     heading = f"(my|candidate)?({_CIRCRNA}|name|id|candidate)s?(list|ofinterest)?"
-    return Layout(int(bool(re.fullmatch(heading, _heading(grid.rows[0][0])))), 1, {"circrna": 0})
+    return Layout(title + bool(re.fullmatch(heading, _heading(first[0]))), 1, {"circrna": 0})
 
 
 def _show(row: list[str]) -> str:

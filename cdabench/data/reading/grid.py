@@ -2,7 +2,10 @@
 
 import csv
 import io
+import logging
+import re
 import zipfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -14,9 +17,13 @@ from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
 from cdabench.lookup import resolve_name
 
+logger = logging.getLogger(__name__)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _SAMPLE_LINES = 200
+_LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
+# A code fence, Excel's hint at the separator, or a comment that is not a header.
+_NOT_DATA = re.compile(r"^(```\w*|sep=.|# [^\t,;\r\n]*)(?=\r|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,7 @@ def _sheets(data: bytes, name: str, wanted: str | None) -> list[Grid]:
     grids = []
     try:
         if data.startswith(b"PK"):
-            unpacked = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            check_limit("bytes", unpacked, f"{name}, once unpacked,")
+            _check_archive(zipfile.ZipFile(io.BytesIO(data)), name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         titles = book.sheet_names
         for title in [resolve_name(wanted, titles, "sheet")] if wanted else titles:
@@ -76,12 +82,25 @@ def _sheets(data: bytes, name: str, wanted: str | None) -> list[Grid]:
                     row[left : left + 1] = rows[top][left : left + 1]
             numbers = [number for number, row in enumerate(rows, 1) if "".join(row).strip()]
             grids.append(Grid(name, title, [rows[number - 1] for number in numbers], numbers))
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"{name} cannot be opened as a workbook ({error}). If it is an archive, unpack it; "
             "otherwise save it again as xlsx or csv, without a password."
         ) from None
     return grids
+
+
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    """One stray cell far below a table makes the reader allocate every cell up to it."""
+    check_limit("bytes", sum(each.file_size for each in archive.infolist()), f"{name}, unpacked,")
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/"):
+            with archive.open(member) as stream:
+                corner = _LAST_CELL.search(stream.read(4096).decode("latin-1"))
+            if corner:
+                width = sum((ord(c) - 64) * 26**n for n, c in enumerate(reversed(corner[1])))
+                place = f"{name}, which reaches cell {corner[1]}{corner[2]},"
+                check_limit("cells", width * int(corner[2]), place)
 
 
 def _text(value: object) -> str:
@@ -92,22 +111,26 @@ def _decode(data: bytes, name: str, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
     try:
-        text = (
+        found = (
             data.decode(encoding) if encoding else from_bytes(data, cp_isolation=_ENCODINGS).best()
         )
     except (LookupError, UnicodeError) as error:
         raise DataError(f"{name} cannot be read with --encoding {encoding}: {error}.") from None
-    if text is None or "\0" in (text := str(text)):
+    if found is None or "\0" in (text := str(found)):
         raise DataError(
             f"{name} is neither a workbook nor text in UTF-8, UTF-16, Windows-1252 or GB18030. "
             "If it is compressed, unpack it; if it is text, give --encoding."
+        )
+    if not isinstance(found, str) and not found.encoding.startswith("utf"):
+        logger.warning(
+            "%s was read as %s. If that is wrong, give --encoding.", name, found.encoding
         )
     return text.removeprefix("\ufeff")
 
 
 def _split(text: str, name: str) -> Grid:
     check_limit("rows", max(text.count("\n"), text.count("\r")), name)
-    lines = io.StringIO(text, newline=None)
+    lines = io.StringIO(_NOT_DATA.sub("", text), newline=None)
     delimiter = _delimiter(list(islice(filter(str.strip, lines), _SAMPLE_LINES)))
     check_limit("cells", text.count(delimiter), name)
     lines.seek(0)
@@ -149,4 +172,5 @@ def _delimiter(lines: list[str]) -> str:
         return best
     last = lines[-1].split() if lines else []
     numeric = len(last) > 1 and all(parse_number(clean(each)) is not None for each in last)
-    return " " if numeric else best if counts[best] > 1 and 3 * counts[best] > len(lines) else "\t"
+    ragged = (each for each in "\t;," if 2 * sum(each in line for line in lines) > len(lines))
+    return next(ragged, " " if numeric else "\t")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cdabench.data.reading.block import read_block
-from cdabench.data.reading.columns import find_layout, missing_columns
+from cdabench.data.reading.columns import Layout, find_layout, missing_columns
 from cdabench.data.reading.grid import Grid, read_grids
 from cdabench.data.reading.listing import Listing, read_listing
 from cdabench.data.reading.matrix import Matrix, read_matrix
@@ -15,23 +15,23 @@ from cdabench.errors import DataError
 def read_links(path: Path, options: ReadOptions) -> Listing | Matrix:
     """Read a list of pairs or a matrix, whichever the file holds."""
     grids = read_grids(path, options)
-    as_list = options.columns or options.no_header
-    layouts = [(grid, layout) for grid in grids if (layout := find_layout(grid, options))]
-    # A matrix can have the corner "circRNA" and a column named "cancer".
     layouts = [
         (grid, layout)
-        for grid, layout in layouts
-        if as_list or not _holds_bits(grid, layout.start, layout.columns["disease"])
+        for grid in grids
+        if (layout := find_layout(grid, options))
+        and (options.columns or not _is_matrix(grid, layout))
     ]
     if layouts:
         _only_one([grid for grid, _ in layouts])
         if options.transpose:
             raise DataError(f"--transpose has no effect on {path.name}, which is a list of pairs.")
         return read_listing(*layouts[0], options)
-    blocks = [] if as_list else [block for grid in grids if (block := read_block(grid))]
+    blocks = [] if options.columns else [block for grid in grids if (block := read_block(grid))]
     if not blocks:
         raise missing_columns(grids[0], options)
     _only_one([block.grid for block in blocks])
+    if options.all_species:
+        raise DataError(f"--all-species has no effect on {path.name}, which is a matrix.")
     if options.sheet:
         grids = read_grids(path, options.model_copy(update={"sheet": None}))
     if blocks[0].values.shape[1] < 3 and blocks[0].values.max() > 1:
@@ -51,9 +51,11 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
     return read_listing(grid, replace(layout, columns=columns), options)
 
 
-def _holds_bits(grid: Grid, start: int, column: int) -> bool:
+def _is_matrix(grid: Grid, layout: Layout) -> bool:
+    """A matrix can have the corner "circRNA" and a column named "cancer"."""
+    start, column = layout.start, layout.columns["disease"]
     cells = {row[column].strip() for row in grid.rows[start : start + 100] if column < len(row)}
-    return bool(cells - {""}) and cells <= {"", "0", "1", "0.0", "1.0"}
+    return layout.width > 2 and bool(cells - {""}) and cells <= {"", "0", "1", "0.0", "1.0"}
 
 
 def _only_one(grids: list[Grid]) -> None:

@@ -10,8 +10,6 @@ from cdabench.data.reading.cells import clean
 from cdabench.data.reading.grid import Grid
 from cdabench.errors import DataError
 
-_TOTALS = ("total", "totals", "sum", "grand total")
-
 
 @dataclass(frozen=True)
 class Matrix:
@@ -26,10 +24,6 @@ class Matrix:
 def read_matrix(block: Block, other_sheets: list[Grid], transpose: bool) -> Matrix:
     """Check the values, and turn the matrix if its names show that circRNAs are the columns."""
     values, rows, columns = block.values, block.row_names, block.column_names
-    if rows and rows[-1].casefold() in _TOTALS:
-        values, rows = values[:-1], rows[:-1]
-    if columns and columns[-1].casefold() in _TOTALS:
-        values, columns = values[:, :-1], columns[:-1]
     wrong = (values != 0) & (values != 1)
     if not (values == 0).any():
         wrong &= ~np.isnan(values)

@@ -35,7 +35,7 @@ def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str]
     check_limit("diseases", len(values), path.name)
     for wrong, problem in (
         (~((values >= 0) & (values <= 1 + _SLACK)), "is not a number from 0 to 1"),
-        (np.abs(values - values.T) > _SLACK, "differs from its mirror image"),
+        (~np.isclose(values, values.T, rtol=0, atol=_SLACK), "differs from its mirror image"),
     ):
         if wrong.any():
             row, column = np.argwhere(wrong)[0]
@@ -43,8 +43,10 @@ def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str]
                 f"{path.name} is no similarity: value {column + 1} of row {row + 1} "
                 f"({values[row, column]}) {problem}."
             )
-    if (np.diag(values) == 0).all() and 2 * np.count_nonzero(values == 1) > values.size:
-        raise DataError(f"{path.name} seems to hold distances. Give a similarity.")
+    if not np.diag(values).any():
+        raise DataError(
+            f"{path.name} has zeros on its diagonal, as distances do. A similarity has ones there."
+        )
     similarity: Floats = np.minimum((values + values.T) / 2, 1.0)
     np.fill_diagonal(similarity, 1.0)
     return similarity, names

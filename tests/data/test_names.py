@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from cdabench.data.mesh.semantics import mesh_semantics, wang_similarity
+from cdabench.data.mesh.thesaurus import load_thesaurus
+from cdabench.data.names.circrnas import alias_keys
+from cdabench.data.names.diseases import disease_key, labels
+from cdabench.data.names.merging import identify
+from cdabench.data.reading.listing import Record
+
+PROBES = {"hsa_circrna_000167": "hsa_circ_0000518"}
+
+
+def groups(*names):
+    records = [Record(name, pmid=number) for number, name in enumerate(names)]
+    found = [identify(records, PROBES).of[name, ""] for name in names]
+    return [list(dict.fromkeys(found)).index(each) for each in found]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["circHIPK3", "Circ_hipk3", "circular RNA HIPK3", "circHIPK2"], [0, 0, 0, 1]),
+        (
+            ["hsa_circ_0000518", "circ-0000518", "hsa_circRNA_000167", "hsa_circ_0000167"],
+            [0, 0, 0, 1],
+        ),
+        (["CDR1as/ciRS-7", "ciRS-7", "hsa_circ_0001946/CDR1as"], [0, 0, 0]),
+        (["circA/circB", "circB/circA", "circC/circZ", "circD/circZ"], [0, 0, 1, 2]),
+        (["circMET/hsa_circ_0000001", "circMET/hsa_circ_0000002", "circMET"], [0, 1, 2]),
+        (["circX(hsa_circ_0000001)", "hsa_circ_0000001"], [0, 0]),
+        (["circABC1-2", "circABC12", "chr1:12-345", "chr1:123|45", "chr1:123-45"], [0, 1, 2, 3, 3]),
+    ],
+)
+def test_aliases_merge_and_circrnas_of_one_gene_do_not(names, expected):
+    assert groups(*names) == expected
+
+
+def test_a_chain_of_aliases_never_joins_two_ids():
+    assert groups("hsa_circ_0000001/circA", "circA/circB", "circB/hsa_circ_0000002") == [0, 0, 1]
+
+
+def test_a_slash_or_comma_inside_one_name_is_kept():
+    assert [len(alias_keys(name)) for name in ("circCDKN2A/B", "circHIPK3(2,3)")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("Alzheimer\ufffds disease", "alzheimers disease", True),
+        ("Pre-Eclampsia (PE)", "preeclampsia", True),
+        ("Diabetes retinopathy", "Diabetic retinopathy", True),
+        ("Sjögren syndrome", "Sjogren's syndrome", True),
+        ("Cervical carcinomas", "Cervical cancer", True),
+        ("Oral squamous cell carcinoma", "Laryngeal squamous cell carcinoma", False),
+        ("Active pulmonary tuberculosis", "Pulmonary tuberculosis", False),
+        ("Hepatocellular carcinoma", "Liver cancer", False),
+        ("Breast cancer (TNBC)", "Breast cancer", False),
+        ("ER+ breast cancer", "ER- breast cancer", False),
+        ("Type 1.1", "Type 11", False),
+    ],
+)
+def test_spellings_merge_and_subtypes_do_not(first, second, same):
+    assert (disease_key(first) == disease_key(second)) is same
+
+
+def test_wang_similarity_of_a_worked_example():
+    # a: a 1, b 0.5, root 0.5 (its shorter path). c: c 1, b 0.5, root 0.25.
+    parents = {"root": [], "b": ["root"], "a": ["b", "root"], "c": ["b"]}
+    shared = (0.5 + 0.5 + 0.5 + 0.25) / (2 + 1.75)
+    expected = [[1, shared, 0], [shared, 1, 0], [0, 0, 1]]
+    np.testing.assert_allclose(wang_similarity(["a", "c", None], parents), expected)
+
+
+@pytest.mark.usefixtures("real_data")
+def test_every_label_leads_to_a_real_heading():
+    thesaurus = load_thesaurus()
+    assert len(thesaurus.parents) == 5050
+    assert {each.heading for each in labels().values()} - {""} <= thesaurus.parents.keys()
+    assert thesaurus.match("Hepatocellular carcinoma") == (
+        "Carcinoma, Hepatocellular",
+        "entry_term",
+    )
+    assert thesaurus.match("polarized macrophages") is None
+
+
+@pytest.mark.usefixtures("real_data")
+def test_a_subtype_is_like_its_broader_heading_but_not_equal():
+    similarity = mesh_semantics(["pulmonary tuberculosis", "active pulmonary tuberculosis"])
+    assert 0.5 < similarity[0, 1] < 1

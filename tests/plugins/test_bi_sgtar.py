@@ -8,16 +8,16 @@ from torch.nn.functional import binary_cross_entropy, elu, mse_loss
 from cdabench_plugins.bi_sgtar import BiSgtar
 from cdabench_plugins.bi_sgtar.network import Network
 from cdabench_plugins.shared.training import seeded
-from plain_autoencoders import CPU, assert_same_gradients, double_precision, small_view
+from plain_autoencoders import CPU, double_precision, small_view
 
 MODEL = BiSgtar(hidden=6, alpha=0.3, gamma=0.2, smoothing=0.05, epochs=8, learning_rate=0.01)
 
 
 def plain_branch(branch, links):
     inputs = MODEL.smoothing + (1 - 2 * MODEL.smoothing) * links
-    gates = torch.sigmoid(inputs @ branch.gate + branch.gate_bias)
+    gates = torch.sigmoid(inputs @ branch.gate[:-1] + branch.gate[-1])
     code = elu((gates * inputs) @ branch.encoder)
-    rebuilt, scores = (torch.sigmoid(code @ head) for head in branch.heads.chunk(2, dim=1))
+    rebuilt, scores = (torch.sigmoid(code @ head) for head in (branch.decoder, branch.confidence))
     fit = binary_cross_entropy(rebuilt, links) + mse_loss(scores, rebuilt * links)
     return scores, MODEL.beta * fit + (1 - MODEL.beta) * gates.mean()
 
@@ -35,7 +35,10 @@ def plain(network, view):
 def test_gradients_are_those_of_the_plain_loss():
     view = small_view()
     network = Network(MODEL, view, CPU)
-    assert_same_gradients(network.loss(), plain(network, view)[1], network.parameters())
+    expected = torch.autograd.grad(plain(network, view)[1], list(network.parameters()))
+    network.differentiate()
+    found = tuple(parameter.grad for parameter in network.parameters())
+    torch.testing.assert_close(found, expected, rtol=1e-7, atol=1e-14)
 
 
 @pytest.mark.parametrize("leaky", [False, True])

@@ -1,4 +1,8 @@
-"""Bi-SGTAR's two gated autoencoders, computed once for each distinct row."""
+"""Bi-SGTAR's two gated autoencoders, computed once for each distinct row.
+
+The gradients are written out. The matrices are small, so autograd's bookkeeping and copies would
+take a large part of each step.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import elu
 
 from cdabench_plugins.shared.convolution import uniform
-from cdabench_plugins.shared.full_batch import fit_and_score
-from cdabench_plugins.shared.gradients import with_gradient
 from cdabench_plugins.shared.lumping import distinct_rows
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
-from cdabench_plugins.shared.training import seeded
+from cdabench_plugins.shared.training import adam, seeded
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -24,59 +25,73 @@ if TYPE_CHECKING:
 
 
 class Pass(NamedTuple):
-    """A branch's results for each distinct row. The last two are the sigmoids of ``logits``."""
+    """A branch's activations for each distinct row."""
 
     gates: Tensor
-    logits: Tensor
+    gated: Tensor
+    code: Tensor
     rebuilt: Tensor
     confidence: Tensor
 
 
+def _through_sigmoid(gradient: Tensor, outputs: Tensor) -> Tensor:
+    """Turn a gradient on a sigmoid's outputs into one on its inputs, in place."""
+    return gradient.mul_(outputs).addcmul_(gradient, outputs, value=-1)
+
+
 class Branch(nn.Module):
-    """The autoencoder of the rows of ``links``, whose loss has weight ``share`` in the whole."""
+    """The autoencoder of the rows of ``links``, with weight ``share`` in the score and the loss."""
 
     def __init__(self, links: Floats, share: float, model: BiSgtar, device: torch.device) -> None:
         super().__init__()
         width = links.shape[1]
-        self.gate = uniform(width**-0.5, width, width)
-        self.gate_bias = uniform(width**-0.5, width)
+        self.gate = uniform(width**-0.5, width + 1, width)  # The last row is the bias.
         self.encoder = uniform(width**-0.5, width, model.hidden)
-        self.heads = uniform(model.hidden**-0.5, model.hidden, 2 * width)
+        self.decoder = uniform(model.hidden**-0.5, model.hidden, width)
+        self.confidence = uniform(model.hidden**-0.5, model.hidden, width)
 
         first, group = distinct_rows(links)
-        rows = links[first]
-        peaks = (1 - 2 * model.smoothing) * rows
-        self.groups = Groups(group, device)
-        self.targets = constant(rows, device)
-        self.inputs = constant(peaks + model.smoothing, device)
-        # The smoothed input is sparse but for a floor, which is the same in every row.
-        self.peaks_and_floor = Sparse.of(
-            np.vstack([peaks, np.full(width, model.smoothing)]), device
-        )
-        weights = self.groups.counts * ((1 - model.gamma) * share / links.size)
+        peaks = (1 - 2 * model.smoothing) * links[first]
         self.share = share
-        self.fit_weights = model.beta * weights
-        self.gate_weights = ((1 - model.beta) * weights).expand(rows.shape).contiguous()
+        self.groups = Groups(group, device)
+        self.targets = constant(links[first], device)
+        self.inputs = constant(peaks + model.smoothing, device)
+        # The smoothed input is sparse but for a floor. That and the bias make one last row,
+        # whose product is added to all the others.
+        parts = np.block([[peaks, np.zeros((len(first), 1))], [np.full(width, model.smoothing), 1]])
+        self.parts, self.parts_transposed = Sparse.of(parts, device), Sparse.of(parts.T, device)
+        weights = self.groups.counts * ((1 - model.gamma) * share / links.size)
+        self.fit_weights, self.gate_weights = model.beta * weights, (1 - model.beta) * weights
 
-    def forward(self) -> Pass:
-        peaks, floor = (self.peaks_and_floor @ self.gate).split([len(self.inputs), 1])
-        gates = (peaks + (floor + self.gate_bias)).sigmoid_()
-        logits = elu((gates * self.inputs) @ self.encoder) @ self.heads
-        return Pass(gates, logits, *logits.detach().sigmoid().chunk(2, dim=1))
+    def activate(self) -> Pass:
+        """Run the branch forwards."""
+        products = self.parts @ self.gate
+        gates = products[:-1].add_(products[-1]).sigmoid_()
+        gated = gates * self.inputs
+        code = nn.functional.elu_(gated @ self.encoder)
+        rebuilt, confidence = (code @ self.decoder).sigmoid_(), (code @ self.confidence).sigmoid_()
+        return Pass(gates, gated, code, rebuilt, confidence)
 
-    def loss(self, outputs: Pass, on_blend: Tensor) -> Tensor:
-        """Stand in for the branch's loss and, given its gradient, that of the blended scores."""
-        gates, logits, rebuilt, confidence = outputs
-        gradient = torch.empty_like(logits)
-        on_rebuilt, on_confidence = gradient.chunk(2, dim=1)
+    def differentiate(self, activations: Pass, on_scores: Tensor) -> None:
+        """Set the gradients of the branch's loss, plus those that come from the blended scores."""
+        gates, gated, code, rebuilt, confidence = activations
         on_links = rebuilt * self.targets
-        # The squared error between these two pulls on both.
-        pull = (confidence - on_links).mul_(2 * self.fit_weights)
-        torch.sub(rebuilt, self.targets, out=on_rebuilt).mul_(self.fit_weights)
-        on_rebuilt.addcmul_(on_links.addcmul_(on_links, rebuilt, value=-1), pull, value=-1)
-        pull.add_(self.groups.total(on_blend), alpha=self.share).mul_(confidence)
-        torch.addcmul(pull, pull, confidence, value=-1, out=on_confidence)
-        return with_gradient(logits, gradient) + with_gradient(gates, self.gate_weights)
+        errors = confidence - on_links
+        # The cross-entropy gives rebuilt - targets, and the squared error pulls on both outputs.
+        on_links.addcmul_(on_links, rebuilt, value=-1)
+        on_rebuilt = rebuilt.sub_(self.targets).addcmul_(on_links, errors, value=-2)
+        on_rebuilt *= self.fit_weights
+        on_confidence = self.groups.total(on_scores).mul_(self.share)
+        _through_sigmoid(on_confidence.addcmul_(errors, self.fit_weights, value=2), confidence)
+
+        on_code = (on_rebuilt @ self.decoder.T).addmm_(on_confidence, self.confidence.T)
+        self.decoder.grad = code.T @ on_rebuilt
+        self.confidence.grad = code.T @ on_confidence
+        on_code.addcmul_(on_code, code.clamp_(max=0))  # ELU's slope is 1 + min(output, 0).
+        on_gates = (on_code @ self.encoder.T).mul_(self.inputs).add_(self.gate_weights)
+        self.encoder.grad = gated.T @ on_code
+        _through_sigmoid(on_gates, gates)
+        self.gate.grad = self.parts_transposed @ torch.cat([on_gates, on_gates.sum(0, True)])
 
 
 class Network(nn.Module):
@@ -89,28 +104,34 @@ class Network(nn.Module):
         self.circrnas = Branch(view.links, model.alpha, model, device)
         self.diseases = Branch(view.links.T, 1 - model.alpha, model, device)
 
+    @torch.no_grad()
     def forward(self) -> Tensor:
-        return self._blend(self.circrnas(), self.diseases())
+        return self._blend(self.circrnas.activate(), self.diseases.activate())
 
-    def loss(self) -> Tensor:
-        """Stand in for the whole loss."""
-        circrnas, diseases = self.circrnas(), self.diseases()
+    @torch.no_grad()
+    def differentiate(self) -> None:
+        """Set each parameter's gradient to that of the whole loss."""
+        circrnas, diseases = self.circrnas.activate(), self.diseases.activate()
         scores = self._blend(circrnas, diseases)
         variance = scores.addcmul(scores, scores, value=-1).clamp_(min=1e-12)  # As in torch's BCE.
-        on_blend = scores.sub_(self.links).div_(variance).mul_(self.gamma / scores.numel())
-        return self.circrnas.loss(circrnas, on_blend) + self.diseases.loss(diseases, on_blend.T)
+        on_scores = scores.sub_(self.links).div_(variance).mul_(self.gamma / scores.numel())
+        self.diseases.differentiate(diseases, on_scores.T)
+        self.circrnas.differentiate(circrnas, on_scores)
 
     def _blend(self, circrnas: Pass, diseases: Pass) -> Tensor:
         rows = self.circrnas.groups.spread(self.circrnas.share * circrnas.confidence)
-        return rows.add_(
-            self.diseases.groups.spread(diseases.confidence).T, alpha=self.diseases.share
-        )
+        columns = self.diseases.groups.spread(diseases.confidence)
+        return rows.add_(columns.T, alpha=self.diseases.share)
 
 
 def fit(model: BiSgtar, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)
-        return fit_and_score(
-            network, network.loss, model.epochs, model.learning_rate, model.weight_decay
-        )
+        optimiser = adam(network.parameters(), model.learning_rate, model.weight_decay)
+        for _ in range(model.epochs):
+            optimiser.zero_grad()
+            network.differentiate()
+            optimiser.step()
+        scores: Floats = network().cpu().numpy()
+        return scores

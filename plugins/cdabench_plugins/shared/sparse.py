@@ -82,7 +82,7 @@ class Sparse:
         return cls(rows, columns, (len(matrix), matrix.shape[1]), device, matrix[rows, columns])
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        if not dense.requires_grad:
+        if not (dense.requires_grad and torch.is_grad_enabled()):
             return self._matrix.times(dense)
         product: Tensor = _Product.apply(dense, self._matrix, self._transpose)  # type: ignore[no-untyped-call]
         return product

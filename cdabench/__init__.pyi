@@ -44,6 +44,11 @@ from .models.heterograph import import_dgl as import_dgl
 from .models.registry import get_model as get_model
 from .models.scaffold import new_plugin as new_plugin
 from .models.view import TrainingView as TrainingView
+from .prediction.api import predict as predict
+from .prediction.api import rank_candidates as rank_candidates
+from .prediction.figure import neighbourhood_figure as neighbourhood_figure
+from .prediction.formats import render_prediction as render_prediction
+from .prediction.formats import write_prediction as write_prediction
 from .protocols.catalogue import list_protocols as list_protocols
 from .protocols.registry import split as split
 from .reports.comparison import compare as compare
@@ -62,3 +67,4 @@ from .runs.suites import suite_records as suite_records
 from .tracking.mirror import sync as sync
 
 __version__: str
+from .runs.verifying import verify as verify

@@ -60,11 +60,14 @@ split: Callable[[Any], Any] = combine(
     seed,
     click.option("--repeats", type=int, default=1, show_default=True, help="Times to split anew."),
 )
-execution: Callable[[Any], Any] = combine(
+workers: Callable[[Any], Any] = combine(
     click.option("--jobs", type=int, help="Folds at a time.  [default: one per core]"),
     device,
     click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fold that takes longer."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster."),
+)
+execution: Callable[[Any], Any] = combine(
+    workers,
     click.option("--rerun", is_flag=True, help="Train again instead of reusing finished work."),
 )
 filters: Callable[[Any], Any] = combine(

@@ -11,23 +11,26 @@ CUTOFFS = (10, 50)
 
 def rank_metrics(scores: Floats, candidates: Bools, test: Pairs, tolerance: Tolerance) -> Values:
     """Return ``mrr``, ``recall_at_k`` and ``rank_auc``."""
-    # Rivals above and tied with each test link: candidates first, then the disease's test links.
-    above, tied = np.zeros((2, 2, len(test)), dtype=np.int64)
+    own = scores[test[:, 0], test[:, 1]].astype(np.float64)
+    low, high = tolerance.bounds(own)
+    above, tied, tests_above, tests_tied = np.zeros((4, len(test)), dtype=np.int64)
     order = np.argsort(test[:, 1], kind="stable")
     diseases, starts = np.unique(test[order, 1], return_index=True)
-    for disease, members in zip(diseases, np.split(order, starts[1:]), strict=True):
-        column = scores[:, disease].astype(np.float64)
-        own = column[test[members, 0]]
-        for kind, rivals in enumerate((column[candidates[:, disease]], own)):
-            above[kind, members], tied[kind, members] = tolerance.standing(own, np.sort(rivals))
+    for disease, links in zip(diseases, np.split(order, starts[1:]), strict=True):
+        rivals = scores[:, disease][candidates[:, disease]].astype(np.float64, copy=False)
+        # A disease has few test links, so counting for each is quicker than sorting its rivals.
+        for link in links:
+            above[link] = np.count_nonzero(rivals > high[link])
+            tied[link] = np.count_nonzero(rivals >= low[link]) - above[link]
+        tests_above[links], tests_tied[links] = tolerance.standing(own[links], np.sort(own[links]))
 
-    first, places = above[0], tied[0] + 1
+    first, places = above, tied + 1
     harmonic = np.concatenate([[0.0], np.cumsum(1 / np.arange(1, len(scores) + 2))])
     values: Values = {"mrr": float(np.mean((harmonic[first + places] - harmonic[first]) / places))}
     for cutoff in CUTOFFS:
         values[f"recall_at_{cutoff}"] = float(np.clip((cutoff - first) / places, 0, 1).mean())
     lengths = candidates.sum(axis=0) + np.bincount(test[:, 1], minlength=scores.shape[1])
-    values["rank_auc"] = _rank_auc(above.sum(axis=0), tied.sum(axis=0), lengths)
+    values["rank_auc"] = _rank_auc(above + tests_above, tied + tests_tied, lengths)
     return values
 
 

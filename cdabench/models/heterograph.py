@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from cdabench.errors import ModelError
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ def heterograph(view: TrainingView) -> Any:
     import torch
 
     counts = {"circrna": view.shape[0], "disease": view.shape[1]}
-    links = {("circrna", "disease"): view.positives}
+    links = {("circrna", "disease"): np.column_stack(view.sparse_links().nonzero())}
     if mirnas := view.side.mirnas:
         counts["mirna"] = mirnas.count
         links["circrna", "mirna"] = mirnas.circrna_mirna

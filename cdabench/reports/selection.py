@@ -42,7 +42,7 @@ def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None)
     """Keep the records of a dataset that is given by name, or as the file that was run."""
 
     def names(record: Record) -> set[str]:
-        return {record.dataset.name.casefold(), record.split.arguments[1].casefold()}
+        return {record.dataset.name.casefold(), record.split.options["dataset"].casefold()}
 
     if found := [record for record in records if dataset.casefold() in names(record)]:
         return found

@@ -57,14 +57,24 @@ class DatasetPart(_Part):
 
 
 class SplitPart(_Part):
-    """The split. ``arguments`` are the command-line options that make it again."""
+    """The split. ``options`` are the arguments of ``run`` that make it again, less defaults."""
 
     protocol: str
     seed: int
     repeats: int
     fingerprint: str
     facts: dict[str, Any]
-    arguments: tuple[str, ...]
+    options: Annotated[dict[str, Any], Field(min_length=2)]
+
+    @property
+    def arguments(self) -> list[str]:
+        """The same options as words of a command line."""
+        flat = self.options | self.options.get("read_options", {})
+        flat.pop("read_options", None)
+        words = []
+        for name, value in flat.items():
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        return words
 
 
 class FoldPart(_Part):

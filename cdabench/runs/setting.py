@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from cdabench.data.dataset import Dataset
-from cdabench.data.reading.options import flag
 from cdabench.data.registry import load_dataset
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
@@ -20,10 +19,10 @@ DatasetLike: TypeAlias = Dataset | PathLike
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """A split, and the command-line ``arguments`` that make it again."""
+    """A split, and the ``options`` of :func:`make_setting` that make it again."""
 
     split: Split
-    arguments: tuple[str, ...]
+    options: dict[str, Any]
 
     @property
     def dataset(self) -> Dataset:
@@ -55,7 +54,7 @@ class Setting:
             repeats=made.repeats,
             fingerprint=made.fingerprint,
             facts=made.facts,
-            arguments=self.arguments,
+            options=self.options,
         )
 
 
@@ -77,20 +76,19 @@ def make_setting(
     made = split(loaded, protocol, seed=seed, repeats=repeats, test_dataset=second, cutoff=cutoff)
     options = {
         "dataset": _source(dataset),
-        **(read_options or {}),
         "protocol": protocol,
         "test_dataset": None if test_dataset is None else _source(test_dataset),
         "cutoff": cutoff,
         "seed": None if seed == DEFAULT_SEED else seed,
         "repeats": None if repeats == 1 else repeats,
+        "read_options": {
+            name: value if value is True else str(value)
+            for name, value in (read_options or {}).items()
+            if value
+        }
+        or None,
     }
-    return Setting(made, tuple(word for each in options.items() for word in _words(*each)))
-
-
-def _words(option: str, value: Any) -> list[str]:
-    if value is None or value is False:
-        return []
-    return [flag(option)] if value is True else [flag(option), str(value)]
+    return Setting(made, {name: value for name, value in options.items() if value is not None})
 
 
 def _source(dataset: DatasetLike) -> str:

@@ -42,7 +42,7 @@ class Opportunist(cdabench.Model):
 
 
 def test_row_order_and_picking_on_test_reach_a_model(real_data):
-    dataset = real_data("circr2disease")
+    dataset = real_data("circr2disease-585")
     fold = cdabench.split(dataset, "5fold").folds[0]
     order = np.argsort(dataset.file_rows), np.argsort(dataset.file_columns)
 

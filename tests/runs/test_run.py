@@ -149,3 +149,19 @@ def test_a_wrong_command_line_exits_with_2(cli):
         in cli("run", "--model", "mhda", "--dataset", "demo", "--param", "x", code=2).stderr
     )
     assert "Did you mean leaderboard" in cli("leaderbord", code=2).stderr
+
+
+def test_verify_accepts_a_true_record_and_rejects_a_flattered_one(cli, workspace):
+    options = {"params": {"sigma": 2}, "seed": 3, "cutoff": 2018, "controls": False}
+    (record,) = cdabench.run_records("gip-rls", "demo", "temporal", **options)
+    assert record.command == (
+        "cdabench run --model gip-rls --dataset demo --protocol temporal --cutoff 2018 --seed 3"
+        " --param sigma=2.0"
+    )
+    path = workspace / "records" / f"{record.id}.json"
+    assert cdabench.verify(path).largest_gap.max() == 0
+    flattered = json.loads(path.read_text())
+    flattered["metrics"]["matched_auc"]["mean"] += 0.01
+    path.write_text(json.dumps(flattered))
+    rows = json.loads(cli("verify", path, "--json", code=1).stdout)
+    assert [row["figure"] for row in rows if not row["agrees"]] == ["matched_auc"]

@@ -45,7 +45,8 @@ def squared_distances(axis: Axis) -> Floats:
 
 def _around_kth(matrix: Floats, k: int) -> tuple[Bools, Bools]:
     position = max(matrix.shape[1] - k, 0)
-    kth = np.partition(matrix, position, axis=1)[:, [position]]
+    # np.partition is several times slower on rows that are mostly zeros.
+    kth = np.sort(matrix, axis=1)[:, [position]]
     slack = ROUNDING * np.abs(kth)
     above = matrix > kth + slack
     return above, ~above & (matrix >= kth - slack)

@@ -79,3 +79,24 @@ def test_another_package_can_register_a_dataset(cli, tmp_path):
     shown = cli("datasets", "show", "theirs").stdout
     assert "theirs (synthetic)" in shown
     assert "30 circRNAs, 12 diseases, 50 links" in shown
+
+
+def test_a_run_gives_the_same_metrics_however_the_list_is_saved(cli, save, offline, demo):
+    rows = [[demo.circrnas[row], demo.diseases[column]] for row, column in demo.links]
+    messy = [[f" {disease.upper()}", circrna.upper()] for circrna, disease in rows[::-1] + rows[:9]]
+    paths = (
+        save([["circRNA", "disease"], *rows]),
+        save(
+            [["Table 1"], [], ["DISEASE", "CIRCRNA"], *messy],
+            "b.txt",
+            delimiter=";",
+            encoding="utf-16",
+        ),
+    )
+    command = ("run", "--model", "gip-rls", "--jobs", 1, "--json", "--dataset")
+    first, second = (
+        json.loads(cli(*command, path, "--workspace", path.stem, env=offline).stdout)[0]
+        for path in paths
+    )
+    assert first["metrics"]["auc"]["mean"] > 0.5
+    assert first["metrics"] == second["metrics"]

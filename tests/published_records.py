@@ -38,12 +38,12 @@ def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=N
         data = data.model_copy(update={"name": dataset, "fingerprint": dataset, "synthetic": False})
     if protocol:
         split = split.model_copy(update={"protocol": protocol, "fingerprint": protocol})
-    arguments = ("--dataset", data.name, "--protocol", split.protocol)
+    options = {"dataset": data.name, "protocol": split.protocol}
     fields = {
         "id": uuid.uuid4().hex,
         "model": base.model.model_copy(update={"name": name, **model}),
         "dataset": data,
-        "split": split.model_copy(update={"arguments": arguments}),
+        "split": split.model_copy(update={"options": options}),
     }
     if skill is not None:
         changed = base.metrics["matched_auc"].model_copy(update={"mean": skill})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
-from cdabench.reports.render import EMPTY, interval, p_value
+from cdabench.reports.render import EMPTY, _legend, interval, p_value
 from cdabench.reports.suites import lines
 from cdabench.reports.text import cell
 
@@ -30,13 +30,12 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "`": r"\textasciigrave{}",
         '"': r"\texttt{\char34}",
-        "±": r"$\pm$",
     }
 )
 _FLOAT = r"""\begin{table}[htbp]
 \centering
 \caption{%(caption)s}
-\small
+\smallskip\small
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
 \begin{tabular}{@{}%(columns)s@{}}
 \toprule
@@ -66,8 +65,11 @@ def render_suite_latex(report: SuiteReport) -> str:
     floats = [
         _float(
             f"{section.title.rstrip('.')}. {panel.title}. {lines.facts(panel)}",
-            "ll" + "c" * len(lines.COLUMNS),
-            [[["Model", "", *lines.COLUMNS]], [row for rows in lines.flat(panel) for row in rows]],
+            "l" + "r" * len(lines.COLUMNS),
+            [
+                [["", *lines.COLUMNS]],
+                *([[lines.heading(run)], *lines.stacked(panel, run)] for run in panel.entries),
+            ],
             [lines.LEGEND, *lines.notes(panel)],
         )
         for section in report.sections
@@ -86,7 +88,7 @@ def _board(table: Table) -> str:
         return [row.rank or "", record.label, *tested, *map(record.mean, shown), inputs]
 
     header = ["#", "Model", RANKING_METRIC, "95% CI", "p", *shown, "Inputs"]
-    legend = f"{RANKING_METRIC} is 0.5 at chance; p tests that, corrected for the number of models."
+    legend = _legend([table], short=False)
     if table.controls:
         legend += " The last block holds the controls, which learn nothing."
     return _float(
@@ -101,11 +103,15 @@ def _float(
     caption: str, columns: str, blocks: Sequence[Sequence[Sequence[Any]]], notes: Sequence[str] = ()
 ) -> str:
     """Lay out blocks of rows, of which the first is the header, with a rule between them."""
-    body = (
-        "\n".join(" & ".join(map(_cell, row)) + r" \\" for row in block)
-        for block in blocks
-        if block
-    )
+
+    def line(row: Sequence[Any]) -> str:
+        if len(row) == 1:
+            return (
+                rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}{{\itshape {escape_latex(row[0])}}} \\"
+            )
+        return " & ".join(map(_cell, row)) + r" \\"
+
+    body = ("\n".join(map(line, block)) for block in blocks if block)
     return _FLOAT % {
         "caption": escape_latex(caption),
         "columns": columns,
@@ -117,6 +123,6 @@ def _float(
 def _cell(value: Any) -> str:
     """In a cell of figures, set ranges with a dash and negative values with a minus."""
     text = escape_latex(value)
-    if not re.fullmatch(r"[-\d.()± ]+", cell(value)):
+    if not re.fullmatch(r"[-\d.]+", cell(value)):
         return text
-    return re.sub(r"(?<!-)-(?=\d)", "$-$", re.sub(r"(?<=\d)-|^-$", "--", text))
+    return re.sub(r"^-(?=\d)", "$-$", re.sub(r"(?<=\d)-|^-$", "--", text))

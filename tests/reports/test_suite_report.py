@@ -12,6 +12,7 @@ from cdabench.reports.published import claim
 from cdabench.reports.suites.frames import suite_frame
 from cdabench.reports.suites.report import suite_report
 from cdabench.runs import shipped
+from cdabench.runs.record import Metric
 from cdabench.runs.store import write_record
 from cdabench.runs.suite_file import read_suite
 from cdabench.runs.suites import suite_jobs
@@ -115,6 +116,7 @@ def test_the_terminal_report_fits_80_columns_with_folds_for_a_single_model(suite
     assert rows["paper"] == ["0.963"]
     assert "240 circRNAs, 36 diseases, 720 links" in single
     assert "fold 1" not in several
+    assert f"default values, here gip-rls [sigma={cdabench.get_model('gip-rls').sigma}]" in several
     assert re.search(r"gip-rls \[sigma=4.0]\n mean .*\n sd, CI .*\n paper\* +0.912\n", several)
     assert "gip-rls [sigma=8.0] (missing)\nrwr (skipped)\n" in several
     assert "* Not comparable (another matrix): gip-rls [sigma=4.0]." in several
@@ -130,7 +132,7 @@ def test_every_format_has_the_same_figures(suite):
     assert run["low"] < run["metrics"]["matched_auc"]["mean"] < run["high"]
     assert (float(row["auc_sd"]), float(row["auc_published"])) == (auc.sd, 0.912)
     assert f"| {auc.mean:.3f} ± {auc.sd:.3f} |" in text["markdown"]
-    assert rf"& {auc.mean:.3f} $\pm$ {auc.sd:.3f} &" in text["latex"]
+    assert re.search(rf"mean & {auc.mean:.3f} .*\nsd, CI & {auc.sd:.3f} ", text["latex"])
     assert suite_frame(report)["auc"].dropna().tolist() == [auc.mean] * 3
 
 
@@ -184,6 +186,26 @@ def test_a_dataset_file_is_found_from_wherever_the_suite_was_run(write, keep):
     keep(copy("rwr", dataset="study/a/links.csv"))
     suite = write("models = 'rwr'\ndatasets = ['a/links.csv', 'b/links.csv']")
     assert [each.status for each in entries(suite_report(suite))] == ["finished", "missing"]
+
+
+def test_a_pooled_protocol_has_no_folds_spreads_or_matched_auc(write, keep, tmp_path):
+    record = copy("gip-rls", protocol="loocv")
+    metrics = {
+        name: Metric(mean=metric.mean, sd=None, folds=[metric.mean])
+        for name, metric in record.metrics.items()
+    }
+    metrics["matched_auc"] = Metric(mean=None, sd=None, folds=[None], reason="One link a fit.")
+    keep(record.model_copy(update={"metrics": metrics, "resamples": {}}))
+    report = suite_report(write("models = 'gip-rls'\ndatasets = 'demo'\nprotocols = 'loocv'"))
+    assert re.search(r"\ngip-rls\n mean .* -\n\n", cdabench.render_leaderboard(report))
+    for name, source in {
+        "suite": report,
+        "board": cdabench.leaderboard_tables(official=False),
+    }.items():
+        pages = cdabench.write_leaderboard(source, tmp_path / name, "html").parent.glob("*.html")
+        html = "".join(page.read_text(encoding="utf-8") for page in pages)
+        assert "One link a fit." in html
+        assert "None" not in html
 
 
 def test_a_filter_is_refused_beside_a_suite(cli):

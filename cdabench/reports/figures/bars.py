@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from cdabench.reports.suites.report import Panel
 
 _METRICS = ("auc", "aupr", "f1", RANKING_METRIC)
-_PANEL = 1.6
+_PANEL = 1.75
+_VALUES = 0.55
 _BAR = "#a9d6f2"
 
 
@@ -47,10 +48,12 @@ def bars_figure(panel: Panel) -> Figure | None:
     figure, panels = sheet(
         rows.height,
         left=rows.margin,
+        right=_VALUES,
         top=0.3,
         bottom=0.3,
         width=rows.margin + _PANEL * len(_METRICS),
         panels=len(_METRICS),
+        gap=_VALUES,
         key=key,
     )
     rows.draw(*panels)
@@ -64,11 +67,10 @@ def bars_figure(panel: Panel) -> Figure | None:
             heights, means, lows, highs = zip(*bars, strict=True)
             axes.hlines(heights, 0, means, _BAR, lw=11, zorder=0.5)
             axes.hlines(heights, lows, highs, style.INK, lw=1)
-        for y, mean, _, high in bars:
-            x = 0.02 if mean > 0.35 else high + 0.03
-            axes.text(x, y, cell(mean), va="center_baseline", size=style.FONT_SIZE - 1.5)
+        for y, mean, _, _ in bars:
+            axes.text(1.05, y, cell(mean), va="center_baseline", size=style.FONT_SIZE - 1)
         if name != "f1":
-            axes.axvline(CHANCE, **CHANCE_LINE | {"color": style.GREY, "lw": 0.5})
+            axes.axvline(CHANCE, **CHANCE_LINE)
         draw_published(axes, marks[name])
         axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
         axes.set_xlim(0, 1)

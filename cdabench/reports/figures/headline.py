@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ from cdabench.reports.text import cell
 from cdabench.runs.record import Record
 
 _SHORTCUT = "null-orphan"
-_SHORTCUT_LINE = {"color": style.GREEN, "lw": 1.3, "zorder": 1}
+_SHORTCUT_LINE: dict[str, Any] = {"color": style.GREEN, "lw": 1.3, "zorder": 1}
 
 
 @style.styled

@@ -23,7 +23,6 @@ WIDTH = 5.2
 LINE = 0.145
 PAD = 0.08
 _NARROWEST_PLOT = 2.6
-_BETWEEN_AXES = 0.28
 _KEY_HANDLE = 0.55
 
 
@@ -58,6 +57,7 @@ def sheet(
     bottom: float = 0.5,
     width: float = WIDTH,
     panels: int = 1,
+    gap: float = 0.28,
     key: Sequence[Line2D] = (),
 ) -> tuple[Figure, list[Axes]]:
     """Make a figure with axes of this height side by side. It widens to fit wide margins."""
@@ -69,8 +69,8 @@ def sheet(
     bottom += key_height
     total = bottom + height + top
     figure = Figure(figsize=(width, total))
-    step = (width - left - right + _BETWEEN_AXES) / panels
-    size = ((step - _BETWEEN_AXES) / width, height / total)
+    step = (width - left - right + gap) / panels
+    size = ((step - gap) / width, height / total)
     axes = [
         figure.add_axes(((left + place * step) / width, bottom / total, *size))
         for place in range(panels)

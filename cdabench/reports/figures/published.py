@@ -39,7 +39,7 @@ def draw_published(axes: Axes, marks: Sequence[Mark]) -> None:
 
 
 def draw_gaps(axes: Axes, pairs: Sequence[tuple[float, Mark]]) -> None:
-    """Draw published values, each tied to the measured one if the two are comparable."""
+    """Draw published values, each tied to the measured one: by dots, if not comparable."""
     for ours, mark in pairs:
         dashes = "-" if mark.comparable else (0, (1, 2))
         axes.plot((ours, mark.value), (mark.y, mark.y), color=style.VERMILION, lw=1, ls=dashes)

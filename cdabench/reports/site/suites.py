@@ -30,5 +30,5 @@ def write_suite_site(report: SuiteReport, folder: PathLike) -> Path:
 
 
 def _bars(site: Site, name: str, panel: Panel) -> Picture | None:
-    caption = "Bars start at zero, and the dashed line is chance."
+    caption = "The bars and numbers are ours, and the dashed line is chance."
     return site.picture(f"{name}.bars", bars_figure(panel), "Runs side by side", caption)

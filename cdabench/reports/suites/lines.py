@@ -72,15 +72,14 @@ def heading(entry: Entry) -> str:
     return entry.label if entry.row else f"{entry.label} ({entry.status})"
 
 
-def flat(panel: Panel) -> list[list[list[str]]]:
-    """Return each run's rows of cells: its heading, the line's name, and ``COLUMNS``."""
-    blocks = []
-    for entry in panel.entries:
-        rows = [["", line.name, *line.joined] for line in lines(panel, entry)]
-        rows = rows or [[""] * (len(COLUMNS) + 2)]
-        rows[0][0] = heading(entry)
-        blocks.append(rows)
-    return blocks
+def stacked(panel: Panel, entry: Entry) -> list[list[str]]:
+    """Return a run's lines as narrow rows, in which the spreads go below their means."""
+    rows = []
+    for line in lines(panel, entry):
+        rows.append([line.name, *line.values])
+        if any(line.spreads):
+            rows.append(["sd, CI", *line.spreads])
+    return rows
 
 
 def facts(panel: Panel) -> str:
@@ -104,6 +103,7 @@ def notes(panel: Panel) -> list[str]:
             if figures := paper.beside(entry.row.record if entry.row else None, skip=COLUMNS):
                 others.append(f"Published for {entry.label}: {figures}; {paper.standing}.")
     return [
+        *(f"Labels leave out default values, here {label}." for label in panel.defaults),
         *(f"* Not comparable ({why}): {'; '.join(labels)}." for why, labels in starred.items()),
         *others,
         *(f"{status}: {'; '.join(labels)}. {why}" for (status, why), labels in absent.items()),

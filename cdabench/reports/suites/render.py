@@ -1,8 +1,6 @@
 """A suite's report for the terminal and in Markdown."""
 
-from itertools import chain
-
-from cdabench.reports.suites.lines import COLUMNS, LEGEND, facts, flat, heading, lines, notes
+from cdabench.reports.suites.lines import COLUMNS, LEGEND, facts, heading, lines, notes, stacked
 from cdabench.reports.suites.report import Panel, SuiteReport
 from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
 
@@ -21,24 +19,27 @@ def render_suite_text(report: SuiteReport, *, markdown: bool = False) -> str:
         blocks.append(title(section.title, 2))
         for panel in section.panels:
             blocks.append(prose(f"{panel.title}. {facts(panel)}"))
-            if markdown:
-                blocks.append(markdown_table(["model", "", *COLUMNS], chain(*flat(panel))))
-            else:
-                blocks.append(_stacked(panel))
+            blocks.append(_wide(panel) if markdown else _narrow(panel))
             blocks += map(prose, notes(panel))
     return "\n\n".join(filter(None, [*blocks, prose(LEGEND)]))
 
 
-def _stacked(panel: Panel) -> str:
+def _wide(panel: Panel) -> str:
+    rows = []
+    for entry in panel.entries:
+        found = [[line.name, *line.joined] for line in lines(panel, entry)]
+        first, *rest = found or [[""] * (len(COLUMNS) + 1)]
+        rows += [[heading(entry), *first], *(["", *row] for row in rest)]
+    return markdown_table(["model", "", *COLUMNS], rows)
+
+
+def _narrow(panel: Panel) -> str:
     """Give labels and spreads lines of their own, so that eight metrics fit 80 columns."""
     rows: list[list[str]] = []
     labels: dict[int, list[str]] = {}
     for entry in panel.entries:
         labels.setdefault(len(rows), []).append(paragraph(heading(entry)))
-        for line in lines(panel, entry):
-            rows.append([f" {line.name}", *line.values])
-            if any(line.spreads):
-                rows.append([" sd, CI", *line.spreads])
+        rows += [[f" {name}", *values] for name, *values in stacked(panel, entry)]
     laid_out = plain_table(["", *COLUMNS], rows).splitlines() if rows else []
     # From the bottom up, so that an insertion does not move the places still to come.
     for place, texts in reversed(labels.items()):

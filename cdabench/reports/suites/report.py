@@ -1,9 +1,10 @@
 """Finding the record of each run that a suite asks for, without loading any dataset."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
@@ -32,12 +33,18 @@ class Entry:
 
 @dataclass(frozen=True)
 class Panel:
-    """A section's runs on one split, in the suite's order. ``table`` needs at least one record."""
+    """A section's runs on one split, in the suite's order.
+
+    Attributes:
+        table: ``None`` until one of the runs has a record.
+        defaults: for each model, a label with the defaults of the parameters that the grids set.
+    """
 
     dataset: str
     protocol: str
     table: Table | None
     entries: tuple[Entry, ...]
+    defaults: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -79,15 +86,13 @@ class _Split:
     cutoff: int | None
 
     def made(self, record: Record) -> bool:
-        split = record.split
-        given = dict(zip(split.arguments[::2], split.arguments[1::2], strict=False))
+        split, given = record.split, record.split.options
         return (
             (split.protocol, split.seed, split.repeats) == (self.protocol, self.seed, self.repeats)
-            and _same_source(given.pop("--dataset", ""), self.dataset)
-            and _same_source(given.pop("--test-dataset", ""), self.test_dataset or "")
-            and given.pop("--cutoff", "") == str(self.cutoff or "")
-            # Any other option changes how a file is read, which a suite cannot ask for.
-            and given.keys() <= {"--protocol", "--seed", "--repeats"}
+            and _same_source(given["dataset"], self.dataset)
+            and _same_source(given.get("test_dataset", ""), self.test_dataset or "")
+            and given.get("cutoff") == self.cutoff
+            and "read_options" not in given
         )
 
 
@@ -137,19 +142,26 @@ def _label(model: Model, trials: int) -> str:
     return ModelPart(name=model.name, code="", changed=changed, trials=trials).label
 
 
-def _wanted(grids: Sequence[Grid]) -> dict[str, str | None]:
-    """Return the label of each run, with the suite's reason for leaving it out, if it has one."""
-    wanted = {}
+def _models(grids: Sequence[Grid]) -> Iterator[tuple[Model, str, str | None]]:
+    """Yield each run's model and label, and the suite's reason for leaving it out, if any."""
     for grid in grids:
         reasons = {name.casefold(): reason for name, reason in grid.left_out.items()}
         for params in grid.settings():
             for model in configure(_names(grid), params):
-                wanted[_label(model, grid.trials)] = reasons.get(model.name)
-    return wanted
+                yield model, _label(model, grid.trials), reasons.get(model.name)
+
+
+def _defaults(models: Iterable[Model]) -> tuple[str, ...]:
+    given: dict[str, dict[str, Any]] = {}
+    for model in models:
+        values = model.model_construct().model_dump(mode="json", include=model.model_fields_set)
+        given.setdefault(model.name, {}).update(values)
+    return tuple(ModelPart(name=k, code="", changed=v).label for k, v in given.items() if v)
 
 
 def _panel(split: _Split, grids: list[Grid], records: list[Record], official: set[str]) -> Panel:
-    wanted = _wanted(grids)
+    models = list(_models(grids))
+    wanted = {label: reason for _, label, reason in models}
     found = [r for r in records if split.made(r) and r.label in wanted and r.mistake is None]
     # Data or metrics may have changed between runs. The last run decides which ones are shown.
     comparable = [record for record in found if record.table == found[-1].table]
@@ -161,7 +173,8 @@ def _panel(split: _Split, grids: list[Grid], records: list[Record], official: se
         for label, figures in published.items()
         if label not in wanted
     ]
-    return Panel(split.dataset, split.protocol, table, tuple(entries))
+    defaults = _defaults(model for model, _, _ in models)
+    return Panel(split.dataset, split.protocol, table, tuple(entries), defaults)
 
 
 def _entry(

@@ -11,7 +11,7 @@ SHORT_FITS = {
     "gatcl2cd": {"epochs": 25, "learning_rate": 1e-3, "heads": 2},
     "hgecda-like": {"epochs": 6, "walks": 4},
     "kgancda": {"epochs": 8, "classifier_epochs": 10, "classifier_rate": 5e-3},
-    "kgetcda": {"epochs": 8, "triple_steps": 3},
+    "kgetcda": {"epochs": 8, "triple_steps": 3, "classifier_rate": 5e-3},
 }
 
 

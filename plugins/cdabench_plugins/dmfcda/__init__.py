@@ -20,9 +20,15 @@ class Dmfcda(Model):
 
     - A pair's label is an entry of its own row and column, so the network could copy it. We set
       that entry to 0 in both, as DMFLDA's loader tries to. The only link of a circRNA then has an
-      empty row, which teaches the network to favour circRNAs without links. That raises `auc`
-      on sparse data and does nothing for `matched_auc`.
+      empty row, which can teach the network to favour circRNAs without links. On sparse data
+      `auc` rewards that, and `matched_auc` does not.
     - The authors' network keeps dropout on when it predicts. We turn it off.
+
+    At these borrowed sizes it learns little of which circRNA goes with which disease:
+    `matched_auc` on the five folds of `demo` is 0.50 to 0.65, and longer training only memorises
+    the pairs. It needs more links and more units. On a synthetic fold with three times the
+    circRNAs and links, `width=64`, `joint_width=64` and `penalty=0` reach 0.80, against 0.51
+    for the default.
     """
 
     name = "dmfcda"
@@ -36,7 +42,8 @@ class Dmfcda(Model):
         "learning_rate": Range(1e-4, 1e-2, log=True),
         "penalty": Range(1e-5, 1e-1, log=True),
         "dropout": Range(0.0, 0.5),
-        "width": [8, 16, 32],
+        "width": [16, 32, 64],
+        "joint_width": [16, 32, 64],
     }
 
     width: int = Field(16, ge=1)

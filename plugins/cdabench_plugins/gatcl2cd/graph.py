@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import block_array, csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from cdabench import Floats, Ints, TrainingView
 
@@ -53,6 +53,8 @@ def training_graph(view: TrainingView, threshold: float) -> tuple[Graph, Ints]:
 
 
 def _between_groups(view: TrainingView, threshold: float) -> csr_array:
-    circrnas, diseases = (csr_array(each > threshold) for each in similarities(view))
+    circrnas, diseases = (
+        csr_array((each > threshold).astype(np.float64)) for each in similarities(view)
+    )
     links = view.circrnas.links
-    return csr_array(block_array([[circrnas, links], [links.T, diseases]], dtype=np.float64))
+    return csr_array(vstack([hstack([circrnas, links]), hstack([links.T, diseases])]))

@@ -28,8 +28,8 @@ class Kgetcda(KnowledgeGraphModel):
       If the similar circRNAs rule out every disease, a circRNA avoids only its own.
     - The authors' network has over 65 million weights, and the default is far smaller, with fewer,
       larger steps. Their settings are `width=2048`, `layer_width=512`, `heads=16`,
-      `feed_forward=512`, `epochs=100`, `learning_rate=0.0001`, `triple_batch=64`,
-      `triple_steps=0` and `classifier_rate=0.0009`.
+      `feed_forward=512`, `epochs=100`, `learning_rate=0.0001`, `triple_batch=64` and
+      `triple_steps=0`.
 
     Decisions on behaviour that looks unintended:
 
@@ -70,7 +70,7 @@ class Kgetcda(KnowledgeGraphModel):
     """A circRNA's negatives avoid the diseases of this many most similar other circRNAs."""
     classifier_epochs: int = Field(65, ge=1)
     """Full-batch steps of the classifier. The last weights are used."""
-    classifier_rate: float = Field(5e-3, gt=0, le=1)
+    classifier_rate: float = Field(9e-4, gt=0, le=1)
     """Adam's learning rate for the classifier."""
     classifier_dropout: float = Field(0.04, ge=0, lt=1)
     """Dropout after each hidden layer of the classifier."""

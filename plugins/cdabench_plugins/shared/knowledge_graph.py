@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
 
-from cdabench import Ints, Pairs, TrainingView
+from cdabench import Floats, Ints, Pairs, TrainingView
 from cdabench_plugins.shared.sampling import Sampler
 
 
@@ -63,9 +63,10 @@ class KnowledgeGraph:
         self._query = self.relation * self.entities + self.head
         self._tails = _sampler(self._query, self.tail, (len(ends) * self.entities, self.entities))
 
-    def even_shares(self) -> np.typing.NDArray[np.float64]:
+    def even_shares(self) -> Floats:
         """Weigh each triple by one over the number of tails of its head and relation."""
-        return 1 / self._tails.degree[self._query]
+        shares: Floats = 1 / self._tails.degree[self._query]
+        return shares
 
     def draw_links(self, count: int, rng: Generator) -> Ints:
         """Draw up to ``count`` distinct circRNAs, each with a linked and an unlinked disease.

@@ -1,21 +1,21 @@
 """The parameters of the embedding stage that KGANCDA and KGETCDA have in common."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from cdabench import Model, Size
+from cdabench import Input, Model, Size
 
 # A fold's size says nothing of its side inputs, so estimates of memory assume these.
-SIDE_ENTITIES = 5_000
-SIDE_TRIPLES = 100_000
+SIDE_ENTITIES = 2_000
+SIDE_TRIPLES = 50_000
 
 
 class KnowledgeGraphModel(Model):
     """A model that embeds the knowledge graph, and then classifies pairs of frozen vectors."""
 
     inputs = ("mirnas",)
-    optional_inputs = ("lncrnas",)
+    optional_inputs: ClassVar[tuple[Input, ...]] = ("lncrnas",)
 
     width: int = Field(32, ge=2)
     """The width of the entity and relation vectors."""

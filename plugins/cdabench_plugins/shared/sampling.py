@@ -35,7 +35,8 @@ class Sampler:
 
     def linked(self, rows: Ints, rng: Generator) -> Ints:
         """Draw one entry's column for each of ``rows``, which must all have an entry."""
-        return self._columns[self._starts[rows] + rng.integers(self.degree[rows])]
+        columns: Ints = self._columns[self._starts[rows] + rng.integers(self.degree[rows])]
+        return columns
 
     def unlinked(self, rows: Ints, rng: Generator) -> Ints:
         """Draw one column without an entry for each of ``rows``, which must all have a gap."""

@@ -19,7 +19,8 @@ class Gmnn2cd(Model):
     - Kernels come from the training links. The authors' program loads kernels of the full matrix.
     - Ties between neighbours go to the earlier node of the shuffled view, where the authors leave
       them to an unstable sort.
-    - Dropout is off when pairs are scored. The authors leave it on, which adds noise.
+    - Dropout is off when pairs are scored. The authors leave it on, which cost their program about
+      0.09 in `auc_all` on two folds of CircR2Disease.
 
     The abstract mentions disease semantics, but the authors' program does not read them, and nor
     does this model.

@@ -67,4 +67,6 @@ from .runs.suites import suite_records as suite_records
 from .tracking.mirror import sync as sync
 
 __version__: str
+from .reports.suites.frames import suite_frame as suite_frame
+from .reports.suites.report import suite_report as suite_report
 from .runs.verifying import verify as verify

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.data.build import build_file, split_options
-from cdabench.data.cache import cache_folder, locked
+from cdabench.data.cache import locked
 from cdabench.data.dataset import Dataset
 from cdabench.data.download import checksum
 from cdabench.data.manifest import NAME, VERSION
 from cdabench.errors import InputError
-from cdabench.files import atomic
+from cdabench.files import atomic, cache_path
 
 
 def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str, Any]) -> Dataset:
@@ -24,7 +24,7 @@ def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str
     dataset = build_file(file, read_options)
     options, similarity = split_options(read_options)
     manifest, copies = folder / f"{name.lower()}.toml", folder / name.lower()
-    with locked(cache_folder() / "adding"):
+    with locked(cache_path() / "adding"):
         if manifest.exists():
             raise InputError(
                 f"The workspace already has a dataset named {name}. Choose another name, or "

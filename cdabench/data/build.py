@@ -65,7 +65,8 @@ def build_manifest(manifest: Manifest, folder: Path) -> Dataset:
         keys = [inputs.first_keys(each, probes) for each in draft.circrnas or ()]
         mirnas, lncrnas = rna_links(keys, draft.diseases or ())
         side = replace(side, mirnas=mirnas, lncrnas=lncrnas)
-    card = manifest.model_dump(mode="json", include={"summary", "citation", "licence", "notes"}) | {
+    described = {"summary", "citation", "licence", "family", "notes"}
+    card = manifest.model_dump(mode="json", include=described) | {
         "sources": {key: file.url or file.path for key, file in manifest.files.items()},
         "cleaning": draft.cleaning,
         "semantics": origin,

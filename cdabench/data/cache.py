@@ -1,7 +1,6 @@
 """The cache of downloads and of what is built from them. Deleting it is always safe."""
 
 import hashlib
-import os
 import zipfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -10,19 +9,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
-import platformdirs
-
 from cdabench.arrays import fingerprint
-from cdabench.files import atomic
+from cdabench.files import atomic, cache_path
 
 T = TypeVar("T")
 _UNREADABLE = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
-
-
-def cache_folder() -> Path:
-    """Return ``$CDABENCH_CACHE``, else the platform's cache folder."""
-    chosen = os.environ.get("CDABENCH_CACHE") or platformdirs.user_cache_dir("cdabench")
-    return Path(chosen).expanduser()
 
 
 def locked(path: Path) -> AbstractContextManager[object]:
@@ -41,7 +32,7 @@ def cached(
     read: Callable[[Path], T],
 ) -> T:
     """Read an entry, or build it once. It is rebuilt if damaged, or if key or code has changed."""
-    path = cache_folder() / "built" / f"{name}-{fingerprint(key, _recipe())}"
+    path = cache_path() / "built" / f"{name}-{fingerprint(key, _recipe())}"
     with suppress(*_UNREADABLE):
         return read(path)
     with locked(path):

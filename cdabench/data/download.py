@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from cdabench.data.cache import cache_folder, locked
+from cdabench.data.cache import locked
 from cdabench.data.manifest import File
 from cdabench.errors import DataError
-from cdabench.files import atomic
+from cdabench.files import atomic, cache_path
 
 logger = logging.getLogger(__name__)
 CONNECT_AND_READ_SECONDS = (5, 30)
@@ -35,7 +35,7 @@ def fetch_file(file: File, folder: Path = Path()) -> Path:
         _verify(path, file, str(path))
         return path
     address = urlsplit(file.url).path.lstrip("/")
-    path = cache_folder() / "files" / file.sha256[:16] / Path(unquote(address)).name
+    path = cache_path() / "files" / file.sha256[:16] / Path(unquote(address)).name
     with locked(path):
         if not (path.is_file() and checksum(path) == file.sha256):
             with atomic(path) as partial:

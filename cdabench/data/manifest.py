@@ -6,8 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from cdabench.data.reading.options import ReadOptions, problems
+from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
+from cdabench.validation import explain
 
 VERSION = 1
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -40,6 +41,7 @@ class Manifest(_Strict):
     summary: str = ""
     citation: str = ""
     licence: str = ""
+    family: str = ""
     notes: tuple[str, ...] = ()
     counts: dict[Literal["circrnas", "diseases", "links"], int] = {}
     cutoff: int | None = None
@@ -63,6 +65,6 @@ def read_manifest(path: Path) -> Manifest:
             raise DataError(f"{path} has manifest version {version}. Upgrade cdabench to open it.")
         return Manifest(**content)
     except ValidationError as error:
-        raise DataError(f"{path} is not a valid manifest: {problems(error)}.") from None
+        raise DataError(f"{path} is not a valid manifest: {explain(error)}.") from None
     except (OSError, ValueError) as error:
         raise DataError(f"{path} is not a valid manifest: {error}.") from None

@@ -12,7 +12,6 @@ from cdabench.errors import DataError, InputError
 from cdabench.exchange.layout import MANIFEST, Manifest
 from cdabench.exchange.reading import read_scores
 from cdabench.files import PathLike
-from cdabench.models.registry import explain
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.api import run_jobs
 from cdabench.runs.job import control_jobs
@@ -23,6 +22,7 @@ from cdabench.runs.scores import fold_name, pack_scores
 from cdabench.runs.setting import DatasetLike, Setting, make_setting
 from cdabench.runs.store import records_folder, write_record
 from cdabench.runs.task import FoldResult, measure
+from cdabench.validation import explain
 
 if TYPE_CHECKING:
     import pandas as pd

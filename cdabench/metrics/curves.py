@@ -17,7 +17,8 @@ def auc_from_standing(above: Ints | Floats, tied: Ints | Floats, rivals: int) ->
 def precisions(links: Floats, rivals_at_least: Ints | Floats, tolerance: Tolerance) -> Floats:
     """The precision at each link's score. Their mean is scikit-learn's average precision."""
     above, tied = tolerance.standing(links, np.sort(links))
-    return (above + tied) / (above + tied + rivals_at_least)
+    shares: Floats = (above + tied) / (above + tied + rivals_at_least)
+    return shares
 
 
 def auc_and_aupr(links: Floats, ordered: Floats, tolerance: Tolerance) -> tuple[float, float]:

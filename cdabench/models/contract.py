@@ -23,13 +23,16 @@ Fidelity: TypeAlias = Literal["authors' code", "paper", "reconstructed", "origin
 class Published:
     """Figures from a paper, and how it got them.
 
-    ``dataset`` names the registered dataset only if the paper used that very matrix.
+    ``dataset`` names the registered dataset only if the paper used that very matrix, and
+    ``as_5fold`` says that it describes the same protocol as our ``5fold``. Only with both are the
+    figures shown as comparable with ours. Boards show a model's first entry for the dataset.
     """
 
     metrics: Mapping[str, float]
     data: str
     protocol: str
     dataset: str | None = None
+    as_5fold: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cdabench.arrays import Pairs
 from cdabench.errors import ModelError
 
 if TYPE_CHECKING:
@@ -46,7 +47,9 @@ def heterograph(view: TrainingView) -> Any:
     import torch
 
     counts = {"circrna": view.shape[0], "disease": view.shape[1]}
-    links = {("circrna", "disease"): np.column_stack(view.sparse_links().nonzero())}
+    links: dict[tuple[str, str], Pairs] = {
+        ("circrna", "disease"): np.column_stack(view.sparse_links().nonzero())
+    }
     if mirnas := view.side.mirnas:
         counts["mirna"] = mirnas.count
         links["circrna", "mirna"] = mirnas.circrna_mirna

@@ -13,6 +13,7 @@ from cdabench.data.side import Input
 from cdabench.errors import InputError
 from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model
+from cdabench.validation import explain
 
 ModelLike: TypeAlias = str | Model | type[Model]
 NAME_PATTERN = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
@@ -62,16 +63,6 @@ def get_model(model: ModelLike, /, **params: Any) -> Model:
         return kind(**values)
     except ValidationError as error:
         raise InputError(f"Bad parameters for {kind.name}: {explain(error)}.") from None
-
-
-def explain(error: ValidationError) -> str:
-    """Put pydantic's findings on one line, with the values that were given."""
-    return "; ".join(
-        f"{'.'.join(map(str, each['loc']))} = {each['input']!r:.60}: {each['msg']}"
-        if each["loc"] and each["type"] != "missing"
-        else f"{'.'.join(map(str, each['loc']))} {each['msg']}".strip()
-        for each in error.errors()
-    )
 
 
 def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
-from cdabench.reports.render import EMPTY, _legend, interval, p_value
+from cdabench.reports.render import EMPTY, interval, legend, p_value
 from cdabench.reports.suites import lines
 from cdabench.reports.text import cell
 
@@ -88,7 +88,7 @@ def _board(table: Table) -> str:
         return [row.rank or "", record.label, *tested, *map(record.mean, shown), inputs]
 
     header = ["#", "Model", RANKING_METRIC, "95% CI", "p", *shown, "Inputs"]
-    legend = _legend([table], short=False)
+    legend = legend([table], short=False)
     if table.controls:
         legend += " The last block holds the controls, which learn nothing."
     return _float(

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from cdabench.reports.text import cell
 from cdabench.runs.record import Record
 
-PAPERS_PROTOCOL = "5fold"
-"""The only protocol of ours that repeats a paper's."""
 AUC_KINDS = ("auc", "auc_all", "rank_auc")
 
 
@@ -48,7 +46,7 @@ def claim(record: Record | None, given: Mapping[str, float] | None = None) -> Cl
     metrics = given or ({} if record.model.changed else record.model.published)
     differs = {
         "matrix": not record.model.published_on_this_data,
-        "protocol": record.split.protocol != PAPERS_PROTOCOL,
+        "protocol": record.split.protocol != "5fold" or not record.model.published_as_5fold,
     }
     what = " and ".join(name for name, different in differs.items() if different)
     return Claim(metrics, f"another {what}" if what else None) if metrics else None

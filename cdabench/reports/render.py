@@ -57,7 +57,8 @@ def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
     return header, rows
 
 
-def _legend(tables: Sequence[Table], short: bool) -> str:
+def legend(tables: Sequence[Table], short: bool) -> str:
+    """Explain the columns; for ``short`` tables, the letters of the inputs too."""
     text = f"{RANKING_METRIC} is 0.5 at chance; p tests that, corrected for the number of models."
     used = {each for table in tables for row in table.rows for each in row.record.model.inputs}
     letters = [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]
@@ -87,4 +88,4 @@ def render_text(tables: Sequence[Table], *, markdown: bool = False) -> str:
         blocks.append(heading(f"Across datasets, {protocol}", words.across(protocol, ranks)))
         rows = [(label, f"{rank:.1f}") for label, rank in ranks.ranks.items()]
         blocks.append(grid(["model", "mean rank"], rows))
-    return "\n\n".join([*blocks, prose(_legend(tables, short=not markdown))])
+    return "\n\n".join([*blocks, prose(legend(tables, short=not markdown))])

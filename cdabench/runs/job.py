@@ -35,26 +35,19 @@ class Job:
     def part(self) -> ModelPart:
         """The model as the record describes it."""
         model, dataset = self.model, self.setting.dataset
-        params, defaults = model.model_dump(mode="json"), type(model).model_fields
-        # Setting a parameter to its default matters only when it is thereby kept from tuning.
-        pinned = model.model_fields_set & set(model.search_space) if self.trials else set()
         same_data = [each for each in model.published if each.dataset == dataset.name]
         published = [*same_data, *model.published]
         return ModelPart(
             name=model.name,
-            params=params,
-            changed={
-                name: value
-                for name, value in params.items()
-                if name in pinned
-                or getattr(model, name) != defaults[name].get_default(call_default_factory=True)
-            },
+            params=model.model_dump(mode="json"),
+            changed=changed_params(model, self.trials),
             code=code_fingerprint(type(model)),
             inputs=tuple(each for each in model.used_inputs() if each in dataset.side.available),
             control=model.control,
             fidelity=model.fidelity,
             published=dict(published[0].metrics) if published else {},
             published_on_this_data=bool(same_data),
+            published_as_5fold=bool(published) and published[0].as_5fold,
             trials=self.trials,
         )
 
@@ -82,6 +75,14 @@ class Job:
         """Make the job's record."""
         mistake = str(self.mistakes) if self.mistakes else None
         return new_record(self.key, self.part, self.setting, status, mistake=mistake, **fields)
+
+
+def changed_params(model: Model, trials: int) -> dict[str, Any]:
+    """Return the parameters that set a run apart from the model's defaults."""
+    # Setting a parameter to its default matters only when it is thereby kept from tuning.
+    pinned = model.model_fields_set & set(model.search_space) if trials else set()
+    changed = model.model_dump(mode="json", exclude_defaults=True)
+    return changed | model.model_dump(mode="json", include=pinned)
 
 
 def control_jobs(setting: Setting) -> list[Job]:

@@ -9,17 +9,11 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from cdabench.reports.durations import duration
 from cdabench.runs.job import Job
 from cdabench.runs.record import Record
 
 logger = logging.getLogger(__name__)
-
-
-def duration(seconds: float) -> str:
-    """Round a time for people."""
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 class Costs:

@@ -34,6 +34,7 @@ class ModelPart(_Part):
     fidelity: str = ""
     published: dict[str, float] = {}
     published_on_this_data: bool = False
+    published_as_5fold: bool = False
     trials: int = 0
     elsewhere: bool = False
 
@@ -112,7 +113,8 @@ class Resamples(_Part):
     @property
     def values(self) -> Floats:
         """The stored values."""
-        return np.frombuffer(base64.b64decode(self.packed), dtype="<u2") / _STEPS
+        values: Floats = np.frombuffer(base64.b64decode(self.packed), dtype="<u2") / _STEPS
+        return values
 
     @field_validator("packed")
     @classmethod

@@ -12,9 +12,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
-from cdabench.models.registry import explain
+from cdabench.models.registry import registered_models
 from cdabench.protocols.registry import DEFAULT_SEED
 from cdabench.runs.shipped import shipped_suites
+from cdabench.validation import explain
 
 MAX_BYTES = 1_000_000
 
@@ -51,6 +52,12 @@ class Grid(BaseModel):
     cutoff: int | None = None
     left_out: dict[str, str] = {}
     published: dict[str, dict[str, float]] = {}
+
+    def model_names(self) -> list[str]:
+        """Return the models, with "all" spelled out."""
+        if [name.casefold() for name in self.models] == ["all"]:
+            return [name for name, model in registered_models().items() if not model.control]
+        return self.models
 
     def settings(self) -> Iterator[dict[str, Any]]:
         """Yield each combination of parameter values."""

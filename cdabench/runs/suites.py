@@ -44,7 +44,9 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
 
     jobs = []
     for grid in suite.grids:
-        models = [each for params in grid.settings() for each in configure(_names(grid), params)]
+        models = [
+            each for params in grid.settings() for each in configure(grid.model_names(), params)
+        ]
         left_out = {
             resolve_name(k, registered_models(), "model"): v for k, v in grid.left_out.items()
         }
@@ -64,14 +66,10 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
     return with_controls(jobs)
 
 
-def _names(grid: Grid) -> list[str]:
-    if [name.casefold() for name in grid.models] == ["all"]:
-        return [name for name, model in registered_models().items() if not model.control]
-    return grid.models
-
-
 def _size(grid: Grid) -> int:
-    return math.prod(map(len, (_names(grid), grid.datasets, grid.protocols, *grid.params.values())))
+    return math.prod(
+        map(len, (grid.model_names(), grid.datasets, grid.protocols, *grid.params.values()))
+    )
 
 
 def plan_suite(suite: PathLike, *, workspace: PathLike | None = None) -> pd.DataFrame:

@@ -51,10 +51,11 @@ class Task:
             start, cpu_start = time.perf_counter(), time.process_time()
             scores, tuned = self._fit()
             seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-            if self.mistakes:
-                evaluation, resamples = self.mistakes.evaluate(scores, self.fold), {}
-            else:
-                evaluation, resamples = measure(scores, self.fold, self.clusters)
+            evaluation, resamples = (
+                (self.mistakes.evaluate(scores, self.fold), {})
+                if self.mistakes
+                else measure(scores, self.fold, self.clusters)
+            )
             packed = pack_scores(scores)
         cost = FoldPart(
             repeat=self.fold.repeat,

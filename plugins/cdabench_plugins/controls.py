@@ -58,13 +58,15 @@ class NullNameFormat(Model):
         masked = [re.sub(r"\d", "0", name.casefold()) for name in view.names.circrnas]
         formats, format_of = np.unique(np.array(masked, dtype=object), return_inverse=True)
         counts = np.zeros((len(formats), view.shape[1]))
-        np.add.at(counts, (format_of[view.positives[:, 0]], view.positives[:, 1]), 1)
+        circrnas, diseases = view.links.nonzero()
+        np.add.at(counts, (format_of[circrnas], diseases), 1)
         shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         return shares[format_of]
 
 
 def _degrees(view: TrainingView, axis: int) -> Floats:
-    return np.bincount(view.positives[:, axis], minlength=view.shape[axis]).astype(np.float64)
+    degrees: Floats = view.links.sum(axis=1 - axis)
+    return degrees
 
 
 @hookimpl

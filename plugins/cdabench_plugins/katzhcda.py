@@ -26,8 +26,8 @@ class Katzhcda(Model):
     citation = "Fan et al. KATZHCDA. 2018. PMC6299360."
     fidelity = "reconstructed"
     published = (
-        Published({"auc": 0.8469}, "the authors' matrix", "leave-one-out"),
         Published({"auc": 0.7936}, "the authors' matrix", "5-fold"),
+        Published({"auc": 0.8469}, "the authors' matrix", "leave-one-out"),
     )
     search_space = {"length": [2, 3, 4]}
 

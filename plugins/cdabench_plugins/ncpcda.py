@@ -31,8 +31,8 @@ class Ncpcda(Model):
     )
     fidelity = "authors' code"
     published = (
-        Published({"auc": 0.9541}, "CircR2Disease, 585 x 88", "leave-one-out"),
         Published({"auc": 0.9201}, "CircR2Disease, 585 x 88", "5-fold"),
+        Published({"auc": 0.9541}, "CircR2Disease, 585 x 88", "leave-one-out"),
     )
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:

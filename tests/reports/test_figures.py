@@ -97,7 +97,12 @@ def test_intervals_are_the_boards_and_marks_follow_the_verdict():
     ("protocol", "solid", "hollow"), [("5fold", [0.96], [0.87]), ("by-study", [], [0.87, 0.96])]
 )
 def test_published_marks_are_hollow_unless_matrix_and_protocol_agree(protocol, solid, hollow):
-    same = {"published": {"auc": 0.96}, "published_on_this_data": True, "protocol": protocol}
+    same = {
+        "published": {"auc": 0.96},
+        "published_on_this_data": True,
+        "published_as_5fold": True,
+        "protocol": protocol,
+    }
     board = table(
         copy("same", **same),
         copy("same", changed={"views": "jaccard"}, **same),

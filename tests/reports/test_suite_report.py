@@ -59,7 +59,13 @@ def write(tmp_path):
 @pytest.fixture
 def suite(write, keep):
     keep(
-        copy("gip-rls", published={"auc": 0.963}, published_on_this_data=True, **HERE),
+        copy(
+            "gip-rls",
+            published={"auc": 0.963},
+            published_on_this_data=True,
+            published_as_5fold=True,
+            **HERE,
+        ),
         copy("gip-rls", changed={"sigma": 0.25}, published={"auc": 0.963}, **HERE),
         copy("gip-rls", changed={"sigma": 4.0}, **HERE),
         copy("gip-rls", changed={"sigma": 8.0}, protocol="10fold", **HERE),

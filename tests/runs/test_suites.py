@@ -51,7 +51,7 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
     ("text", "message"),
     [
         ("models = [", "not TOML"),
-        ("model = 'rwr'\ndatasets = 'demo'", "models Field required"),
+        ("model = 'rwr'\ndatasets = 'demo'", "models: Field required"),
         ("models = 'rwr'\ndatasets = 'demo'\nrepeats = 'two'", "repeats = 'two'"),
         ("models = 'rwrr'\ndatasets = 'demo'", "Did you mean rwr"),
         ("models = 'rwr'\ndatasets = 'demo'\nparams = {epochs = 1}", "Unknown parameter"),

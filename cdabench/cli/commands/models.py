@@ -12,6 +12,8 @@ from cdabench.cli.printing import print_json
 def command(name: str | None, as_json: bool) -> None:
     """List the installed models, or describe one."""
     import cdabench
+    from cdabench.models.catalogue import overview
+    from cdabench.models.registry import registered_models
     from cdabench.reports.model_page import inputs_text, model_page
     from cdabench.reports.text import plain_table
 
@@ -20,13 +22,8 @@ def command(name: str | None, as_json: bool) -> None:
     elif name:
         click.echo(model_page(cdabench.describe_model(name)))
     else:
-        rows = [
-            (
-                each["name"],
-                inputs_text(each),
-                each["summary"]
-                + (f" Unavailable: {each['unavailable']}" if each["unavailable"] else ""),
-            )
-            for each in (row.to_dict() for _, row in cdabench.list_models().fillna("").iterrows())
-        ]
+        rows = []
+        for model in map(overview, registered_models()):
+            note = f" Unavailable: {model['unavailable']}" if model["unavailable"] else ""
+            rows.append((model["name"], inputs_text(model), model["summary"] + note))
         click.echo(plain_table(["model", "inputs (optional)", "summary"], rows))

@@ -40,8 +40,8 @@ def command(
 
 
 def _print_plan(plan: Any, as_json: bool) -> None:
+    from cdabench.reports.durations import duration
     from cdabench.reports.text import paragraph, plain_table
-    from cdabench.runs.progress import duration
 
     if as_json:
         print_json(plan)

@@ -8,10 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cdabench.data.cache import cache_folder, cached
+from cdabench.data.cache import cached
 from cdabench.data.mesh.rds import text_columns
 from cdabench.data.names.diseases import labels, loose_key, spelling_key
 from cdabench.data.references import reference_file
+from cdabench.files import cache_path
 
 logger = logging.getLogger(__name__)
 _BRANCHES = ("C", "F03")
@@ -47,7 +48,7 @@ class Thesaurus:
 
 def load_thesaurus() -> Thesaurus:
     """Return the thesaurus, which is downloaded and converted on first use."""
-    return _load(cache_folder())
+    return _load(cache_path())
 
 
 @lru_cache(maxsize=1)

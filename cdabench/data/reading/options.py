@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cdabench.errors import InputError
+from cdabench.validation import explain
 
 
 class ReadOptions(BaseModel):
@@ -36,7 +37,7 @@ class ReadOptions(BaseModel):
         except ValidationError as error:
             known = ", ".join([*cls.model_fields, "similarity"])
             raise InputError(
-                f"Bad reading option {problems(error)}. The options are: {known}."
+                f"Bad reading option {explain(error)}. The options are: {known}."
             ) from None
 
     @property
@@ -49,8 +50,3 @@ class ReadOptions(BaseModel):
 def flag(option: str) -> str:
     """Spell an option as the command line does."""
     return "--" + option.replace("_", "-")
-
-
-def problems(error: ValidationError) -> str:
-    """Put a validation error on one line."""
-    return "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())

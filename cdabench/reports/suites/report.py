@@ -13,11 +13,11 @@ from cdabench.protocols.registry import PROTOCOLS
 from cdabench.reports.board import Row, Table, make_tables
 from cdabench.reports.published import Claim, claim
 from cdabench.runs.api import configure
+from cdabench.runs.job import changed_params
 from cdabench.runs.record import ModelPart, Record
 from cdabench.runs.shipped import shipped_records
 from cdabench.runs.store import read_records, records_folder
 from cdabench.runs.suite_file import Grid, read_suite
-from cdabench.runs.suites import _names
 
 
 @dataclass(frozen=True)
@@ -136,9 +136,7 @@ def _same_source(recorded: str, named: str) -> bool:
 
 def _label(model: Model, trials: int) -> str:
     trials = 0 if model.control else trials
-    pinned = model.model_fields_set & set(model.search_space) if trials else set()
-    changed = model.model_dump(mode="json", exclude_defaults=True)
-    changed |= model.model_dump(mode="json", include=pinned)
+    changed = changed_params(model, trials)
     return ModelPart(name=model.name, code="", changed=changed, trials=trials).label
 
 
@@ -147,7 +145,7 @@ def _models(grids: Sequence[Grid]) -> Iterator[tuple[Model, str, str | None]]:
     for grid in grids:
         reasons = {name.casefold(): reason for name, reason in grid.left_out.items()}
         for params in grid.settings():
-            for model in configure(_names(grid), params):
+            for model in configure(grid.model_names(), params):
                 yield model, _label(model, grid.trials), reasons.get(model.name)
 
 

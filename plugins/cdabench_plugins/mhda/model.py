@@ -6,6 +6,7 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from cdabench import Floats, Input, Kind, Model, Published, Range, Size, TrainingView
+from cdabench_plugins.shared.options import refuse_unused
 
 
 class Mhda(Model):
@@ -102,6 +103,7 @@ class Mhda(Model):
             data="CircR2Disease, 561 x 100, 607 links",
             protocol="5-fold, 1:1 sampled negatives, 20% for validation, similarities per fold",
             dataset="circr2disease",
+            as_5fold=True,
         ),
     )
     quick = {"epochs": 3}
@@ -199,9 +201,8 @@ class Mhda(Model):
             ("l2", self.l2 == 0, ["regularised"]),
             ("decay", self.decay == 1, ["decay_every"]),
         ):
-            for name in parameters:
-                if is_off and getattr(self, name) != type(self).model_fields[name].default:
-                    raise ValueError(f"{name} has no effect with {cause} = {getattr(self, cause)}")
+            if is_off:
+                refuse_unused(self, cause, *parameters)
         return self
 
     def similarities(self, third: Kind) -> tuple[Kind, ...]:

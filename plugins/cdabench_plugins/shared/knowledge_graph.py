@@ -39,7 +39,9 @@ class KnowledgeGraph:
         sizes = (0, *view.shape, view.mirnas.count, lncrnas.count if lncrnas else 0)
         circrna, disease, mirna, lncrna = (slice(*ends) for ends in pairwise(accumulate(sizes)))
         forward = [
-            Relation(circrna, disease, view.positives),
+            Relation(
+                circrna, disease, np.column_stack(view.sparse_links().nonzero()).astype(np.int64)
+            ),
             Relation(circrna, mirna, view.mirnas.circrna_mirna),
             Relation(mirna, disease, view.mirnas.mirna_disease),
         ]

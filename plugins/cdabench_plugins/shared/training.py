@@ -23,6 +23,8 @@ def seeded(view: TrainingView, rng: Generator) -> Iterator[torch.device]:
         torch.manual_seed(int(rng.integers(2**63)))
         # Weight decay drives unused weights into the denormal range, where CPUs are very slow.
         torch.set_flush_denormal(True)
+        if on_cuda:  # Otherwise its scattered sums are added in any order.
+            torch.use_deterministic_algorithms(True, warn_only=True)
         try:
             yield torch.device("cuda" if on_cuda else "cpu")
         finally:

@@ -88,14 +88,14 @@ def _board(table: Table) -> str:
         return [row.rank or "", record.label, *tested, *map(record.mean, shown), inputs]
 
     header = ["#", "Model", RANKING_METRIC, "95% CI", "p", *shown, "Inputs"]
-    legend = legend([table], short=False)
+    key = legend([table], short=False)
     if table.controls:
-        legend += " The last block holds the controls, which learn nothing."
+        key += " The last block holds the controls, which learn nothing."
     return _float(
         f"{table.title}. {words.facts(table)}",
         f"rlccr{'c' * len(shown)}l",
         [[header], list(map(cells, table.models)), list(map(cells, table.controls))],
-        [" ".join([legend, *words.findings(table)]), *words.left_out(table)],
+        [" ".join([key, *words.findings(table)]), *words.left_out(table)],
     )
 
 

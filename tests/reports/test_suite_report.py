@@ -102,7 +102,7 @@ def test_the_grids_figures_come_first_and_a_variant_does_not_inherit_the_models(
     default, variant, given = (each.published for each in entries(suite_report(suite))[:3])
     assert (default.metrics, default.obstacle) == ({"auc": 0.963}, None)
     assert variant is None
-    assert (given.metrics["auc"], given.obstacle) == (0.912, "another matrix")
+    assert (given.metrics["auc"], given.obstacle) == (0.912, "another matrix and protocol")
     record = copy("m", published={"auc": 0.9}, protocol="temporal")
     assert claim(record, {"auc": 0.8}).metrics == {"auc": 0.8}
     assert claim(record).obstacle == "another matrix and protocol"
@@ -125,7 +125,7 @@ def test_the_terminal_report_fits_80_columns_with_folds_for_a_single_model(suite
     assert f"default values, here gip-rls [sigma={cdabench.get_model('gip-rls').sigma}]" in several
     assert re.search(r"gip-rls \[sigma=4.0]\n mean .*\n sd, CI .*\n paper\* +0.912\n", several)
     assert "gip-rls [sigma=8.0] (missing)\nrwr (skipped)\n" in several
-    assert "* Not comparable (another matrix): gip-rls [sigma=4.0]." in several
+    assert "* Not comparable (another matrix and protocol): gip-rls [sigma=4.0]." in several
     assert f"auc_all 0.934 (here {real()['gip-rls'].mean('auc_all'):.3f})" in several
 
 

@@ -1,0 +1,92 @@
+"""``cdabench predict``."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cdabench.cli import options
+from cdabench.cli.data_options import dataset_options
+from cdabench.lookup import resolve_name
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("predict")
+@click.option("--model", required=True, help="The model to train; `cdabench models` lists them.")
+@dataset_options
+@click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease.")
+@click.option("--circrna", metavar="NAME", help="Rank diseases for this circRNA.")
+@click.option("--top", type=int, default=25, show_default=True, help="Pairs to list.")
+@click.option("--candidates", type=_FILE, help="Rank only these circRNAs, unseen ones included.")
+@click.option(
+    "--database",
+    "databases",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="Look pairs up here; may be repeated.  [default: all other registered datasets]",
+)
+@click.option(
+    "--no-confirm", is_flag=True, help="Look pairs up nowhere, and download nothing more."
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "xlsx", "json"], case_sensitive=False),
+    help="[default: by the name of --output, else table]",
+)
+@click.option("--output", type=_FILE, help="File to write the list to.")
+@click.option("--plot", type=_FILE, help="Draw the first pair's neighbourhood: svg, pdf or png.")
+@options.params
+@options.seed
+@options.device
+@click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fit that takes longer.")
+@options.workspace
+@options.as_json
+def command(
+    databases: tuple[str, ...],
+    no_confirm: bool,
+    form: str | None,
+    output: Path | None,
+    plot: Path | None,
+    as_json: bool,
+    **arguments: Any,
+) -> None:
+    """Train on all known links, and rank unknown pairs for the lab."""
+    from cdabench import rank_candidates, render_prediction, write_prediction
+    from cdabench.prediction.formats import choose_format, render_summary
+
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--format {form} cannot be combined with --json.")
+    if no_confirm and databases:
+        raise click.UsageError("--database has no effect with --no-confirm.")
+    form = choose_format("json" if as_json else form, output)
+    similarity = arguments["read_options"].get("similarity")
+    _protect([arguments["dataset"], arguments["candidates"], similarity, *databases], output, plot)
+    if plot:
+        from cdabench.prediction.figure import neighbourhood_figure
+        from cdabench.reports.figures import SUFFIXES, save_figure
+
+        resolve_name(plot.suffix.removeprefix("."), SUFFIXES, "figure format")
+
+    found = rank_candidates(databases=() if no_confirm else databases or None, **arguments)
+    if output:
+        click.echo(f"Wrote {write_prediction(found, output, form)}", err=True)
+    else:
+        click.echo(render_prediction(found, form), nl=False)
+    if output or form != "table":
+        click.echo(render_summary(found), err=True)
+    if plot:
+        first = found.candidates[0]
+        save_figure(neighbourhood_figure(first), plot)
+        click.echo(f"Drew {first.circrna} - {first.disease} in {plot}", err=True)
+
+
+def _protect(inputs: Iterable[str | Path | None], *outputs: Path | None) -> None:
+    """Refuse to write over a file that this command reads or writes."""
+    taken = {Path(each).expanduser().resolve() for each in inputs if each}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise click.UsageError(f"{path} would be overwritten. Choose another name to write to.")
+        taken.add(path.resolve())

@@ -1,0 +1,87 @@
+"""The known links that lie nearest to a candidate. They are context, not a model's reasons."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cdabench.arrays import Floats, Pairs
+from cdabench.data.dataset import Dataset
+from cdabench.similarity import cosine
+
+UNRELATED = "unrelated disease"
+
+
+class Neighbour(NamedTuple):
+    """A known link, and how each of its ends relates to the candidate's.
+
+    A relation is empty where the end is the candidate's own.
+    """
+
+    circrna: str
+    disease: str
+    circrna_relation: str
+    disease_relation: str
+
+    def __str__(self) -> str:
+        relations = ", ".join(filter(None, (self.circrna_relation, self.disease_relation)))
+        return f"{self.circrna} - {self.disease} ({relations})"
+
+
+class Neighbourhoods:
+    """Finds the links of a pair's circRNA, of that circRNA's host gene, and of its disease.
+
+    A link's nearness is the similarity of the circRNAs times that of the diseases.
+    """
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, side = dataset, dataset.side
+        links = _sparse(dataset.links, dataset.shape)
+        self._diseases = {"shared circRNAs": cosine(links.T.tocsr())}
+        if side.semantics is not None:
+            self._diseases["semantic similarity"] = side.semantics
+        self._profiles = {"shared diseases": links}
+        if side.mirnas is not None:
+            shape = dataset.shape[0], side.mirnas.count
+            self._profiles["shared miRNAs"] = _sparse(side.mirnas.circrna_mirna, shape)
+        genes = [""] * dataset.shape[0] if side.host_genes is None else side.host_genes
+        self._genes = np.array(genes, dtype=str)
+
+    def nearest(self, row: int, column: int, count: int) -> list[Neighbour]:
+        """Return up to ``count`` links, nearest first. The circRNA's own links always qualify."""
+        rows, columns = self._dataset.links.T
+        own, gene = rows == row, self._genes[row]
+        kin = own | (self._genes[rows] == gene) & bool(gene)
+        of_circrnas = {how: _cosines(each, row)[rows] for how, each in self._profiles.items()}
+        of_diseases = {how: each[column, columns] for how, each in self._diseases.items()}
+        nearness = np.select(
+            [kin & (columns == column), kin, columns == column],
+            [1.0, np.max([*of_diseases.values()], axis=0), np.max([*of_circrnas.values()], axis=0)],
+        )
+        near = np.flatnonzero(own | (nearness > 0))
+        return [
+            Neighbour(
+                self._dataset.circrnas[rows[at]],
+                self._dataset.diseases[columns[at]],
+                "" if own[at] else f"host gene {gene}" if kin[at] else _relation(of_circrnas, at),
+                "" if columns[at] == column else _relation(of_diseases, at),
+            )
+            for at in near[np.lexsort((~own[near], -nearness[near]))][:count]
+        ]
+
+
+def _relation(similarities: dict[str, Floats], at: int) -> str:
+    value, how = max((values[at], how) for how, values in similarities.items())
+    return f"{how} {value:.2f}" if value else UNRELATED
+
+
+def _cosines(profiles: csr_array, row: int) -> Floats:
+    sizes = np.diff(profiles.indptr)
+    own = np.zeros(profiles.shape[1])
+    own[profiles.indices[profiles.indptr[row] : profiles.indptr[row + 1]]] = 1
+    cosines: Floats = profiles @ own / np.sqrt(np.maximum(sizes * sizes[row], 1))
+    return cosines
+
+
+def _sparse(pairs: Pairs, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=shape)

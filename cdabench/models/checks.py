@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -30,7 +30,7 @@ from cdabench.models.registry import ModelLike, get_model
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.registry import split
-from cdabench.runs.pools import LocalPool
+from cdabench.runs.isolation import Isolate
 from cdabench.runs.worker import Failure
 
 if TYPE_CHECKING:
@@ -64,16 +64,7 @@ def same_seed_gives_same_scores(model: ModelLike) -> None:
 def no_state_is_kept_between_fits(model: ModelLike) -> None:
     """A fit gives the same scores whatever the process has fitted before."""
     model = _quick(model)
-    with ExitStack() as stack:
-        pools = [stack.enter_context(closing(LocalPool(1))) for _ in range(2)]
-        tasks = [partial(_fit_in_turn, model, folds) for folds in ([0], [1, 0])]
-        futures = [
-            pool.submit(cloudpickle.dumps(task)) for pool, task in zip(pools, tasks, strict=True)
-        ]
-        alone, after_another = map(LocalPool.outcome, pools, futures)
-    for outcome in (alone, after_another):
-        if isinstance(outcome, Failure):
-            raise ModelError(outcome.cause)
+    alone, after_another = (_in_new_process(model, folds) for folds in ([0], [1, 0]))
     if not np.array_equal(alone, after_another):
         raise ModelError(
             f"{model.name} scores a fold differently after fitting another. One fold's training "
@@ -151,6 +142,16 @@ def _fit(model: Model, view: TrainingView) -> Floats:
         raise ModelError(str(error)) from error
     except Exception as error:
         raise ModelError(f"{model.name} raised {type(error).__name__}: {error}") from error
+
+
+def _in_new_process(model: Model, folds: list[int]) -> Floats:
+    with closing(Isolate()) as process:
+        outcome: Floats | Failure = process.run(
+            cloudpickle.dumps(partial(_fit_in_turn, model, folds))
+        )
+    if isinstance(outcome, Failure):
+        raise ModelError(outcome.cause)
+    return outcome
 
 
 def _fit_in_turn(model: Model, folds: list[int]) -> Floats:

@@ -1,12 +1,14 @@
 """Finding models by name and building them with validated parameters."""
 
 import inspect
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias, get_args
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from cdabench import plugins
 from cdabench.data.side import Input
@@ -58,11 +60,23 @@ def get_model(model: ModelLike, /, **params: Any) -> Model:
     kind = model_class(model)
     values = model.model_dump(exclude_unset=True) if isinstance(model, Model) else {}
     for key, value in params.items():
-        values[resolve_name(key, kind.model_fields, f"{kind.name} parameter")] = value
+        name = resolve_name(key, kind.model_fields, f"{kind.name} parameter")
+        values[name] = _typed(value, kind.model_fields[name].annotation)
     try:
         return kind(**values)
     except ValidationError as error:
         raise InputError(f"Bad parameters for {kind.name}: {explain(error)}.") from None
+
+
+def _typed(value: Any, annotation: Any) -> Any:
+    """Read text as JSON where the parameter takes no text, as for a list or null."""
+    if isinstance(value, str):
+        try:
+            TypeAdapter(annotation).validate_python(value)
+        except ValidationError:
+            with suppress(ValueError):
+                return json.loads(value)
+    return value
 
 
 def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:

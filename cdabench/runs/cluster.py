@@ -8,7 +8,8 @@ from typing import Any
 
 from cdabench import __version__
 from cdabench.errors import InputError
-from cdabench.runs.pools import LocalPool, Pool
+from cdabench.runs.isolation import Isolate
+from cdabench.runs.pools import Pool
 from cdabench.runs.worker import Failure
 
 CONNECT_SECONDS = 10
@@ -58,10 +59,8 @@ def _isolated(payload: bytes, timeout: float | None, version: str) -> Any:
     """Run a task in a child of the Dask worker, which can neither time out nor survive a crash."""
     if version != __version__:
         return Failure(f"A cluster worker has cdabench {__version__}; install {version} there.")
-    if not hasattr(_thread, "pool"):
+    if not hasattr(_thread, "worker"):
         # A daemon may have no children, lest they outlive it. Ours follow their parent.
         multiprocessing.current_process().daemon = False
-        _thread.pool = LocalPool(1)
-    pool: LocalPool = _thread.pool
-    pool.timeout = timeout
-    return pool.outcome(pool.submit(payload))
+        _thread.worker = Isolate()
+    return _thread.worker.run(payload, timeout)

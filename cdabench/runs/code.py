@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import cloudpickle
@@ -31,7 +31,6 @@ def code_fingerprint(model: type[Model]) -> str:
     return fingerprint(*parts)
 
 
-@cache
 def _module_fingerprint(name: str, file: Path) -> str:
     root = file.parents[name.count(".") + (file.name == "__init__.py")]
     # A package shares its root with every installed library; a lone script or module does not.
@@ -42,7 +41,7 @@ def _module_fingerprint(name: str, file: Path) -> str:
     while waiting:
         path = waiting.pop()
         if path not in hashes:
-            hashes[path], imports = _read(path, root)
+            hashes[path], imports = _read(path.read_bytes(), path, root)
             waiting += [each for each in imports if _is_own(each, home, in_package)]
     return fingerprint(sorted(hashes.values()))
 
@@ -53,10 +52,10 @@ def _is_own(path: Path, home: Path, in_package: bool) -> bool:
     return path.parent == home or home.name not in ("site-packages", "dist-packages")
 
 
-@cache
-def _read(path: Path, root: Path) -> tuple[str, list[Path]]:
+@lru_cache(maxsize=1024)
+def _read(source: bytes, path: Path, root: Path) -> tuple[str, list[Path]]:
     """Return the hash of a module's statements, and the files under ``root`` that it imports."""
-    tree = ast.parse(path.read_bytes())
+    tree = ast.parse(source)
     imports = [
         file
         for stem in _imported(tree, path, root)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from cdabench.protocols.fold import Fold
 from cdabench.runs import memory
-from cdabench.runs.job import Job
+from cdabench.runs.job import Job, index_finished
 from cdabench.runs.options import Execution
 from cdabench.runs.progress import Costs, Reporter
 from cdabench.runs.record import Record
 from cdabench.runs.recording import summarise
+from cdabench.runs.shipped import shipped_records
 from cdabench.runs.staging import Staging
 from cdabench.runs.store import read_records, write_record
 from cdabench.runs.task import Task
@@ -28,26 +29,26 @@ def execute(
 ) -> list[Record]:
     """Return a record for each job, kept in ``folder``. ``on_record`` gets each as it is known."""
     earlier = read_records(folder)
-    finished = {} if execution.rerun else {r.key: r for r in earlier if r.status == "finished"}
+    finished = index_finished([] if execution.rerun else earlier)
     skipped = {(r.key, r.error): r for r in earlier if r.status == "skipped"}
     records: dict[str, Record] = {}
     waiting: dict[str, Job] = {}
     for job in jobs:
-        if job.key in finished:
-            records[job.key] = finished[job.key]
-            on_record(records[job.key])
+        if done := job.done_in(finished):
+            records[job.key] = done
+            on_record(done)
         elif reason := job.reason_to_skip():
             logger.warning("Skipped %s. %s", job, reason)
             records[job.key] = skipped.get((job.key, reason)) or job.record("skipped", error=reason)
             write_record(records[job.key], folder)
         else:
             waiting[job.key] = job
-    if reused := sum(job.key in finished and not job.model.control for job in jobs):
+    if reused := sum(1 for job in jobs if job.done_in(finished) and not job.model.control):
         logger.info("Reused %d finished run(s); --rerun would train again.", reused)
     if waiting:
         with Staging(folder / "unfinished", waiting, resume=not execution.rerun) as staging:
             batch = _Batch(list(waiting.values()), folder, staging)
-            with closing(batch.run(execution, Costs(earlier))) as ended:
+            with closing(batch.run(execution, Costs([*shipped_records(), *earlier]))) as ended:
                 for record in ended:
                     records[record.key] = record
                     on_record(record)
@@ -76,9 +77,8 @@ class _Batch:
                 if refusal or not count:
                     yield self._fail(job, refusal) if refusal else self._finish(job)
                     reporter.job_done(job)
-            for (job, fold), outcome in pool.completed(self._tasks(execution.device)):
-                if job not in self._results:
-                    continue
+            tasks = self._tasks(execution.device)
+            for (job, fold), outcome in pool.completed(tasks, lambda of: of[0] in self._results):
                 if isinstance(outcome, Failure):
                     yield self._fail(job, outcome, f"Fold {fold.number + 1}: ")
                 else:

@@ -1,6 +1,6 @@
 """A job: one model on one setting, which ends as one record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -56,6 +56,10 @@ class Job:
         """Equal for jobs that do the same work."""
         return run_key(self.part, self.setting, self.mistakes and self.mistakes.identity)
 
+    def done_in(self, finished: Mapping[tuple[str, str], Record]) -> Record | None:
+        """Return the record that did this work, from :func:`index_finished`."""
+        return finished.get((self.key, self.setting.dataset.name))
+
     def reason_to_skip(self) -> str | None:
         """Say why the model cannot run in this setting, if it cannot."""
         dataset = self.setting.dataset
@@ -68,13 +72,18 @@ class Job:
     def task(self, fold: Fold, device: str) -> Task:
         """Pack one fold for a worker."""
         side = self.setting.dataset.side.select(self.part.inputs)
-        clusters = self.setting.clusters
-        return Task(self.model, fold, side, clusters, device, self.trials, self.mistakes)
+        clusters, keep = self.setting.clusters, not self.setting.pooled
+        return Task(self.model, fold, side, clusters, device, self.trials, self.mistakes, keep)
 
     def record(self, status: Status, **fields: Any) -> Record:
         """Make the job's record."""
         mistake = str(self.mistakes) if self.mistakes else None
         return new_record(self.key, self.part, self.setting, status, mistake=mistake, **fields)
+
+
+def index_finished(records: Iterable[Record]) -> dict[tuple[str, str], Record]:
+    """Index finished runs for reuse. The same data under another name gets its own record."""
+    return {(each.key, each.dataset.name): each for each in records if each.status == "finished"}
 
 
 def changed_params(model: Model, trials: int) -> dict[str, Any]:

@@ -1,17 +1,14 @@
 """Pools that run tasks in other processes, so that a crash or a hang fails one task alone."""
 
-import os
-import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import cloudpickle
-from loky.backend import get_context
-from pebble import ProcessExpired, ProcessPool
 
-from cdabench.runs import memory, worker
+from cdabench.runs import memory
+from cdabench.runs.isolation import Isolate
 from cdabench.runs.worker import Failure
 
 K = TypeVar("K")
@@ -51,13 +48,22 @@ class Pool(ABC):
             f"and there are {room / 1e9:.1f} GB."
         )
 
-    def completed(self, tasks: Iterable[tuple[K, Callable[[], Any]]]) -> Iterator[tuple[K, Any]]:
-        """Yield each task's label and outcome as it ends. ``tasks`` is read only as needed."""
+    def completed(
+        self, tasks: Iterable[tuple[K, Callable[[], Any]]], wanted: Callable[[K], bool]
+    ) -> Iterator[tuple[K, Any]]:
+        """Yield each task's label and outcome as it ends.
+
+        ``tasks`` is read only as needed, and those that are no longer ``wanted`` are dropped.
+        """
         running: dict[Future[Any], K] = {}
 
         def collect() -> Iterator[tuple[K, Any]]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), self.outcome(future)
+                if wanted(label := running.pop(future)):
+                    yield label, self.outcome(future)
+            for future in [each for each, label in running.items() if not wanted(label)]:
+                del running[future]
+                future.cancel()
 
         for label, task in tasks:
             running[self.submit(cloudpickle.dumps(task))] = label
@@ -71,38 +77,32 @@ class LocalPool(Pool):
     """Worker processes on this machine."""
 
     def __init__(self, slots: int, timeout: float | None = None) -> None:
-        self._slots, self.timeout = slots, timeout
-        # loky's processes do not import __main__, so scripts and notebooks need no guard.
-        self._pool = ProcessPool(
-            slots, initializer=worker.prepare, initargs=[os.getpid()], context=get_context("loky")
-        )
+        self._timeout = timeout
+        self._workers = [Isolate() for _ in range(slots)]
+        self._idle = list(self._workers)
+        self._threads = ThreadPoolExecutor(slots)
 
     @property
     def slots(self) -> int:
-        return self._slots
+        return len(self._workers)
 
     def memory(self) -> int:
         return memory.installed()
 
     def submit(self, payload: bytes) -> Future[Any]:
-        return self._pool.schedule(worker.call, args=[payload], timeout=self.timeout)
+        return self._threads.submit(self._run, payload)
 
     def outcome(self, future: Future[Any]) -> Any:
-        try:
-            return future.result()
-        except TimeoutError:
-            return Failure(f"Stopped after the timeout of {self.timeout:g} s.")
-        except ProcessExpired as error:
-            return Failure(_cause_of_death(error.exitcode))
+        return future.result()
 
     def close(self) -> None:
-        self._pool.stop()  # type: ignore[no-untyped-call]
-        self._pool.join()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        with ThreadPoolExecutor(self.slots) as closers:
+            list(closers.map(Isolate.close, self._workers))
 
-
-def _cause_of_death(code: int) -> str:
-    if code >= 0:
-        return f"The worker process exited with code {code}."
-    name = signal.Signals(-code).name
-    hint = ", most likely because it ran out of memory" if name == "SIGKILL" else ""
-    return f"The worker process was killed by {name}{hint}."
+    def _run(self, payload: bytes) -> Any:
+        worker = self._idle.pop()
+        try:
+            return worker.run(payload, self._timeout)
+        finally:
+            self._idle.append(worker)

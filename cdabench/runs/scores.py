@@ -33,7 +33,7 @@ def load_scores(
     """Return the scores of one fold of a run, in the dataset's row and column order."""
     path: Path = records_folder(workspace) / record_id / f"{fold_name(repeat, number)}.npz"
     if not path.is_file():
-        raise InputError(f"There are no scores at {path}. Shared records come without theirs.")
+        raise InputError(f"There are no scores at {path}. Shared and loocv records have none.")
     with np.load(path) as stored:
         scores: Floats = stored["rows"][stored["index"]]
     return scores

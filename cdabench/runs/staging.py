@@ -51,7 +51,7 @@ class Staging:
             if run.name in self._keys:
                 if self._resume:
                     (self._own / run.name).mkdir(exist_ok=True)
-                    for file in run.glob("repeat-*"):
+                    for file in [*run.glob("*.npz"), *run.glob("*.json")]:
                         file.replace(self._own / run.name / file.name)
                 shutil.rmtree(run)
         with suppress(OSError):
@@ -62,16 +62,16 @@ class Staging:
         found = []
         for path in (self._own / key).glob("*.json"):
             with suppress(ValidationError):
-                if path.with_suffix(".npz").exists():
-                    found.append(_RESULT.validate_json(path.read_bytes()))
+                found.append(_RESULT.validate_json(path.read_bytes()))
         return found
 
-    def add(self, key: str, result: FoldResult, scores: bytes) -> None:
-        """Stage a fold."""
+    def add(self, key: str, result: FoldResult, scores: bytes | None) -> None:
+        """Stage a fold. Its result comes last, and so vouches for its scores."""
         stem = self._own / key / fold_name(result.cost.repeat, result.cost.number)
         for suffix, content in ((".npz", scores), (".json", _RESULT.dump_json(result))):
-            with atomic(stem.with_suffix(suffix)) as temporary:
-                temporary.write_bytes(content)
+            if content is not None:
+                with atomic(stem.with_suffix(suffix)) as temporary:
+                    temporary.write_bytes(content)
 
     def release(self, key: str, destination: Path) -> None:
         """Move a finished run's scores to ``destination``."""

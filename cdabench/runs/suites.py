@@ -15,7 +15,7 @@ from cdabench.models.registry import registered_models
 from cdabench.protocols.registry import PROTOCOLS
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.api import configure, run_jobs
-from cdabench.runs.job import Job, with_controls
+from cdabench.runs.job import Job, index_finished, with_controls
 from cdabench.runs.options import Execution
 from cdabench.runs.progress import Costs
 from cdabench.runs.record import Record
@@ -80,12 +80,13 @@ def plan_suite(suite: PathLike, *, workspace: PathLike | None = None) -> pd.Data
     import pandas as pd
 
     own = read_records(records_folder(workspace))
-    finished = {record.key for record in own if record.status == "finished"}
+    finished = index_finished(own)
     costs = Costs([*shipped_records(), *own])
     rows = []
     for job in suite_jobs(read_suite(suite), workspace):
-        reason = None if job.key in finished else job.reason_to_skip()
-        status = "finished" if job.key in finished else "skipped" if reason else "waiting"
+        done = job.done_in(finished)
+        reason = None if done else job.reason_to_skip()
+        status = "finished" if done else "skipped" if reason else "waiting"
         folds, per_fold = len(job.setting.split.folds), costs.of(job) if status == "waiting" else 0
         rows.append(
             {

@@ -44,8 +44,9 @@ class Task:
     device: str = "cpu"
     trials: int = 0
     mistakes: Mistakes | None = None
+    keep_scores: bool = True
 
-    def __call__(self) -> tuple[FoldResult, bytes]:
+    def __call__(self) -> tuple[FoldResult, bytes | None]:
         """Fit and measure the model, and return the result and the packed scores."""
         with _memory_samples() as memory:
             start, cpu_start = time.perf_counter(), time.process_time()
@@ -56,7 +57,7 @@ class Task:
                 if self.mistakes
                 else measure(scores, self.fold, self.clusters)
             )
-            packed = pack_scores(scores)
+            packed = pack_scores(scores) if self.keep_scores else None
         cost = FoldPart(
             repeat=self.fold.repeat,
             number=self.fold.number,

@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,9 +50,12 @@ class Tracker:
         from mlflow.exceptions import MlflowException
 
         shared = os.environ.get("MLFLOW_TRACKING_URI")
-        self._client = MlflowClient(shared or local.open_store(workspace))
+        address = shared or local.open_store(workspace)
         workspace.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(workspace / "mlflow.lock")
+        # Two clients that create one SQLite file at once would break it.
+        with self._lock if shared else nullcontext():
+            self._client = MlflowClient(address)
         experiment = self._client.get_experiment_by_name(EXPERIMENT)
         if experiment is None:
             location = None if shared else f"{local.artifact_root(workspace)}/{EXPERIMENT}"

@@ -5,11 +5,13 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 import pytest
 
 import cdabench
 import cdabench_plugins
+import faulty
 
 PLUGIN = """
 import cdabench
@@ -84,3 +86,14 @@ def test_names_ignore_case_and_near_misses_are_only_suggested():
         cdabench.get_model("mdha")
     with pytest.raises(cdabench.InputError, match="epochs = -1: Input should be greater"):
         cdabench.get_model("mhda", epochs=-1)
+
+
+def test_parameters_of_any_type_can_be_given_as_text():
+    class Typed(faulty.Votes):
+        widths: tuple[int, ...] = ()
+        depth: Literal[1, 2] = 1
+        limit: int | None = 3
+        label: str = ""
+
+    model = cdabench.get_model(Typed, widths="[4,2]", depth="2", limit="null", label="12")
+    assert (model.widths, model.depth, model.limit, model.label) == ((4, 2), 2, None, "12")

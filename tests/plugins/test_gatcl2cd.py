@@ -11,14 +11,13 @@ from cdabench import SideInputs, testing
 from cdabench_plugins.gatcl2cd import Gatcl2cd, attention
 from cdabench_plugins.gatcl2cd.graph import training_graph
 from cdabench_plugins.gatcl2cd.network import Network
+from plain_autoencoders import double_precision
 
 
 @pytest.fixture(autouse=True)
-def double_precision():
-    torch.manual_seed(0)
-    torch.set_default_dtype(torch.float64)
-    yield
-    torch.set_default_dtype(torch.float32)
+def exact():
+    with double_precision():
+        yield
 
 
 @pytest.fixture(params=["semantics", "links alone", "leaked profiles"])

@@ -12,17 +12,16 @@ from cdabench_plugins.mhda import Mhda
 from cdabench_plugins.mhda.encoder import Encoder
 from cdabench_plugins.mhda.fitting import fit, score_all
 from cdabench_plugins.mhda.network import Network
+from plain_autoencoders import double_precision
 
 pytest.importorskip("dgl")
 from mhda_dgl import plain_network, plain_tensors
 
 
 @pytest.fixture(autouse=True)
-def double_precision():
-    torch.manual_seed(0)
-    torch.set_default_dtype(torch.float64)
-    yield
-    torch.set_default_dtype(torch.float32)
+def exact():
+    with double_precision():
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ import os
 import signal
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -80,9 +81,13 @@ def test_the_code_fingerprint_follows_imported_code_but_not_comments(tmp_path, m
 
     def fingerprint(layers):
         (package / "layers.py").write_text(layers)
-        code._read.cache_clear()
-        code._module_fingerprint.cache_clear()
         return code.code_fingerprint(hashed_plugin.Mine)
 
     assert fingerprint("WIDTH = 1") == fingerprint('"""Layers."""\nWIDTH = (1)  # narrow')
     assert fingerprint("WIDTH = 1") != fingerprint("WIDTH = 2")
+
+
+def test_the_same_data_under_another_name_gets_its_own_record(demo):
+    datasets = (demo, replace(demo, name="copy"))
+    found = [cdabench.run(faulty.Votes, each, "temporal", controls=False) for each in datasets]
+    assert [each.dataset[0] for each in found] == ["demo", "copy"]

@@ -12,10 +12,8 @@ import faulty
 from cdabench.protocols.fold import Labelled
 from cdabench.runs.job import Job
 from cdabench.runs.setting import make_setting
-from cdabench.runs.shipped import shipped_suites
 from cdabench.runs.store import read_records
 from cdabench.runs.suite_file import read_suite
-from cdabench.runs.suites import suite_jobs
 from waiting import lines
 
 
@@ -85,11 +83,6 @@ def test_any_suite_file_is_read_or_refused_clearly(tmp_path_factory, keys, data)
     except cdabench.InputError as error:
         found = str(path) in str(error)
     assert found
-
-
-@pytest.mark.parametrize("name", shipped_suites())
-def test_shipped_suites_expand(name, real_data):
-    assert any(not job.model.control for job in suite_jobs(read_suite(name)))
 
 
 def test_tuning_finds_a_better_setting_and_is_marked(cli, faulty_env):

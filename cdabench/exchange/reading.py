@@ -16,6 +16,7 @@ from cdabench.errors import DataError
 from cdabench.exchange.layout import IDENTIFIER, identifiers
 from cdabench.protocols.fold import Fold
 
+SAMPLE = 100
 Entries = Iterator[tuple[int, str, str, str]]
 """For each score: its row in the grid, its circRNA, its disease and its text."""
 
@@ -63,27 +64,38 @@ def _unknown(label: str, example: str) -> str:
 
 
 def _entries(grid: Grid) -> Entries:
-    """The first row that has labels shows the layout."""
-    for top, row in enumerate(grid.rows):
-        labels = {place: _label(cell) for place, cell in enumerate(row) if _is_label(cell)}
-        kinds = sorted(label[0] for label in labels.values())
-        if kinds == ["c", "d"]:
+    """A row with one circRNA and one disease shows a list; otherwise the labels head a matrix."""
+    labelled = [
+        (top, labels)
+        for top, row in enumerate(grid.rows[:SAMPLE])
+        if (labels := {place: _label(cell) for place, cell in enumerate(row) if _is_label(cell)})
+    ]
+    if not labelled:
+        raise DataError(
+            f"{grid.name} has none of the labels of links.csv. Keep its row and column labels: "
+            "without them, scores of another fold could not be told from this one's."
+        )
+    top, first = labelled[0]
+    for _, labels in labelled:
+        if sorted(label[0] for label in labels.values()) == ["c", "d"]:
             return _listed(grid, top, *sorted(labels, key=labels.__getitem__))
-        if kinds:
-            return _tabled(grid, top, min(labels))
-    raise DataError(
-        f"{grid.name} has none of the labels of links.csv. Keep its row and column labels: "
-        "without them, scores of another fold could not be told from this one's."
-    )
+    return _tabled(grid, top, min(first))
 
 
 def _listed(grid: Grid, top: int, circrna: int, disease: int) -> Entries:
-    last = max(circrna, disease)
+    filled = {place for place, cell in enumerate(grid.rows[top]) if cell.strip()}
+    others = sorted(filled - {circrna, disease})
+    header = grid.rows[top - 1] if top else []
+    named = [place for place, cell in enumerate(header) if _label(cell) in ("score", "scores")]
+    # Whatever stands before the labels, beside a column after them, is the row's number.
+    after = [place for place in others if place > max(circrna, disease)]
+    choices = named if len(header) == len(grid.rows[top]) and named else after or others
+    if len(choices) != 1:
+        raise DataError(f"{grid.place(top)}: expected one column of scores, or one headed 'score'.")
     for index, row in enumerate(grid.rows[top:], top):
-        values = [cell for cell in row[last + 1 :] if cell.strip()]
-        if len(row) <= last or len(values) > 1:
-            raise DataError(f"{grid.place(index)}: expected a circRNA, a disease and one score.")
-        yield index, _label(row[circrna]), _label(row[disease]), "".join(values)
+        if len(row) != len(grid.rows[top]):
+            raise DataError(f"{grid.place(index)} has {len(row)} cells, unlike the rows above.")
+        yield index, _label(row[circrna]), _label(row[disease]), row[choices[0]]
 
 
 def _tabled(grid: Grid, top: int, left: int) -> Entries:

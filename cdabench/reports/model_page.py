@@ -7,9 +7,9 @@ from typing import Any
 from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
 
 FIDELITY = {
-    "authors' code": "checked against the authors' code",
+    "authors' code": "follows the authors' code",
     "paper": "written from the paper",
-    "reconstructed": "reconstructed, in part from other sources",
+    "reconstructed": "reconstructed: inferred in part, or following a third party's program",
     "original": "defined by this implementation",
 }
 

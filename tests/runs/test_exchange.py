@@ -63,7 +63,9 @@ def frame(fold=FOLD, seed=0):
 
 @given(
     seed=st.integers(0, 99),
-    layout=st.sampled_from(["matrix", "transposed", "no corner", "pairs", "numbered pairs"]),
+    layout=st.sampled_from(
+        ["matrix", "transposed", "no corner", "pairs", "numbered pairs", "score first"]
+    ),
     dialect=st.sampled_from([(",", "."), (";", ","), ("\t", ".")]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     title=st.sampled_from(["", "My scores\n\n"]),
@@ -74,6 +76,7 @@ def test_any_layout_gives_the_same_scores(tmp_path_factory, seed, layout, dialec
     table = {
         "transposed": mixed.T,
         "pairs": mixed.stack(),
+        "score first": mixed.stack().reset_index(name="Score").iloc[:, ::-1].assign(note=1),
         "numbered pairs": mixed.stack().reset_index(),
     }.get(layout, mixed)
     text = table.to_csv(

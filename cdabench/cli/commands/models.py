@@ -14,8 +14,9 @@ def command(name: str | None, as_json: bool) -> None:
     import cdabench
     from cdabench.models.catalogue import overview
     from cdabench.models.registry import registered_models
-    from cdabench.reports.model_page import inputs_text, model_page
-    from cdabench.reports.text import plain_table
+    from cdabench.reports.model_page import model_page
+    from cdabench.reports.render import INPUT_LETTERS
+    from cdabench.reports.text import paragraph, plain_table
 
     if as_json:
         print_json(cdabench.describe_model(name) if name else cdabench.list_models())
@@ -25,5 +26,11 @@ def command(name: str | None, as_json: bool) -> None:
         rows = []
         for model in map(overview, registered_models()):
             note = f" Unavailable: {model['unavailable']}" if model["unavailable"] else ""
-            rows.append((model["name"], inputs_text(model), model["summary"] + note))
-        click.echo(plain_table(["model", "inputs (optional)", "summary"], rows))
+            needed, optional = (
+                "".join(map(INPUT_LETTERS.__getitem__, model[key]))
+                for key in ("inputs", "optional_inputs")
+            )
+            rows.append((model["name"], needed + optional.lower(), model["summary"] + note))
+        click.echo(plain_table(["model", "inputs", "summary"], rows))
+        letters = ", ".join(f"{letter} {each}" for each, letter in INPUT_LETTERS.items())
+        click.echo("\n" + paragraph(f"Inputs: {letters}; optional in lower case."))

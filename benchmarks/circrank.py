@@ -1,11 +1,12 @@
 """Measure circrank, as its page reports it.
 
-    python benchmarks/circrank.py design|ablation|presence|rewired|mndr|time [--workspace DIR]
+    python benchmarks/circrank.py design|ablation|presence|aliases|rewired|mndr|time
 
 `design` reads no link from the cut-off on. It is the only part to consult when changing the model.
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
 
 from timing import cpu_seconds  # isort: skip
@@ -90,6 +91,24 @@ def presence():
     print(markdown_table(["having", *header], rows))
 
 
+def aliases():
+    """Leave out the test links that may be a known link under another name of the same molecule."""
+    dataset, splits = official_splits()
+    genes = dataset.side.host_genes
+
+    def without_repeats(fold):
+        known = {(genes[row], column) for row, column in fold.train.links if genes[row]}
+        repeats = np.array([(genes[row], column) in known for row, column in fold.test.links])
+        unused = np.concatenate([fold.unused, fold.test.links[repeats]])
+        test = replace(fold.test, links=fold.test.links[~repeats])
+        return replace(fold, test=test, unused=unused)
+
+    for protocol, folds in zip(("temporal", "by-study"), splits, strict=True):
+        kept = list(map(without_repeats, folds))
+        before, after = (sum(len(fold.test.links) for fold in each) for each in (folds, kept))
+        print(f"{protocol}: {mean('circrank', dataset, kept):.3f} on {after} of {before} links")
+
+
 def rewired(times=10):
     datasets = [cdabench.rewire(cdabench.load_dataset(V2), seed) for seed in range(times)]
     for protocol in ("temporal", "by-study"):
@@ -97,14 +116,12 @@ def rewired(times=10):
         print(f"{protocol}: {np.mean(values):.3f}, sd {np.std(values, ddof=1):.3f} of {times}")
 
 
-def mndr(workspace):
+def mndr():
     dataset = mndr_only()
     models = [cdabench.get_model("circrank", combine=each) for each in ("learned", "sum")]
-    records = cdabench.run_records(models, dataset, "by-study", workspace=workspace, jobs=1)
+    records = cdabench.run_records(models, dataset, "by-study", jobs=1)
     print(dataset, records[0].split.facts)
-    print(
-        cdabench.render_leaderboard(cdabench.leaderboard_tables(dataset.name, workspace=workspace))
-    )
+    print(cdabench.render_leaderboard(cdabench.leaderboard_tables(dataset=dataset.name)))
 
 
 def time():
@@ -121,9 +138,9 @@ def time():
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (design, ablation, presence, rewired, mndr, time)}
+    parts = {
+        each.__name__: each for each in (design, ablation, presence, aliases, rewired, mndr, time)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--workspace")
-    arguments = parser.parse_args()
-    mndr(arguments.workspace) if arguments.part == "mndr" else parts[arguments.part]()
+    parts[parser.parse_args().part]()

@@ -112,9 +112,8 @@ def rank_candidates(
         )
         for at, (i, j) in zip(chosen, pairs[chosen].tolist(), strict=True)
     ]
-    aliased = int(np.sum(asked & known & ~data.matrix()))
     notes = [
-        *list_notes(built.name, data, listed, len(pairs), aliased),
+        *list_notes(built.name, data, listed, asked, known),
         *database_notes(confirmation),
     ]
     return Prediction(listed, shares, confirmation, notes)

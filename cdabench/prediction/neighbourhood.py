@@ -48,7 +48,7 @@ class Neighbourhoods:
         self._genes = np.array(genes, dtype=str)
 
     def nearest(self, row: int, column: int, count: int) -> list[Neighbour]:
-        """Return up to ``count`` links, nearest first. The circRNA's own links always qualify."""
+        """Return up to ``count`` links: the nearest of each of the three kinds, then the rest."""
         rows, columns = self._dataset.links.T
         own, gene = rows == row, self._genes[row]
         kin = own | (self._genes[rows] == gene) & bool(gene)
@@ -59,6 +59,10 @@ class Neighbourhoods:
             [1.0, np.max([*of_diseases.values()], axis=0), np.max([*of_circrnas.values()], axis=0)],
         )
         near = np.flatnonzero(own | (nearness > 0))
+        near = near[np.argsort(-nearness[near], kind="stable")]
+        # A well-studied disease would otherwise crowd the circRNA's own links out.
+        leads = np.zeros(len(near), dtype=bool)
+        leads[np.unique((own.astype(int) + kin)[near], return_index=True)[1]] = True
         return [
             Neighbour(
                 self._dataset.circrnas[rows[at]],
@@ -66,7 +70,7 @@ class Neighbourhoods:
                 "" if own[at] else f"host gene {gene}" if kin[at] else _relation(of_circrnas, at),
                 "" if columns[at] == column else _relation(of_diseases, at),
             )
-            for at in near[np.lexsort((~own[near], -nearness[near]))][:count]
+            for at in np.concatenate([near[leads], near[~leads]])[:count]
         ]
 
 

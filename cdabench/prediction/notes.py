@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from cdabench.arrays import Bools
 from cdabench.data.dataset import Dataset
 from cdabench.prediction.confirmation import Confirmation
 from cdabench.prediction.result import Candidate
 
 
 def list_notes(
-    model: str, dataset: Dataset, listed: Sequence[Candidate], ranked: int, aliased: int
+    model: str, dataset: Dataset, listed: Sequence[Candidate], asked: Bools, known: Bools
 ) -> Iterator[str]:
     """Say what was ranked, and whether the list ends inside a tie."""
     yield (
         f"{model}, trained on all {len(dataset.links)} links of {dataset.name}, ranked "
-        f"{ranked} unknown pair(s). Scores order pairs; they are not probabilities."
+        f"{(asked & ~known).sum()} unknown pair(s) and left out {(asked & known).sum()} known. "
+        "Scores order pairs; they are not probabilities."
     )
     if dataset.synthetic:
         yield f"{dataset.name} is synthetic and says nothing of biology."
-    if aliased:
-        yield f"{aliased} pair(s) are left out, since {dataset.name} links them under an alias."
+    if aliased := (asked & known & ~dataset.matrix()).sum():
+        yield f"{aliased} of the known pairs are in {dataset.name} only under an alias."
     last = listed[-1]
     shown = sum(each.rank == last.rank for each in listed)
     if shown < last.tied:

@@ -24,6 +24,7 @@ def test_table_shows_ties_reports_and_shares_and_the_plot_shows_the_first_pair(c
     assert ["1=", "circZ", "glioma", "4", "yes"] in lines
     assert ["1=", "circY", "glioma", "4", "no"] in lines
     assert ["null-popularity", "1.0", "of", "2", "50.0%", "1.0"] in lines
+    assert "ranked 10 unknown pair(s) and left out 2 known" in " ".join(shown.split())
     assert "reported by later (PMID 902)" in shown
     assert "near circC - glioma (host gene GENEA)" in shown
     assert "score 4, rank 1, shared by 2" in (tmp_path / "near.svg").read_text()

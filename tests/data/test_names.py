@@ -28,12 +28,21 @@ def groups(*names):
         (["CDR1as/ciRS-7", "ciRS-7", "hsa_circ_0001946/CDR1as"], [0, 0, 0]),
         (["circA/circB", "circB/circA", "circC/circZ", "circD/circZ"], [0, 0, 1, 2]),
         (["circMET/hsa_circ_0000001", "circMET/hsa_circ_0000002", "circMET"], [0, 1, 2]),
+        (["cir-ITCH", "circ-ITCH", "cricRNA-ITCH", "ciRS-7", "circS7"], [0, 0, 0, 1, 2]),
+        (["TET1-has_circ_0093996", "hsa_circ_0093996_CBC1", "hsa_circ_0093996"], [0, 0, 0]),
         (["circX(hsa_circ_0000001)", "hsa_circ_0000001"], [0, 0]),
         (["circABC1-2", "circABC12", "chr1:12-345", "chr1:123|45", "chr1:123-45"], [0, 1, 2, 3, 3]),
     ],
 )
 def test_aliases_merge_and_circrnas_of_one_gene_do_not(names, expected):
     assert groups(*names) == expected
+
+
+def test_a_c_before_the_host_gene_is_short_for_circ():
+    names = {"cDENND4C": "DENND4C", "circDENND4C": "", "cMET": "", "circMET": "MET"}
+    found = identify([Record(name, host_gene=gene) for name, gene in names.items()], {}).of
+    assert found["cDENND4C", ""] == found["circDENND4C", ""]
+    assert found["cMET", ""] != found["circMET", ""]
 
 
 def test_a_chain_of_aliases_never_joins_two_ids():

@@ -30,7 +30,7 @@ def manifest(name):
         ("circatlas", (708, 117, 775), 9, 763),
         ("circ2disease", (234, 60, 254), 2, 254),
         ("circrnadisease", (286, 48, 304), 1, 304),
-        ("circr2disease-v2", (2307, 254, 3270), 0, 3269),
+        ("circr2disease-v2", (2302, 254, 3263), 0, 3262),
         ("mndr", (2297, 139, 2969), 0, 2968),
         ("circr2cancer", (479, 56, 642), 0, 0),
         ("circfunbase", (2595, 63, 2981), 0, 0),

@@ -8,7 +8,11 @@ CIRCBASE = "hsa_circ_"
 PROBE = "hsa_circrna_"
 # "circCDKN2A/B" is one name, and so is "circHIPK3(2,3)".
 _SEPARATOR = re.compile(r"[/;](?=[^/;]{3})|,(?=\s*[^\W\d])|\((?=\s*(?:hsa|circ))", re.IGNORECASE)
-_PREFIX = re.compile(r"(?:(?:hsa|has)[\W_]*)?circ(?:ular)?[\W_]*(?:rna)?[\W_]*")
+# "cir-ITCH" and the typo "cricRNA" occur in the databases; "ciRS-7" has no prefix.
+_PREFIX = re.compile(
+    r"(?:(?:hsa|has)[\W_]*)?(?:circ(?:ular)?|cric(?=rna)|cir(?=[\W_]))[\W_]*(?:rna)?[\W_]*"
+)
+_INNER_ID = re.compile(r"(?:hsa|has)[\W_]*circ[\W_]*(\d{7})(?!\d)")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
 
 
@@ -27,6 +31,8 @@ def circrna_key(alias: str) -> str:
     Seven digits are a circBase id and six an Arraystar one. They are never padded into each other.
     """
     text = alias.casefold()
+    if inner := _INNER_ID.search(text):  # Also with a gene or a probe's suffix attached.
+        return CIRCBASE + inner[1]
     if prefix := _PREFIX.match(text):
         rest = text[prefix.end() :]
         if rest.isdecimal() and len(rest) in (6, 7):

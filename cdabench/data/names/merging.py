@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from cdabench.data.names.circrnas import CIRCBASE, alias_keys, circbase_id
+from cdabench.data.names.circrnas import CIRCBASE, alias_keys, circbase_id, circrna_key
 from cdabench.data.reading.listing import Record
 
 MAJORITY = 0.75
@@ -29,6 +29,11 @@ def identify(records: Collection[Record], probes: Mapping[str, str]) -> Identiti
     A name without an id joins the id that at least ``MAJORITY`` of its reports with one give.
     """
     keys = {name: alias_keys(*name) for name in {(each.circrna, each.aliases) for each in records}}
+    for record in records:
+        # "cDENND4C" is circDENND4C, which only its host gene can show.
+        name, gene = (record.circrna, record.aliases), circrna_key(record.host_gene)
+        if gene and keys[name][0] == f"c{gene}":
+            keys[name] = tuple(dict.fromkeys((gene, *keys[name])))
     ids = {name: own_id(found, probes) for name, found in keys.items()}
     reports: dict[str, set[tuple[str, int]]] = defaultdict(set)
     for record in records:

@@ -35,7 +35,7 @@ def facts(table: Table) -> str:
         overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
         sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
     if known["unused_links"]:
-        sentences.append(f"{known['unused_links']} links have no paper or date and are not used.")
+        sentences.append(f"Not used, for want of a paper or date: {known['unused_links']}.")
     return " ".join(sentences)
 
 

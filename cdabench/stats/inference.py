@@ -12,6 +12,10 @@ from cdabench.runs.record import Record
 CHANCE = 0.5
 ALPHA = 0.05
 MIN_CLUSTERS = 3
+UNSEEN_HITS = 2
+"""A sparse scorer owes its variance to rare hits, which resampling misses if none happened.
+So the variance of this many is added, as in the Agresti-Coull interval. Each is worth 0.5 divided
+by the number of test links."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ def _estimate(first: Record, second: Record | None) -> Estimate | None:
     if value is None or other is None or not first.resamples:
         return None
     gap = value - other
+    unseen = UNSEEN_HITS * (0.5 / sum(first.split.facts["test_links"].values())) ** 2
     found = []
     for unit, resamples in first.resamples.items():
         if resamples.clusters < MIN_CLUSTERS or (second and unit not in second.resamples):
@@ -51,7 +56,8 @@ def _estimate(first: Record, second: Record | None) -> Estimate | None:
         values = resamples.values - (second.resamples[unit].values if second else 0)
         freedom = resamples.clusters - 1
         # A bootstrap of n clusters understates the variance by (n - 1) / n.
-        error = float(values.std(ddof=1)) * (resamples.clusters / freedom) ** 0.5
+        variance = float(values.var(ddof=1)) * resamples.clusters / freedom
+        error = (variance + unseen) ** 0.5 if variance else 0.0
         p = 2 * stdtr(freedom, -abs(gap) / error) if error else float(abs(gap) < 1e-4)
         found.append((float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(p), unit))
     margin, _, unit = max(found)

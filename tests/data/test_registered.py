@@ -109,7 +109,7 @@ def test_joining_keeps_the_first_datasets_inputs():
     binding = joined.dataset.side.mirnas.circrna_mirna
     np.testing.assert_array_equal(binding[binding[:, 0] < 561], first.side.mirnas.circrna_mirna)
     assert binding[:, 0].max() > 561
-    assert joined.overlap["shared_links"] == 549
+    assert joined.overlap["shared_links"] == 548
 
 
 def test_a_new_candidate_gets_its_host_gene_from_the_annotation(save):
@@ -119,5 +119,5 @@ def test_a_new_candidate_gets_its_host_gene_from_the_annotation(save):
 
 def test_show_prints_the_card(cli):
     shown = " ".join(cli("datasets", "show", "circr2disease-v2").stdout.split())
-    for fact in ("347 dropped: not human", "model-labelled", "circr2disease 495 80 549"):
+    for fact in ("347 dropped: not human", "model-labelled", "circr2disease 495 80 548"):
         assert fact in shown

@@ -1,0 +1,76 @@
+"""Write the pages of the models from their classes, and their costs from the official records.
+
+python docs/generate.py
+"""
+
+import re
+from pathlib import Path
+
+import cdabench
+from cdabench.reports.durations import duration
+from cdabench.reports.model_page import inputs_text, model_page
+from cdabench.reports.text import markdown_table
+from cdabench.runs.shipped import shipped_records
+from cdabench.runs.suite_file import read_suite
+
+INDEX = """\
+# Models
+
+`cdabench models NAME` prints the same as each page. Inputs in brackets are optional.
+
+{table}
+
+Time is the median CPU time of a `5fold` fit on `circr2disease`, on one thread of an AMD EPYC.
+Memory is the worker's peak, libraries included. Both come from the official records.
+
+| Fidelity | Meaning |
+|---|---|
+| authors' code | Follows the authors' program |
+| paper | Written from the paper's equations |
+| reconstructed | Parts are inferred, or follow a third party; a `-like` model is only a stand-in |
+| original | Our own |
+
+We ran the authors' programs beside our [matrix models](fidelity/matrix-models.md),
+[autoencoders](fidelity/autoencoders.md) and [GATCL2CD](fidelity/gatcl2cd.md).
+
+## Methods that we only quote
+
+These have no public specification, so no model has their names. The figures are as the MHDA paper
+quotes them, each on its authors' own data and protocol.
+
+{quoted}
+
+We found no figures for GGAECDA.
+"""
+
+
+def pages():
+    """Return the text of each page by its path under docs/."""
+    costs = {
+        record.model.name: record
+        for record in shipped_records()
+        if (record.dataset.name, record.split.protocol) == ("circr2disease", "5fold")
+    }
+    found, rows = {}, []
+    for name in cdabench.list_models().name:
+        model, record = cdabench.describe_model(name), costs[name]
+        found[f"models/{name}.md"] = model_page(model, markdown=True) + "\n"
+        peak = max(fold.peak_mb for fold in record.folds)
+        cells = [model["summary"], inputs_text(model), model["fidelity"]]
+        rows.append([f"@{name}@", *cells, duration(record.cost("cpu_seconds")), f"{peak:.0f} MB"])
+    table = markdown_table(["Model", "Method", "Inputs", "Fidelity", "Time", "Memory"], rows)
+    table = re.sub(r"@([\w-]+)@", r"[`\1`](models/\1.md)", table)
+    quoted = [
+        [name, *(f"{value:.4f}" for value in figures.values())]
+        for grid in read_suite("mhda-paper").grids
+        for name, figures in grid.published.items()
+    ]
+    quoted = markdown_table(["Method", "AUC", "AUPR", "F1"], quoted)
+    return found | {"models.md": INDEX.format(table=table, quoted=quoted)}
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        path = Path(__file__).parent / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cdabench.audits.mistakes import Mistake, Mistakes
+from cdabench.audits.mistakes import CONDITIONS, Mistakes
 from cdabench.audits.rewiring import rewire
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
@@ -28,7 +28,7 @@ SHOWN = ("auc", "aupr", "f1", "mcc", "auc_all", "matched_auc")
 
 @dataclass(frozen=True)
 class Audit:
-    """The runs of an audit. ``leaky`` has one for each mistake, and last one with all of them."""
+    """The runs of an audit. ``leaky`` has one for each of ``CONDITIONS``, in order."""
 
     safe: Record
     leaky: tuple[Record, ...]
@@ -86,8 +86,7 @@ def audit_records(
         np.arange(size) if places is None else np.argsort(places, kind="stable")
         for size, places in zip(data.shape, (data.file_rows, data.file_columns), strict=True)
     )
-    conditions = [*((mistake,) for mistake in Mistake), tuple(Mistake)]
-    leaky = [Job(model, setting, mistakes=Mistakes(made, (rows, columns))) for made in conditions]
+    leaky = [Job(model, setting, mistakes=Mistakes(made, (rows, columns))) for made in CONDITIONS]
     rewired = Job(model, replace(setting, split=split(rewire(data, seed), "5fold", seed=seed)))
     first, second, *rest = execute(
         [safe, rewired, *leaky, *controls], workspace_path(workspace) / "audits", options

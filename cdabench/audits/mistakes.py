@@ -21,6 +21,14 @@ class Mistake(StrEnum):
     FILE_ORDER = "file's row order kept"
 
 
+CONDITIONS: dict[tuple[Mistake, ...], str] = {
+    **{(mistake,): str(mistake) for mistake in Mistake},
+    (Mistake.SIMILARITIES, Mistake.GRAPH): "full matrix in similarities and graph",
+    tuple(Mistake): "all of these mistakes",
+}
+"""What an audit tries. The first two mistakes usually come together."""
+
+
 @dataclass(frozen=True, eq=False)
 class _UnshuffledFold(Fold):
     order: tuple[Ints, Ints] | None = None
@@ -37,7 +45,7 @@ class Mistakes:
     file_order: tuple[Ints, Ints]
 
     def __str__(self) -> str:
-        return str(self.made[0]) if len(self.made) == 1 else "all of these mistakes"
+        return CONDITIONS[self.made]
 
     @property
     def identity(self) -> str:

@@ -36,7 +36,9 @@ def _controls(audit: Audit, safe: float) -> str:
     if controls := [(auc, r.label) for r in audit.controls if (auc := r.mean("auc")) is not None]:
         text = "The best control, {1}, has an AUC of {0:.3f}. ".format(*max(controls))
     if (rewired := audit.rewired.mean("auc")) is not None:
-        lesson = ", so degrees alone explain its AUC" if rewired > safe - NOTABLE else ""
+        lesson = (
+            ", so its AUC owes nothing to which links are real" if rewired > safe - NOTABLE else ""
+        )
         text += f"On rewired links the model has {rewired:.3f}{lesson}."
     return text.strip()
 

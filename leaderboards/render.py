@@ -1,0 +1,63 @@
+"""Render the boards, and the README's table and plot, from the shipped records.
+
+python leaderboards/render.py
+"""
+
+import re
+import tempfile
+from pathlib import Path
+
+import cdabench
+from cdabench.reports.published import claim
+from cdabench.reports.render import interval
+from cdabench.reports.text import markdown_table
+from cdabench.runs.shipped import OFFICIAL, shipped_suites
+
+ROOT = Path(__file__).parents[1]
+HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
+SHOWN = ("circrank", "mhda", "cda-skag", "gatcl2cd", "tcgibmt", "bi-sgtar", "gip-rls")
+CONTROLS = ("null-orphan", "null-popularity", "null-name-format")
+
+
+def official_tables():
+    with tempfile.TemporaryDirectory() as empty:
+        return cdabench.leaderboard_tables(workspace=empty)
+
+
+def headline(tables):
+    """Tabulate the best models under by-study, the two papers' own, and the controls."""
+    by_name = {(table.dataset.name, table.split.protocol): table for table in tables}
+    small, large = by_name["circr2disease", "5fold"], by_name["circr2disease-v2", "by-study"]
+    auc = {row.record.label: row.record.mean("auc") for row in small.rows}
+    rows = []
+    for row in large.rows:
+        record = row.record
+        if record.label in SHOWN + CONTROLS or (row.rank or 9) <= 3:
+            paper = claim(record)
+            published = paper.metrics[paper.headline] if paper and "auc" in paper.headline else None
+            skill = f"{record.mean('matched_auc'):.3f} ({interval(row)})"
+            name = f"{record.label} (control)" if record.model.control else record.label
+            rows.append([name, published and f"{published:.4f}", auc[record.label], skill])
+    header = ["Model", "Published AUC", "Our AUC, 5fold", "Matched AUC, by-study (95% CI)"]
+    return markdown_table(header, rows) + "\n"
+
+
+def texts():
+    """Return the text of each file by its path from the repository's root."""
+    tables = official_tables()
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    found = {"README.md": HEADLINE.sub(lambda _: headline(tables), readme)}
+    with tempfile.TemporaryDirectory() as empty:
+        for name in shipped_suites():
+            board = tables if name == OFFICIAL else cdabench.suite_report(name, workspace=empty)
+            found[f"leaderboards/boards/{name}.md"] = cdabench.render_leaderboard(board, "markdown")
+    return found
+
+
+if __name__ == "__main__":
+    from cdabench.reports.figures import write_headline
+
+    (ROOT / "leaderboards/boards").mkdir(exist_ok=True)
+    for name, text in texts().items():
+        (ROOT / name).write_text(text, encoding="utf-8")
+    write_headline(official_tables(), ROOT / "leaderboards/boards/headline.svg")

@@ -1,0 +1,108 @@
+"""The docs say what the product does, and generated files are up to date."""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import cdabench
+from cdabench.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page):
+    """Yield the language, the mark after it, and the code of each fenced block."""
+    text = page.read_text(encoding="utf-8")
+    yield from re.findall(r"^```(\w*) ?(.*)\n((?:.*\n)*?)```$", text, re.MULTILINE)
+
+
+def commands(code):
+    for line in code.replace("\\\n", " ").splitlines():
+        for part in line.split("&&"):
+            if part.strip().startswith("cdabench "):
+                yield shlex.split(part, comments=True)[1:]
+
+
+def files_of(name):
+    return {mark[5:]: code for _, mark, code in blocks(ROOT / "docs" / name) if "file=" in mark}
+
+
+def test_every_command_in_the_docs_parses_and_every_command_is_in_the_docs():
+    used = set()
+    for page in PAGES:
+        for words in (each for _, _, code in blocks(page) for each in commands(code)):
+            command, context = main, click.Context(main)
+            used.add(words[0])
+            while isinstance(command, click.Group):
+                command = command.get_command(context, words.pop(0))
+            command.make_context(page.name, words)
+    prose = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [
+        n for n in main.list_commands(None) if n not in used and f"cdabench {n}" not in prose
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if " tested\n" in page.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_examples_run(page, cli, tmp_path):
+    for language, mark, code in blocks(page):
+        if mark.startswith("file="):
+            (tmp_path / mark[5:]).write_text(code)
+        elif mark == "tested" and language == "python":
+            assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+        elif mark == "tested":
+            assert all(cli(*words).stdout for words in commands(code))
+
+
+def test_links_between_pages_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            if not target.exists() or (anchor and anchor not in anchors):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_the_pages_of_the_models_are_up_to_date():
+    pages = runpy.run_path(ROOT / "docs/generate.py")["pages"]()
+    stale = [
+        name for name, text in pages.items() if (ROOT / "docs" / name).read_text("utf-8") != text
+    ]
+    assert stale == [], "run python docs/generate.py"
+
+
+def test_the_plugin_tutorial(cli, tmp_path):
+    cli("new-plugin", "mine")
+    ((name, shown),) = files_of("plugins.md").items()
+    assert (tmp_path / "mine" / name).read_text() == shown
+    assert len(shown.splitlines()) < 20
+    assert "exists already" in cli("new-plugin", "mine", code=2).stderr
+
+    install = ["pip", "install", "--no-build-isolation", "--no-index", "--target", "site", "./mine"]
+    subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True, capture_output=True)
+    env = {"PYTHONPATH": str(tmp_path / "site")}
+    own_tests = [sys.executable, "-m", "pytest", "mine"]
+    assert b"6 passed" in subprocess.check_output(own_tests, cwd=tmp_path, env=os.environ | env)
+    cli("run", "--model", "mine", "--dataset", "demo", "--protocol", "5fold", env=env)
+    assert "Above chance: mine." in cli("leaderboard").stdout
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_the_example_in_r(tmp_path):
+    cdabench.write_splits("demo", "5fold", tmp_path / "folds")
+    (tmp_path / "votes.R").write_text(files_of("other-languages.md")["votes.R"])
+    subprocess.run(["Rscript", "votes.R"], cwd=tmp_path, check=True)
+    assert cdabench.evaluate(tmp_path / "folds", "votes").matched_auc[0] > 0.7

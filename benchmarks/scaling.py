@@ -45,13 +45,19 @@ def cores():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "suite.toml").write_text(SUITE)
         command = [sys.executable, "-m", "cdabench", "suite", f"{folder}/suite.toml"]
-        one, two, again = (
-            wall_seconds([*command, "--jobs", jobs, "--workspace", f"{folder}/{jobs}"])
-            for jobs in "122"
-        )
-    print(
-        f"Suite: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f}x; rerun {again:.0f} s"
-    )
+
+        def suite(jobs, workspace, *prefix):
+            options = ["--jobs", jobs, "--workspace", f"{folder}/{workspace}"]
+            return wall_seconds([*prefix, *command, *options])
+
+        times = {
+            "one core": suite("1", "a", "taskset", "--cpu-list", "0"),
+            "one job, with the second core left to MLflow": suite("1", "b"),
+            "two cores": suite("2", "c"),
+            "the finished suite again": suite("2", "c"),
+        }
+    for name, seconds in times.items():
+        print(f"{name}: {seconds:.1f} s, {seconds / times['two cores']:.2f} times two cores")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Helpers for tests that start processes and servers of their own, on loopback."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -49,6 +50,8 @@ def started(module, *arguments, cwd, env=None):
         stderr=subprocess.DEVNULL,
         text=True,
         start_new_session=True,
+        # A shell makes its background jobs ignore Ctrl-C, and they would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         yield process

@@ -11,20 +11,7 @@ from cdabench.prediction import confirmation
 from cdabench.prediction.neighbourhood import Neighbourhoods
 from cdabench.prediction.ranking import Ranking
 from cdabench.prediction.selection import known_pairs
-
-
-class Witness(cdabench.Model):
-    """Scores a pair by its two names, once it has seen that the view is as promised."""
-
-    name = "witness"
-    inputs = ("names",)
-
-    def score(self, view, rng):
-        assert (len(view.positives), len(view.validation_pairs)) == (720, 0)
-        assert view.side.available == ("names",)
-        rows, columns = ([int(x[-5:]) for x in names] for names in vars(view.names).values())
-        assert rows != sorted(rows)
-        return np.add.outer(100.0 * np.array(rows), columns)
+from faulty import Witness
 
 
 def test_trains_on_all_links_shuffled_and_lists_every_unknown_pair_in_order(demo):

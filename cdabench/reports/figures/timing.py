@@ -27,7 +27,7 @@ def timing_figure(table: Table) -> Figure | None:
     points = [
         (seconds, row.record.mean(RANKING_METRIC) or 0, f"{row.record.label}, {duration(seconds)}")
         for row in measured(table.models)
-        if (seconds := row.record.cost("seconds"))
+        if (seconds := row.record.cost("cpu_seconds"))
     ]
     if not points:
         return None

@@ -129,7 +129,7 @@ def _pictures(site: Site, board: Board) -> list[Picture | None]:
             f"{slug}.time",
             figures.timing_figure(table),
             "Skill against time",
-            "The median time of a fit, on whichever machine made the record.",
+            "The median CPU time of a fit, on whichever machine made the record.",
         ),
         *site.curves(slug, table.rows),
         site.picture(

@@ -69,6 +69,22 @@ class Huge(Votes):
         return 10**15
 
 
+class BadEstimate(Votes):
+    name = "bad-estimate"
+
+    def memory(self, size):
+        return size.rows
+
+
+class Private(Votes):
+    name = "private"
+    tags: frozenset[str] = frozenset()
+    _sign: int = 1
+
+    def score(self, view, rng):
+        return self._sign * super().score(view, rng)
+
+
 class Chatty(Votes):
     name = "chatty"
 

@@ -1,6 +1,7 @@
 """The command line. Each module in ``commands`` parses, calls one public function and prints."""
 
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -51,6 +52,9 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="cdabench")
 def main() -> None:
     """Benchmark predictors of circRNA-disease associations, without leaks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would write a redirected result in a code page that lacks most names' letters.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     logger = logging.getLogger("cdabench")
     logger.handlers = [_Notes()]
     logger.setLevel(logging.INFO)

@@ -40,7 +40,7 @@ def list_models() -> pd.DataFrame:
 def describe_model(model: ModelLike) -> dict[str, Any]:
     """Return what a model says of itself: method, citation, parameters and published figures."""
     kind = model_class(model)
-    schema = kind.model_json_schema()
+    schema = kind.model_json_schema(by_alias=False)
     parameters = [
         {
             "name": name,

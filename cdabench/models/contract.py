@@ -78,6 +78,7 @@ class Model(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         defer_build=True,
+        populate_by_name=True,
         use_attribute_docstrings=True,
     )
 

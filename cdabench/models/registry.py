@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias, get_args
 
+import cloudpickle
 from pydantic import TypeAdapter, ValidationError
 
 from cdabench import plugins
@@ -58,14 +59,29 @@ def model_class(model: ModelLike) -> type[Model]:
 def get_model(model: ModelLike, /, **params: Any) -> Model:
     """Build a model from a name, class or instance, with ``params`` changed."""
     kind = model_class(model)
-    values = model.model_dump(exclude_unset=True) if isinstance(model, Model) else {}
+    values = {}
+    if isinstance(model, Model):
+        if not params:
+            return model
+        values = {name: getattr(model, name) for name in model.model_fields_set}
     for key, value in params.items():
         name = resolve_name(key, kind.model_fields, f"{kind.name} parameter")
         values[name] = _typed(value, kind.model_fields[name].annotation)
     try:
-        return kind(**values)
+        built = kind(**values)
     except ValidationError as error:
         raise InputError(f"Bad parameters for {kind.name}: {explain(error)}.") from None
+    if isinstance(model, Model) and model.__pydantic_private__:
+        _carry_over(model, built)
+    return built
+
+
+def _carry_over(source: Model, target: Model) -> None:
+    """Copy the private attributes that were set by hand, not those derived from parameters."""
+    untouched = type(source)(**{name: getattr(source, name) for name in source.model_fields_set})
+    for name, value in (source.__pydantic_private__ or {}).items():
+        if cloudpickle.dumps(value) != cloudpickle.dumps(getattr(untouched, name, None)):
+            setattr(target, name, value)
 
 
 def _typed(value: Any, annotation: Any) -> Any:

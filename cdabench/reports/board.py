@@ -1,8 +1,8 @@
 """From records to ranked tables. Only runs with the same data, split and metrics share one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.runs.record import DatasetPart, Record, SplitPart
@@ -79,7 +79,22 @@ def make_tables(
             if record.status == "finished" or standing.status != "finished":
                 by_label[record.label] = record
     tables = [_table(list(each.values()), sort, official) for each in groups.values()]
+    tables = _told_apart(tables, lambda table: table.split.options["dataset"])
+    tables = _told_apart(tables, lambda t: f"{t.dataset.name} ({t.dataset.fingerprint[:6]})")
     return sorted(tables, key=lambda t: (t.dataset.name, t.split.protocol, t.split.seed))
+
+
+def _told_apart(tables: list[Table], rename: Callable[[Table], str]) -> list[Table]:
+    """Rename different data of one name. They may be versions of a file, so they are a family."""
+    data_of = defaultdict(set)
+    for table in tables:
+        data_of[table.dataset.name].add(table.dataset.fingerprint)
+
+    def renamed(table: Table) -> Table:
+        parts = {"name": rename(table), "family": table.dataset.family or table.dataset.name}
+        return replace(table, dataset=table.dataset.model_copy(update=parts))
+
+    return [renamed(each) if len(data_of[each.dataset.name]) > 1 else each for each in tables]
 
 
 def _table(records: list[Record], sort: str, official: Collection[str]) -> Table:

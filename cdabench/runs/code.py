@@ -12,13 +12,13 @@ from cdabench.arrays import fingerprint
 from cdabench.models.contract import Model
 
 
-def code_fingerprint(model: type[Model]) -> str:
+def code_fingerprint(model: type[Model], private: object = None) -> str:
     """Hash the modules of the class and its bases, and all they import from beside them.
 
     Comments, docstrings and layout are ignored. A class that has no importable module, as in a
-    notebook, is hashed with the values that it refers to.
+    notebook, is hashed with the values that it refers to. So are an instance's ``private`` values.
     """
-    parts: list[object] = []
+    parts: list[object] = [cloudpickle.dumps(private).hex()] if private else []
     for base in model.__mro__:
         if base is Model or not issubclass(base, Model):
             continue

@@ -66,8 +66,14 @@ class _Batch:
 
     def run(self, execution: Execution, costs: Costs) -> Generator[Record, None, None]:
         """Yield each job's record as it ends."""
-        left = {job: len(self._folds_left(job)) for job in self._results}
-        needs = {job: memory.needed(job.model, job.setting.split.folds[0]) for job in left}
+        needs = {}
+        for job in list(self._results):
+            try:
+                needs[job] = memory.needed(job.model, job.setting.split.folds[0])
+            except Exception as error:
+                yield self._fail(job, Failure.of(error), "Estimating memory: ")
+        if not (left := {job: len(self._folds_left(job)) for job in needs}):
+            return
         with (
             closing(execution.pool([needs[j] for j in left for _ in range(left[j] or 1)])) as pool,
             Reporter(dict(left), costs, pool.slots) as reporter,

@@ -1,11 +1,13 @@
 """A job: one model on one setting, which ends as one record."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from cdabench.audits.mistakes import Mistakes
+from cdabench.data.dataset import Dataset
+from cdabench.data.registry import dataset_sources
 from cdabench.models.contract import Model
 from cdabench.models.registry import get_model, missing_inputs, registered_models
 from cdabench.protocols.fold import Fold
@@ -35,13 +37,13 @@ class Job:
     def part(self) -> ModelPart:
         """The model as the record describes it."""
         model, dataset = self.model, self.setting.dataset
-        same_data = [each for each in model.published if each.dataset == dataset.name]
+        same_data = [each for each in model.published if _is_registered(dataset, each.dataset)]
         published = [*same_data, *model.published]
         return ModelPart(
             name=model.name,
-            params=model.model_dump(mode="json"),
+            params=_dumped(model),
             changed=changed_params(model, self.trials),
-            code=code_fingerprint(type(model)),
+            code=code_fingerprint(type(model), model.__pydantic_private__),
             inputs=tuple(each for each in model.used_inputs() if each in dataset.side.available),
             control=model.control,
             fidelity=model.fidelity,
@@ -90,8 +92,21 @@ def changed_params(model: Model, trials: int) -> dict[str, Any]:
     """Return the parameters that set a run apart from the model's defaults."""
     # Setting a parameter to its default matters only when it is thereby kept from tuning.
     pinned = model.model_fields_set & set(model.search_space) if trials else set()
-    changed = model.model_dump(mode="json", exclude_defaults=True)
-    return changed | model.model_dump(mode="json", include=pinned)
+    return _dumped(model, exclude_defaults=True) | _dumped(model, include=pinned)
+
+
+def _dumped(model: Model, **options: Any) -> dict[str, Any]:
+    """Return parameters as JSON values, with sets in an order that every process agrees on."""
+    return {
+        name: sorted(value, key=repr) if isinstance(getattr(model, name), Set) else value
+        for name, value in model.model_dump(mode="json", **options).items()
+    }
+
+
+def _is_registered(dataset: Dataset, name: str | None) -> bool:
+    """Whether this is the registered dataset, and not a user's file that has its name."""
+    source = dataset_sources().get(dataset.name) if dataset.name == name else None
+    return source is not None and source.counts == dataset.counts
 
 
 def control_jobs(setting: Setting) -> list[Job]:

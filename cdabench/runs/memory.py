@@ -20,7 +20,9 @@ def needed(model: Model, fold: Fold) -> int:
         rows.setdefault(circrna, []).append(disease)
     groups = len(set(map(tuple, rows.values()))) + (len(rows) < fold.shape[0])
     size = Size(*fold.shape, links=len(fold.train.links), groups=groups)
-    return WORKER_BYTES + max(model.memory(size), BYTES_PER_PAIR * size.circrnas * size.diseases)
+    return WORKER_BYTES + max(
+        int(model.memory(size)), BYTES_PER_PAIR * size.circrnas * size.diseases
+    )
 
 
 def installed() -> int:

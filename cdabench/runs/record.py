@@ -8,9 +8,19 @@ from itertools import chain
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    field_validator,
+    model_validator,
+)
 
 from cdabench.arrays import Floats
+from cdabench.metrics.values import METRICS, METRICS_VERSION
 
 FORMAT = 1
 RESAMPLES = 500
@@ -20,6 +30,51 @@ _STEPS = 60_000
 
 class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class _Counts(_Part):
+    circrnas: int
+    diseases: int
+    links: int
+
+
+class _TestLinks(_Part):
+    both_ends: NonNegativeInt
+    one_end: NonNegativeInt
+    neither_end: NonNegativeInt
+
+
+class _Facts(_Part):
+    test_links: _TestLinks
+    unused_links: int
+    papers: int | None = None
+    largest_paper_share: float | None = None
+    test_dataset: str | None = None
+    overlap: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        together = (self.papers, self.largest_paper_share), (self.test_dataset, self.overlap)
+        if any(pair.count(None) == 1 for pair in together) or not any(
+            dict(self.test_links).values()
+        ):
+            raise ValueError("some are missing")
+        return self
+
+
+class _Options(_Part, extra="forbid"):
+    dataset: str
+    protocol: str
+    test_dataset: str | None = None
+    cutoff: int | None = None
+    seed: int = 0
+    repeats: int = 1
+    read_options: dict[str, str | bool] = {}
+
+
+def _shaped(shape: type[BaseModel]) -> AfterValidator:
+    """Check a dictionary against ``shape``, and keep it as it is."""
+    return AfterValidator(lambda value: shape.model_validate(value) and value)
 
 
 class ModelPart(_Part):
@@ -52,7 +107,7 @@ class DatasetPart(_Part):
 
     name: str
     fingerprint: str
-    counts: dict[str, int]
+    counts: Annotated[dict[str, int], _shaped(_Counts)]
     synthetic: bool = False
     family: str = ""
 
@@ -64,8 +119,8 @@ class SplitPart(_Part):
     seed: int
     repeats: int
     fingerprint: str
-    facts: dict[str, Any]
-    options: Annotated[dict[str, Any], Field(min_length=2)]
+    facts: Annotated[dict[str, Any], _shaped(_Facts)]
+    options: Annotated[dict[str, Any], _shaped(_Options)]
 
     @property
     def arguments(self) -> list[str]:
@@ -147,6 +202,13 @@ class Record(_Part):
     curves: dict[str, list[float]] = {}
     resamples: dict[str, Resamples] = {}
     versions: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _has_its_results(self) -> Self:
+        needed = METRICS if self.metrics_version == METRICS_VERSION else ()
+        if self.status == "finished" and not (self.folds and self.metrics.keys() >= set(needed)):
+            raise ValueError("it is finished, but lacks folds or metrics")
+        return self
 
     @property
     def label(self) -> str:

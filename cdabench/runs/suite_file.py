@@ -32,7 +32,7 @@ class Grid(BaseModel):
     """Every combination of its lists is one run.
 
     Attributes:
-        models: names, or "all" for every installed model.
+        models: names, or "all" for every installed model whose required parameters are given.
         params: the values of each parameter, for the models that have it.
         left_out: models not to run, each with the reason that the board shows.
         published: a paper's figures for a run of this grid, by the run's label.
@@ -56,7 +56,12 @@ class Grid(BaseModel):
     def model_names(self) -> list[str]:
         """Return the models, with "all" spelled out."""
         if [name.casefold() for name in self.models] == ["all"]:
-            return [name for name, model in registered_models().items() if not model.control]
+            return [
+                name
+                for name, model in registered_models().items()
+                if not model.control
+                and all(k in self.params for k, v in model.model_fields.items() if v.is_required())
+            ]
         return self.models
 
     def settings(self) -> Iterator[dict[str, Any]]:

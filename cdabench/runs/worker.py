@@ -4,9 +4,9 @@ import os
 import pickle
 import threading
 import time
-import traceback
 from contextlib import suppress
 from dataclasses import dataclass
+from traceback import format_exception
 from typing import Any
 
 import psutil
@@ -27,6 +27,12 @@ class Failure:
 
     cause: str
     traceback: str | None = None
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        """Describe an exception."""
+        kind = "" if isinstance(error, CdabenchError) else f"{type(error).__name__}: "
+        return cls(f"{kind}{error}", "".join(format_exception(error)))
 
 
 def prepare(parent: int) -> None:
@@ -54,5 +60,4 @@ def call(payload: bytes) -> Any:
     try:
         return pickle.loads(payload)()
     except BaseException as error:
-        kind = "" if isinstance(error, CdabenchError) else f"{type(error).__name__}: "
-        return Failure(f"{kind}{error}", traceback.format_exc())
+        return Failure.of(error)

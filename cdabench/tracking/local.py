@@ -31,7 +31,13 @@ def open_store(workspace: Path) -> str:
         if not database.exists():
             with atomic(database) as temporary:
                 shutil.copyfile(_empty_store(), temporary)
-        _follow_move(database, artifact_root(workspace))
+        try:
+            _follow_move(database, artifact_root(workspace))
+        except sqlite3.DatabaseError as error:
+            raise TrackingError(
+                f"{database} cannot be opened: {error}. If it is damaged, move it away; it is "
+                "made again from the records."
+            ) from None
     return _address(database)
 
 

@@ -173,3 +173,27 @@ def test_years_and_species():
     assert {parse_year(each) for each in ("2017.9.14", "2017 Dec", "01/02/2017", "2,017")} == {2017}
     assert all(map(is_human, ("Human", "H. sapiens", "mouse, human", "9606")))
     assert not any(map(is_human, ("Mouse", "non-human primate", "humanized mouse")))
+
+
+@pytest.mark.parametrize(
+    ("cell", "pmid"),
+    [
+        ("28500000 (2015)", 28500000),
+        ("Mol Cancer 2018;17:21. PMID: 28500000", 28500000),
+        ("doi:10.1186/s12943; PubMed 28500000", 28500000),
+        ("Li et al., 2018", 0),
+        ("1002/1001", 1001),
+    ],
+)
+def test_a_year_or_volume_is_never_taken_for_a_pmid(cell, pmid):
+    assert parse_pmid(cell) == pmid
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("disease \u03b2", "utf-8"), ("\u80c3\u764c", "gbk"), ("Sj\u00f6gren ", "cp1252")],
+)
+def test_short_names_beyond_ascii_are_not_garbled(word, encoding, tmp_path):
+    rows = ["circRNA,disease", *(f"circ{n},{word}{n % 7}" for n in range(40))]
+    (tmp_path / "links.csv").write_text("\n".join(rows), encoding=encoding)
+    assert load_dataset(tmp_path / "links.csv").diseases[0] == f"{word}0"

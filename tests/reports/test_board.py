@@ -78,6 +78,34 @@ def test_a_damaged_record_is_named_and_skipped(records, save, workspace, cli):
     assert aupr == sorted(aupr, reverse=True)
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda record: record["split"]["facts"].clear(),
+        lambda record: record["split"]["facts"].pop("largest_paper_share"),
+        lambda record: record["split"]["options"].pop("dataset"),
+        lambda record: record["split"]["options"].update(read_options="x"),
+        lambda record: record["dataset"]["counts"].clear(),
+        lambda record: record["metrics"].clear(),
+        lambda record: record["resamples"]["papers"].update(packed="AAAAAAAA"),
+    ],
+)
+def test_damage_inside_a_record_is_noticed(damage, records, save, workspace, caplog):
+    save(records[1])
+    record = records[0].model_dump(mode="json")
+    damage(record)
+    (workspace / "records" / "edited.json").write_text(json.dumps(record))
+    assert list(cdabench.leaderboard().id) == [records[1].id]
+    assert "edited.json is damaged" in caplog.text
+
+
+def test_different_data_of_one_name_get_different_titles(records, save):
+    dataset = records[0].dataset.model_copy(update={"fingerprint": "abcdef0123"})
+    save(records[0], changed(records[0], dataset=dataset))
+    titles = {table.dataset.name for table in cdabench.leaderboard_tables()}
+    assert titles == {"demo (abcdef)", f"demo ({records[0].dataset.fingerprint[:6]})"}
+
+
 def test_names_stay_text(records, save):
     save(changed(records[0], model=records[0].model.model_copy(update={"name": NASTY})))
     assert next(csv.DictReader(io.StringIO(text("csv"))))["model"] == "'" + NASTY

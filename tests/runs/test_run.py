@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ import cdabench
 import faulty
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
+from cdabench.runs.job import Job
+from cdabench.runs.setting import make_setting
 from cdabench.runs.store import read_records
 
 
@@ -57,6 +60,7 @@ def test_each_faulty_model_fails_alone_with_its_cause(cli, faulty_env):
         "transposed": "shape (36, 240), not (240, 36)",
         "crashes": "killed by SIGKILL",
         "huge": "Refused before starting",
+        "bad-estimate": "Estimating memory: AttributeError",
     }
     models = ",".join([*causes, "chatty"])
     runs = by_model(
@@ -164,3 +168,35 @@ def test_verify_accepts_a_true_record_and_rejects_a_flattered_one(cli, workspace
     path.write_text(json.dumps(flattered))
     rows = json.loads(cli("verify", path, "--json", code=1).stdout)
     assert [row["figure"] for row in rows if not row["agrees"]] == ["matched_auc"]
+
+
+def test_an_instance_runs_with_its_private_attributes():
+    plain, flipped = (faulty.Private(tags=frozenset("edcba")) for _ in range(2))
+    flipped._sign = -1
+    options = {"params": {"power": 2}, "controls": False}
+    up, down = cdabench.run_records([plain, flipped], "demo", "temporal", **options)
+    assert up.mean("matched_auc") == pytest.approx(1 - down.mean("matched_auc"))
+    assert up.mean("matched_auc") > 0.6
+    assert up.model.params["tags"] == list("abcde")
+
+
+def test_a_file_that_has_a_papers_datasets_name_is_not_taken_for_it(demo, real_data):
+    datasets = real_data("circr2disease"), replace(demo, name="circr2disease")
+    jobs = [Job(cdabench.get_model("mhda"), make_setting(each)) for each in datasets]
+    assert [job.part.published_on_this_data for job in jobs] == [True, False]
+
+
+def test_redirected_results_are_utf_8_whatever_the_locale(cli, tmp_path):
+    pairs = [f"circ{n},disease \u03b2{n % 7}" for n in range(40)]
+    (tmp_path / "links.csv").write_text("\n".join(["circRNA,disease", *pairs]), encoding="utf-8")
+    arguments = [
+        "predict",
+        "--model",
+        "rwr",
+        "--dataset",
+        "links.csv",
+        "--no-confirm",
+        "--format",
+        "csv",
+    ]
+    assert "\u03b2" in cli(*arguments, env={"PYTHONIOENCODING": "cp1252"}).stdout

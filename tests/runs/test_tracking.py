@@ -149,3 +149,12 @@ def test_a_password_in_the_address_is_not_shown():
     with pytest.raises(cdabench.CdabenchError) as caught, tracker.tracking_errors():
         raise OSError("request to http://ann:secret@127.0.0.1:1/api failed")
     assert "secret" not in str(caught.value)
+
+
+def test_a_damaged_store_is_named_and_can_be_made_again(workspace, caplog):
+    workspace.mkdir()
+    (workspace / "mlflow.db").write_text("junk" * 100)
+    assert run_votes().status == "finished"
+    assert "mlflow.db cannot be opened" in caplog.text
+    (workspace / "mlflow.db").unlink()
+    assert cdabench.sync()["sent"] == 1

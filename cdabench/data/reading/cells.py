@@ -13,6 +13,7 @@ _PLAIN = (
     | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200D, 0x200E, 0x200F, 0x2060, 0xFEFF], "")
 )
 _HTML_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|su[bp])\b[^<>]*>", re.IGNORECASE)
+_LABELLED_PMID = re.compile(r"(?:pmid|pubmed)\W{0,3}(\d{1,8})(?!\d)", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,2}(?:[,.' ]\d{3}){1,2}")
 _DECIMAL = re.compile(r"\d{1,8}[.,]0+|\d[.,]\d{6,}e\+?0?[67]", re.IGNORECASE)
 
@@ -39,10 +40,16 @@ def parse_pmid(text: str) -> int:
         return int(re.sub(r"\D", "", text))
     if _DECIMAL.fullmatch(text):
         return round(float(text.replace(",", ".")))
+    if labelled := _LABELLED_PMID.findall(text):
+        return min(map(int, labelled))
     # The digits of a DOI, a PMC id or a rounded 2.9E+07 name some other paper.
     if re.search(r"\d\.\d|pmc|\de\+", text, re.IGNORECASE):
         return 0
-    return min(map(int, re.findall(r"(?<!\d)\d{1,8}(?!\d)", text)), default=0)
+    # Beside a long number or any word, a short one is a year, a volume or a page.
+    found = re.findall(r"(?<!\d)\d{7,8}(?!\d)", text)
+    if not found and re.fullmatch(r"[\d\s,;/|]*", text):
+        found = re.findall(r"(?<!\d)\d{1,8}(?!\d)", text)
+    return min(map(int, found), default=0)
 
 
 @lru_cache(maxsize=1 << 12)

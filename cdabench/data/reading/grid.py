@@ -10,12 +10,16 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cdabench.data.limits import check_limit
 from cdabench.data.reading.cells import clean, parse_number
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
 from cdabench.lookup import resolve_name
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 logger = logging.getLogger(__name__)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -107,13 +111,18 @@ def _text(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _decode(data: bytes, name: str, encoding: str | None) -> str:
+def _best_match(data: bytes) -> "CharsetMatch | None":
     from charset_normalizer import from_bytes
 
+    # The library judges by prose, so a table of identifiers needs a lax threshold, and its
+    # ranking can put a garbled reading above valid UTF-8.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    return min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+
+
+def _decode(data: bytes, name: str, encoding: str | None) -> str:
     try:
-        found = (
-            data.decode(encoding) if encoding else from_bytes(data, cp_isolation=_ENCODINGS).best()
-        )
+        found = data.decode(encoding) if encoding else _best_match(data)
     except (LookupError, UnicodeError) as error:
         raise DataError(f"{name} cannot be read with --encoding {encoding}: {error}.") from None
     if found is None or "\0" in (text := str(found)):

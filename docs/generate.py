@@ -44,6 +44,11 @@ We found no figures for GGAECDA.
 """
 
 
+def with_code(text):
+    """Let the backticks of our own descriptions, which tables escape, mark code again."""
+    return re.sub(r"\\`(.*?)\\`", lambda code: re.sub(r"\\([^|])", r"\1", code[0]), text)
+
+
 def pages():
     """Return the text of each page by its path under docs/."""
     costs = {
@@ -54,7 +59,7 @@ def pages():
     found, rows = {}, []
     for name in cdabench.list_models().name:
         model, record = cdabench.describe_model(name), costs[name]
-        found[f"models/{name}.md"] = model_page(model, markdown=True) + "\n"
+        found[f"models/{name}.md"] = with_code(model_page(model, markdown=True)) + "\n"
         peak = max(fold.peak_mb for fold in record.folds)
         cells = [model["summary"], inputs_text(model), model["fidelity"]]
         rows.append([f"@{name}@", *cells, duration(record.cost("cpu_seconds")), f"{peak:.0f} MB"])

@@ -60,12 +60,16 @@ def missing_columns(grid: Grid, options: ReadOptions, needed: tuple[str, ...] = 
     found = _roles(row, options)
     absent = [role for role in needed if role not in found]
     asked = "".join(f" {options.columns[role]!r}" for role in absent if role in options.columns)
+    advice = (
+        f"Name the column with {' and '.join(flag(f'{role}_column') for role in absent)}; if there "
+        "is no header, add --no-header and give column numbers. A matrix has its names in the "
+        "first row and column."
+    )
+    if "disease" not in needed:  # A list of candidates, to which those options do not apply.
+        advice = "Give the column of names the heading circRNA."
     return DataError(
         f"{grid.name} has no {' or '.join(absent).replace('rna', 'RNA')} column{asked}. "
-        f"Its header seems to be: {_show(row)}. Name the column with "
-        f"{' and '.join(flag(f'{role}_column') for role in absent)}; if there is no header, "
-        "add --no-header and give column numbers. A matrix has its names in the first row and "
-        "column."
+        f"Its header seems to be: {_show(row)}. {advice}"
     )
 
 

@@ -49,7 +49,9 @@ def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=N
         changed = base.metrics["matched_auc"].model_copy(update={"mean": skill})
         fields["metrics"] = base.metrics | {"matched_auc": changed}
     if seconds is not None:
-        fields["folds"] = tuple(fold.model_copy(update={"seconds": seconds}) for fold in base.folds)
+        fields["folds"] = tuple(
+            fold.model_copy(update={"cpu_seconds": seconds}) for fold in base.folds
+        )
     if error:
         fields |= {"status": "skipped", "error": error, "folds": ()}
         fields |= {"metrics": {}, "curves": {}, "resamples": {}}

@@ -1,17 +1,24 @@
 """``run``, from the command line and from Python."""
 
 import json
+import os
+import pickle
 import subprocess
 import sys
+import time
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 
 import cdabench
 import faulty
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
+from cdabench.runs.isolation import Isolate
 from cdabench.runs.job import Job
 from cdabench.runs.setting import make_setting
 from cdabench.runs.store import read_records
@@ -75,11 +82,17 @@ def test_each_faulty_model_fails_alone_with_its_cause(cli, faulty_env):
 
 
 def test_a_hang_is_stopped_by_the_timeout():
-    found = cdabench.run(
-        [faulty.Hangs, faulty.Votes], "demo", "temporal", timeout=3, controls=False
-    )
-    assert list(found.status) == ["failed", "finished"]
-    assert "timeout of 3 s" in found.error[0]
+    found = cdabench.run(faulty.Hangs, "demo", timeout=1, controls=False).iloc[0]
+    assert found.status == "failed"
+    assert "timeout of 1 s" in found.error
+
+
+def test_a_worker_that_was_stopped_is_replaced():
+    with closing(Isolate()) as worker:
+        first = worker.run(pickle.dumps(os.getpid))
+        assert "timeout" in worker.run(pickle.dumps(partial(time.sleep, 600)), 0.1).cause
+        assert not psutil.pid_exists(first)
+        assert psutil.pid_exists(worker.run(pickle.dumps(os.getpid)))
 
 
 def test_metrics_can_be_recomputed_from_the_stored_scores(demo, workspace):

@@ -1,11 +1,16 @@
 """Array types, and small helpers for read-only arrays, seeds and fingerprints."""
 
+from __future__ import annotations
+
 import hashlib
 import json
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -48,6 +53,13 @@ def renumber(pairs: Pairs, rows: Ints | None, columns: Ints | None) -> Pairs:
 def sort_pairs(pairs: Pairs) -> Pairs:
     """Return the pairs sorted by row, then column."""
     return pairs[pair_order(pairs)]
+
+
+def incidence(pairs: Pairs, shape: tuple[int, int]) -> csr_array:
+    """Return distinct pairs as a sparse 0/1 matrix."""
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=shape)
 
 
 def fingerprint(*parts: object) -> str:

@@ -30,6 +30,12 @@ def atomic(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file that no reader can see half written."""
+    with atomic(path) as temporary:
+        temporary.write_bytes(content)
+
+
 def cache_path() -> Path:
     """Return ``$CDABENCH_CACHE``, else the user's cache folder. All in it can be made again."""
     chosen = os.environ.get("CDABENCH_CACHE") or platformdirs.user_cache_dir("cdabench")

@@ -1,6 +1,6 @@
 """The field's mistakes. This is the only code that lets test links reach a model."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 
 import numpy as np
@@ -31,10 +31,10 @@ CONDITIONS: dict[tuple[Mistake, ...], str] = {
 
 @dataclass(frozen=True, eq=False)
 class _UnshuffledFold(Fold):
-    order: tuple[Ints, Ints] | None = None
+    order: tuple[Ints, Ints] = field(kw_only=True)
 
     def shuffle(self) -> tuple[Ints, Ints]:
-        return self.order or super().shuffle()
+        return self.order
 
 
 @dataclass(frozen=True, eq=False)

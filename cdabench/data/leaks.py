@@ -1,9 +1,8 @@
 """Catching a similarity that was computed from the links, test links included."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from cdabench.arrays import Floats, Pairs
+from cdabench.arrays import Floats, Pairs, incidence
 from cdabench.errors import DataError
 from cdabench.similarity.profiles import cosine, gip, jaccard
 
@@ -15,8 +14,7 @@ _MAX_CORRELATION = 0.9
 
 def refuse_leak(similarity: Floats, links: Pairs, circrnas: int, name: str) -> None:
     """Raise if a disease similarity repeats GIP, cosine or Jaccard of the links, even in part."""
-    shape = (len(similarity), circrnas)
-    profiles = csr_array((np.ones(len(links)), (links[:, 1], links[:, 0])), shape=shape)
+    profiles = incidence(links[:, ::-1], (len(similarity), circrnas))
     upper = np.triu_indices(len(similarity), 1)
     given = similarity[upper]
     for kind, measure in (("GIP", gip), ("cosine", cosine), ("Jaccard", jaccard)):

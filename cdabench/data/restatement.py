@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from cdabench.arrays import Bools, Pairs
+from cdabench.arrays import Bools, incidence
 from cdabench.data.dataset import Dataset
 from cdabench.metrics.curves import auc_from_standing
 
@@ -34,19 +34,15 @@ def check_inputs(dataset: Dataset) -> dict[str, dict[str, Any]]:
         if values is not None:
             report[name] |= _presence(dataset, values != "")
     if mirnas := side.mirnas:
-        binding = _sparse(mirnas.circrna_mirna, height, mirnas.count)
+        binding = incidence(mirnas.circrna_mirna, (height, mirnas.count))
         report["mirnas"] |= _presence(dataset, binding.sum(axis=1) > 0)
-        to_disease = _sparse(mirnas.mirna_disease, mirnas.count, width)
+        to_disease = incidence(mirnas.mirna_disease, (mirnas.count, width))
         report["mirnas"] |= _paths(dataset, binding @ to_disease)
         if lncrnas := side.lncrnas:
-            to_lncrna = _sparse(lncrnas.mirna_lncrna, mirnas.count, lncrnas.count)
-            to_disease = _sparse(lncrnas.lncrna_disease, lncrnas.count, width)
+            to_lncrna = incidence(lncrnas.mirna_lncrna, (mirnas.count, lncrnas.count))
+            to_disease = incidence(lncrnas.lncrna_disease, (lncrnas.count, width))
             report["lncrnas"] |= _paths(dataset, binding @ (to_lncrna @ to_disease))
     return report
-
-
-def _sparse(pairs: Pairs, height: int, width: int) -> csr_array:
-    return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(height, width))
 
 
 def _presence(dataset: Dataset, present: Bools) -> dict[str, Any]:

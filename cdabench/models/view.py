@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from cdabench.arrays import Bools, Floats, Pairs, Texts, lock_arrays, read_only
+from cdabench.arrays import Bools, Floats, Pairs, Texts, incidence, lock_arrays, read_only
 from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
@@ -62,7 +62,7 @@ class TrainingView:
 
     def sparse_links(self) -> csr_array:
         """Return the training links as a new sparse matrix."""
-        return self._sparse(self._graph())
+        return incidence(self._graph(), self.shape)
 
     @cached_property
     def circrnas(self) -> Axis:
@@ -115,12 +115,8 @@ class TrainingView:
         return self.positives if self._graph_pairs is None else self._graph_pairs
 
     def _profiles(self) -> csr_array:
-        return self._sparse(self.positives if self._profile_pairs is None else self._profile_pairs)
-
-    def _sparse(self, pairs: Pairs) -> csr_array:
-        from scipy.sparse import csr_array
-
-        return csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=self.shape)
+        pairs = self.positives if self._profile_pairs is None else self._profile_pairs
+        return incidence(pairs, self.shape)
 
 
 def _declared(name: str, value: T | None) -> T:

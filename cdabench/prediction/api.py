@@ -96,7 +96,7 @@ def rank_candidates(
         chosen, shares = np.flatnonzero(pairs[:, 0] == row), []
     else:
         chosen = ranking.first(top, generator(seed, "lots"))
-        shares = list(_shares({built.name: ranking}, data, pool, len(chosen), confirmation))
+        shares = list(_shares(built.name, ranking, data, pool, len(chosen), confirmation))
     neighbourhoods, genes = Neighbourhoods(data), data.side.host_genes
     listed = [
         Candidate(
@@ -120,12 +120,12 @@ def rank_candidates(
 
 
 def _shares(
-    own: dict[str, Ranking], dataset: Dataset, pool: Bools, top: int, confirmation: Confirmation
+    model: str, own: Ranking, dataset: Dataset, pool: Bools, top: int, confirmation: Confirmation
 ) -> Iterator[Share]:
     if not confirmation.checked:
         return
     baselines = {"popularity": popularity(dataset), "chance": np.zeros(dataset.shape)}
-    rankings = [*own.items(), *((name, Ranking.of(s, pool)) for name, s in baselines.items())]
+    rankings = [(model, own), *((name, Ranking.of(s, pool)) for name, s in baselines.items())]
     masks = [confirmation.mask(dataset.shape, same_family=each)[pool] for each in (True, False)]
     for name, ranking in rankings:
         anywhere, outside = (ranking.expected_share(top, mask) for mask in masks)

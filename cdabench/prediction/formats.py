@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.errors import InputError
-from cdabench.files import PathLike, atomic
+from cdabench.files import PathLike, write_whole
 from cdabench.lookup import resolve_name
 from cdabench.prediction.result import NEAREST_IN_TABLE, Candidate, Prediction, Share
 from cdabench.reports.text import cell, csv_table, paragraph, plain_table
@@ -57,8 +57,7 @@ def write_prediction(prediction: Prediction, output: PathLike, form: str | None 
     path, form = Path(output), choose_format(form, output)
     is_text = form != "xlsx"
     content = render_prediction(prediction, form).encode() if is_text else _workbook(prediction)
-    with atomic(path) as temporary:
-        temporary.write_bytes(content)
+    write_whole(path, content)
     return path
 
 

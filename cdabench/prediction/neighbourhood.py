@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from cdabench.arrays import Floats, Pairs
+from cdabench.arrays import Floats, incidence
 from cdabench.data.dataset import Dataset
 from cdabench.similarity import cosine
 
@@ -36,14 +36,14 @@ class Neighbourhoods:
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset, side = dataset, dataset.side
-        links = _sparse(dataset.links, dataset.shape)
+        links = incidence(dataset.links, dataset.shape)
         self._diseases = {"shared circRNAs": cosine(links.T.tocsr())}
         if side.semantics is not None:
             self._diseases["semantic similarity"] = side.semantics
         self._profiles = {"shared diseases": links}
         if side.mirnas is not None:
             shape = dataset.shape[0], side.mirnas.count
-            self._profiles["shared miRNAs"] = _sparse(side.mirnas.circrna_mirna, shape)
+            self._profiles["shared miRNAs"] = incidence(side.mirnas.circrna_mirna, shape)
         genes = [""] * dataset.shape[0] if side.host_genes is None else side.host_genes
         self._genes = np.array(genes, dtype=str)
 
@@ -85,7 +85,3 @@ def _cosines(profiles: csr_array, row: int) -> Floats:
     own[profiles.indices[profiles.indptr[row] : profiles.indptr[row + 1]]] = 1
     cosines: Floats = profiles @ own / np.sqrt(np.maximum(sizes * sizes[row], 1))
     return cosines
-
-
-def _sparse(pairs: Pairs, shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=shape)

@@ -14,7 +14,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
-from cdabench.files import atomic
+from cdabench.files import write_whole
 from cdabench.runs.scores import fold_name
 from cdabench.runs.task import FoldResult
 
@@ -70,8 +70,7 @@ class Staging:
         stem = self._own / key / fold_name(result.cost.repeat, result.cost.number)
         for suffix, content in ((".npz", scores), (".json", _RESULT.dump_json(result))):
             if content is not None:
-                with atomic(stem.with_suffix(suffix)) as temporary:
-                    temporary.write_bytes(content)
+                write_whole(stem.with_suffix(suffix), content)
 
     def release(self, key: str, destination: Path) -> None:
         """Move a finished run's scores to ``destination``."""

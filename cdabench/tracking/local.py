@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from cdabench.data.cache import locked
 from cdabench.errors import TrackingError
 from cdabench.files import atomic, cache_path
 
@@ -54,8 +55,7 @@ def _empty_store() -> Path:
     killed. So it is made once, under a lock and a temporary name, by a process that then ends.
     """
     template = cache_path() / f"mlflow-{version('mlflow-skinny')}.db"
-    template.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(template.with_suffix(".lock")):
+    with locked(template):
         if not template.exists():
             with atomic(template) as temporary, tempfile.TemporaryDirectory() as scratch:
                 command = [sys.executable, "-c", _CREATE, _address(temporary)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from cdabench.files import PathLike, atomic
+from cdabench.files import PathLike, write_whole
 from cdabench.lookup import resolve_name
 from cdabench.reports.figures.style import styled
 
@@ -32,6 +32,5 @@ def save_figure(figure: Figure, output: PathLike) -> Path:
     """Write a figure in the format that the file's name ends in."""
     path = Path(output)
     content = encode(figure, path.suffix.removeprefix("."))
-    with atomic(path) as temporary:
-        temporary.write_bytes(content)
+    write_whole(path, content)
     return path

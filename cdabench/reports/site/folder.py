@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cdabench.errors import InputError
-from cdabench.files import atomic
+from cdabench.files import write_whole
 
 MANIFEST = ".cdabench-site"
 """Lists the checksum and name of each file written, so that the next rendering knows its own."""
@@ -61,5 +61,4 @@ def _listing(entries: set[str]) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with atomic(path) as temporary:
-        temporary.write_bytes(content)
+    write_whole(path, content)

@@ -77,7 +77,7 @@ def test_links_between_pages_lead_somewhere():
 
 
 def test_the_pages_of_the_models_are_up_to_date():
-    pages = runpy.run_path(ROOT / "docs/generate.py")["pages"]()
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
     stale = [
         name for name, text in pages.items() if (ROOT / "docs" / name).read_text("utf-8") != text
     ]

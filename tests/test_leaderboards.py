@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_committed_boards_are_what_the_records_render():
-    texts = runpy.run_path(ROOT / "leaderboards/render.py")["texts"]()
+    texts = runpy.run_path(str(ROOT / "leaderboards/render.py"))["texts"]()
     stale = [name for name, text in texts.items() if (ROOT / name).read_text("utf-8") != text]
     assert stale == [], "run python leaderboards/render.py"
 

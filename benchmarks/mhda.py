@@ -1,10 +1,8 @@
 """Time MHDA's five folds beside the same network and graphs on stock DGL layers.
 
-    python benchmarks/mhda.py [--dataset NAME] [--folds N] [--exact-k]
+    python benchmarks/mhda.py [--dataset NAME] [--folds N]
 
 Each time runs from a fresh training view to the scores of all pairs, in CPU seconds on one thread.
-MHDA keeps every neighbour that ties with the k-th, which makes its graphs dense for DGL.
---exact-k also times DGL on smaller graphs that cut such ties; that is another model.
 """
 
 import argparse
@@ -14,22 +12,18 @@ from timing import cpu_seconds  # isort: skip
 
 import cdabench
 import mhda_dgl
-from cdabench_plugins.shared.neighbours import top_k
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--dataset", default="circr2disease")
     parser.add_argument("--folds", type=int, default=5)
-    parser.add_argument("--exact-k", action="store_true")
     arguments = parser.parse_args()
 
     dataset = cdabench.load_dataset(arguments.dataset)
     folds = cdabench.split(dataset, "5fold").folds[: arguments.folds]
     model = cdabench.get_model("mhda")
     forms = {"ours": type(model).score, "DGL": mhda_dgl.score}
-    if arguments.exact_k:
-        forms["DGL, exactly k neighbours"] = partial(mhda_dgl.score, nearest=top_k)
 
     def fit(form, model, fold):
         form(model, fold.view(dataset.side, model.used_inputs()), fold.rng())

@@ -23,7 +23,8 @@ SPIN = [sys.executable, "-c", "sum(n * n for n in range(10**8))"]
 def memory():
     """Run 5fold at ten times our largest dataset. MHDA's memory does not grow with its epochs."""
     dataset = cdabench.testing.synthetic_dataset(30_000, 1000, 40_000)
-    for model in ("gip-rls", "label-propagation", "katzhcda", cdabench.get_model("mhda", epochs=1)):
+    mhda = cdabench.get_model("mhda", epochs=1, attention_dropout=0)
+    for model in ("gip-rls", "label-propagation", "katzhcda", mhda):
         with tempfile.TemporaryDirectory() as workspace:
             options = {"controls": False, "jobs": 1, "workspace": workspace}
             (record,) = cdabench.run_records(model, dataset, **options)

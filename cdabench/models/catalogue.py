@@ -19,12 +19,17 @@ _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusive
 def overview(model: ModelLike) -> dict[str, Any]:
     """Return a model's line in the list of models."""
     kind = model_class(model)
+    has_defaults = not any(field.is_required() for field in kind.model_fields.values())
+    by_default = kind.model_construct().used_inputs() if has_defaults else kind.inputs
     return {
         "name": kind.name,
         "summary": inspect.cleandoc(kind.__doc__ or "").partition("\n")[0],
         "control": kind.control,
-        "inputs": list(kind.inputs),
-        "optional_inputs": list(kind.optional_inputs),
+        "inputs": [each for each in kind.inputs if each in by_default],
+        "optional_inputs": [
+            *(x for x in kind.inputs if x not in by_default),
+            *kind.optional_inputs,
+        ],
         "fidelity": kind.fidelity,
         "unavailable": kind.unavailable(),
     }

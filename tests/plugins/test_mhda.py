@@ -9,19 +9,17 @@ from torch.testing import assert_close
 import cdabench
 from cdabench.testing import first_view, measure_fold, synthetic_dataset
 from cdabench_plugins.mhda import Mhda
-from cdabench_plugins.mhda.decoders import Decoder, FactorisationMachine
+from cdabench_plugins.mhda.decoders import FactorisationMachine
 from cdabench_plugins.mhda.encoder import Encoder
-from cdabench_plugins.mhda.graphs import view_graphs
+from cdabench_plugins.mhda.graphs import similarity_graph
 from cdabench_plugins.mhda.network import Network, contrastive_loss
 
 ABLATIONS = [
     *(
         {"circrna_similarity": circrnas, "disease_similarity": diseases}
-        for circrnas, diseases in product(
-            ["integrated", "gip", "functional"], ["integrated", "gip", "semantic"]
-        )
+        for circrnas, diseases in product(["integrated", "functional"], ["integrated", "semantic"])
     ),
-    *({"views": view} for view in ["jaccard", "cosine", "integrated"]),
+    *({"views": view} for view in ["jaccard", "integrated"]),
     {"fusion": "mean"},
     {"gate": "none"},
     *({"gate": "fixed", "alpha": alpha} for alpha in [0, 0.5, 1]),
@@ -32,15 +30,10 @@ SETTINGS = [
     {},
     {"neighbours": 3},
     {"threshold": 0.4},
-    {"weighted_edges": False},
-    {"heads": 2},
-    {"normalisation": "none"},
-    {"fusion_hidden": 8},
-    {"cross_attention": "dot"},
-    {"cross_attention": "mean"},
-    {"stream_layers": 2},
+    {"weighted_edges": True},
+    {"weighted_edges": True, "circrna_similarity": "gip"},
+    {"attention_dropout": 0.0},
     {"l2": 0.1},
-    {"l2": 0.1, "regularised": "weights"},
     {"hidden": 8},
     {"dropout": 0.0},
     {"batch_size": 64},
@@ -75,11 +68,19 @@ def test_it_finds_the_structure_planted_in_demo(demo):
     assert measure_fold(Mhda(), demo, fold)["matched_auc"] > 0.7
 
 
-def test_it_fits_its_training_pairs_by_the_last_epoch(real_data):
-    view = without_validation(first_view(real_data("circr2disease")))
-    scores = Mhda().score(view, np.random.default_rng(0))
-    pairs = tuple(np.concatenate([view.positives, view.negatives]).T)
-    assert cdabench.auc(view.links[pairs] > 0, scores[pairs]) > 0.95
+def test_it_has_as_many_parameters_as_the_authors_network(real_data):
+    view, rng = first_view(real_data("circr2disease")), np.random.default_rng(0)
+    for model, expected in ((Mhda(), 66_210), (Mhda(fusion="mean"), 66_154)):
+        network = Network(Encoder(view, model, rng, torch.device("cpu")), model, rng)
+        assert sum(each.numel() for each in network.parameters()) == expected
+
+
+def test_variants_that_differ_only_in_the_values_of_similarities_are_one_model(view):
+    default = scores_of(view)
+    for circrnas, diseases in product(["integrated", "gip"], repeat=2):
+        variant = scores_of(view, circrna_similarity=circrnas, disease_similarity=diseases)
+        np.testing.assert_array_equal(variant, default)
+    np.testing.assert_array_equal(scores_of(view, views="jaccard"), scores_of(view, views="cosine"))
 
 
 @pytest.mark.parametrize("variants", [ABLATIONS, SETTINGS], ids=["ablations", "settings"])
@@ -92,10 +93,9 @@ def test_every_variant_gives_finite_scores_of_its_own(view, variants):
         assert np.abs(results[left] - results[right]).max() > 1e-4, (left, right)
 
 
-@pytest.mark.parametrize("cross_attention", ["additive", "dot", "mean"])
-def test_nodes_without_cross_type_neighbours_get_finite_scores(view, cross_attention):
+def test_nodes_without_cross_type_neighbours_get_finite_scores(view):
     sparse = replace(view, positives=view.positives[(view.positives > 3).all(axis=1)])
-    scores = scores_of(sparse, gate="fixed", alpha=0, cross_attention=cross_attention)
+    scores = scores_of(sparse, gate="fixed", alpha=0)
     assert np.isfinite(scores).all()
     assert scores.std() > 0
 
@@ -120,25 +120,13 @@ def test_a_graph_keeps_ties_and_counts_the_members_of_a_group(view):
     axis = replace(view, shape=(6, 2), positives=links).circrnas
 
     def graph(**params):
-        (only,) = view_graphs(axis, "integrated", Mhda(views="jaccard", neighbours=2, **params))
+        only = similarity_graph(axis, "jaccard", Mhda(neighbours=2, weighted_edges=True, **params))
         return [matrix.toarray().tolist() for matrix in only]
 
     counts, weights = graph()
     assert counts == [[2, 0, 0, 0], [2, 1, 1, 0], [0, 1, 1, 0], [0, 0, 0, 1]]
     assert weights == [[1, 0, 0, 0], [0.5, 1, 0.5, 0], [0, 0.5, 1, 0], [0, 0, 0, 1]]
     assert graph(threshold=0.5)[0][1] == [0, 1, 0, 0]
-
-
-def test_the_decoder_follows_equations_19_to_22():
-    decoder = Decoder(Mhda()).eval()
-    circrnas, diseases = torch.randn(2, 7, 28)
-    streams = decoder.represent
-    structural = streams.structural(circrnas * diseases)
-    semantic = streams.semantic.layers(torch.cat([circrnas, diseases], 1))
-    gate = torch.sigmoid(streams.gate(torch.cat([structural, semantic], 1)))
-    fused = gate * structural + (1 - gate) * semantic
-    expected = fused @ decoder.classify.weight[0] + decoder.classify.bias
-    assert_close(decoder(circrnas, diseases), expected)
 
 
 def test_the_factorisation_machine_sums_over_pairs_of_entries():
@@ -151,22 +139,13 @@ def test_the_factorisation_machine_sums_over_pairs_of_entries():
 
 
 @pytest.mark.parametrize(
-    ("labels", "expected"),
-    [([1, 0, 0], 0.4**2 + 1 / 2), ([1, 1, 1], (0.4**2 + 2**2) / 3), ([0, 0, 0], (0.6**2 + 1) / 3)],
+    ("links", "expected"),
+    [(1, 0.4**2 + 1 / 2), (3, (0.4**2 + 2**2) / 3), (0, (0.6**2 + 1) / 3)],
 )
-def test_the_contrastive_loss_by_hand(labels, expected):
+def test_the_contrastive_loss_by_hand(links, expected):
     circrnas = torch.tensor([[3.0, 4.0], [2.0, 0.0], [-1.0, 0.0]])  # Cosines 0.6, 1 and -1.
-    loss = contrastive_loss(circrnas, torch.tensor([[1.0, 0.0]] * 3), torch.tensor(labels).float())
+    loss = contrastive_loss(circrnas, torch.tensor([[1.0, 0.0]] * 3), links)
     assert loss.item() == pytest.approx(expected)
-
-
-def test_the_loss_follows_equation_24(view):
-    network = Network(Encoder(view, Mhda()), view.circrnas.group, Mhda()).eval()
-    pairs, labels = network.locate(view.positives[:4]), torch.tensor([1.0, 0.0, 1.0, 1.0])
-    predicted, targets = network(pairs).sigmoid(), 0.85 * labels + 0.075
-    entropy = -(targets * predicted.log() + (1 - targets) * (1 - predicted).log()).mean()
-    contrast = contrastive_loss(*network.embed(pairs), labels)
-    assert_close(network.loss(pairs, labels), entropy + 0.018 * contrast)
 
 
 @pytest.mark.parametrize(
@@ -176,8 +155,6 @@ def test_the_loss_follows_equation_24(view):
         ({"views": "cosine", "fusion": "mean"}, "fusion has no effect with views = cosine"),
         ({"views": "jaccard", "disease_similarity": "gip"}, "disease_similarity has no effect"),
         ({"decoder": "mlp", "classifier": "svm"}, "classifier has no effect with decoder = mlp"),
-        ({"gate": "none", "cross_attention": "dot"}, "cross_attention has no effect"),
-        ({"heads": 3}, "heads = 3 must divide hidden = 28"),
     ],
 )
 def test_senseless_combinations_are_refused(params, message):
@@ -192,6 +169,6 @@ def test_every_variant_can_be_rebuilt_from_all_its_parameters():
 
 
 def test_semantics_are_needed_only_by_the_views_that_use_them():
-    assert Mhda(circrna_similarity="gip").used_inputs() == ("semantics",)
-    assert Mhda(circrna_similarity="gip", disease_similarity="gip").used_inputs() == ()
-    assert Mhda(views="jaccard").used_inputs() == ()
+    assert Mhda().used_inputs() == Mhda(views="jaccard", neighbours=5).used_inputs() == ()
+    assert Mhda(circrna_similarity="functional").used_inputs() == ("semantics",)
+    assert Mhda(neighbours=5).used_inputs() == ("semantics",)

@@ -4,18 +4,22 @@ A decoder turns one circRNA embedding and one disease embedding per row into a l
 """
 
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
 from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.shared.convolution import Dropout
+from cdabench_plugins.shared.pairs import linear
 
 
 class Decoder(nn.Module):
     """Represents a pair by a vector, then classifies that vector."""
 
-    def __init__(self, model: Mhda) -> None:
+    def __init__(self, model: Mhda, rng: Generator) -> None:
         super().__init__()
-        self.represent = REPRESENTATIONS[model.decoder](model)
-        self.classify = _classifier(model)
+        dropout = Dropout(model.dropout, rng)
+        self.represent = REPRESENTATIONS[model.decoder](model, dropout)
+        self.classify = _classifier(model, dropout)
 
     def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
         logits: Tensor = self.classify(self.represent(circrnas, diseases))
@@ -25,28 +29,30 @@ class Decoder(nn.Module):
 class Streams(nn.Module):
     """The structural and the semantic stream, side by side."""
 
-    def __init__(self, model: Mhda) -> None:
+    def __init__(self, model: Mhda, dropout: Dropout) -> None:
         super().__init__()
-        self.structural = _stream(model.hidden, model)
-        self.semantic = Concatenation(model)
+        self.structural = _stream(model.hidden, model.hidden, dropout)
+        self.semantic = Concatenation(model, dropout)
+
+    def both(self, circrnas: Tensor, diseases: Tensor) -> tuple[Tensor, Tensor]:
+        return self.structural(circrnas * diseases), self.semantic(circrnas, diseases)
 
     def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
-        streams = [self.structural(circrnas * diseases), self.semantic(circrnas, diseases)]
-        return torch.cat(streams, 1)
+        return torch.cat(self.both(circrnas, diseases), 1)
 
 
 class GatedStreams(Streams):
     """Equations 20 and 21. The bilinear classifier gets the two terms in place of their sum."""
 
-    def __init__(self, model: Mhda) -> None:
-        super().__init__(model)
-        self.gate = nn.Linear(2 * model.hidden, model.hidden)
+    def __init__(self, model: Mhda, dropout: Dropout) -> None:
+        super().__init__(model, dropout)
+        self.gate = _linear(model.hidden // 2 * 2, model.hidden // 2)
+        self.offset = nn.Parameter(torch.zeros(()))
         self.apart = model.classifier == "bilinear"
 
     def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
-        streams = super().forward(circrnas, diseases)
-        structural, semantic = streams.chunk(2, 1)
-        gate = self.gate(streams).sigmoid()
+        structural, semantic = self.both(circrnas, diseases)
+        gate = (self.gate(torch.cat([structural, semantic], 1)) + self.offset).sigmoid()
         if self.apart:
             return torch.stack([gate * structural, (1 - gate) * semantic])
         return torch.lerp(semantic, structural, gate)
@@ -55,23 +61,25 @@ class GatedStreams(Streams):
 class Concatenation(nn.Module):
     """A perceptron on both embeddings."""
 
-    def __init__(self, model: Mhda) -> None:
+    def __init__(self, model: Mhda, dropout: Dropout) -> None:
         super().__init__()
-        self.layers = _stream(2 * model.hidden, model)
+        self.layers = _stream(2 * model.hidden, model.hidden, dropout)
 
     def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
         hidden: Tensor = self.layers(torch.cat([circrnas, diseases], 1))
         return hidden
 
 
-class Embeddings(nn.Dropout):
+class Embeddings(nn.Module):
     """Both embeddings as they are, for the decoders without a hidden layer."""
 
-    def __init__(self, model: Mhda) -> None:
-        super().__init__(model.dropout)
+    def __init__(self, _model: Mhda, dropout: Dropout) -> None:
+        super().__init__()
+        self.dropout = dropout
 
-    def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(torch.stack([circrnas, diseases]))
+    def forward(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
+        both: Tensor = self.dropout(torch.stack([circrnas, diseases]))
+        return both
 
 
 class Bilinear(nn.Module):
@@ -79,7 +87,7 @@ class Bilinear(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.form = nn.Linear(width, width, bias=False)
+        self.form = _linear(width, width, bias=False)
         self.bias = nn.Parameter(torch.zeros(1))
 
     def forward(self, vectors: Tensor) -> Tensor:
@@ -90,10 +98,9 @@ class Bilinear(nn.Module):
 class Distance(nn.Module):
     """A learnt radius minus the distance between two stacked vectors."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        # About the distance between two normalised embeddings, so that logits start near zero.
-        self.radius = nn.Parameter(torch.tensor([width**0.5]))
+        self.radius = nn.Parameter(torch.zeros(1))
 
     def forward(self, vectors: Tensor) -> Tensor:
         left, right = vectors
@@ -117,7 +124,7 @@ class FactorisationMachine(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.linear = nn.Linear(width, 1)
+        self.linear = _linear(width, 1)
         self.factors = nn.Parameter(torch.randn(width, width) / width)
 
     def forward(self, vectors: Tensor) -> Tensor:
@@ -134,22 +141,25 @@ REPRESENTATIONS = {
 }
 
 
-def _classifier(model: Mhda) -> nn.Module:
-    if "bilinear" in (model.decoder, model.classifier):
+def _classifier(model: Mhda, dropout: Dropout) -> nn.Module:
+    half = model.hidden // 2
+    if model.decoder == "bilinear":
         return Bilinear(model.hidden)
     if model.decoder == "euclidean":
-        return Distance(model.hidden)
-    if model.classifier == "euclidean":
-        return Prototypes(model.hidden)
-    if model.classifier == "fm":
-        return FactorisationMachine(model.hidden)
-    return nn.Linear(model.hidden * (2 if model.decoder == "original-dual-stream" else 1), 1)
+        return Distance()
+    if model.decoder == "mlp":
+        return nn.Sequential(dropout, _linear(half, 1))
+    others = {"bilinear": Bilinear, "euclidean": Prototypes, "fm": FactorisationMachine}
+    if model.classifier in others:
+        return others[model.classifier](half)
+    inputs = 2 * half if model.decoder == "original-dual-stream" else half
+    return nn.Sequential(_linear(inputs, half), nn.ReLU(), dropout, _linear(half, 1))
 
 
-def _stream(features: int, model: Mhda) -> nn.Sequential:
-    layers = nn.Sequential()
-    for width in [features] + [model.hidden] * (model.stream_layers - 1):
-        layers += nn.Sequential(
-            nn.Linear(width, model.hidden), nn.ReLU(), nn.Dropout(model.dropout)
-        )
-    return layers
+def _stream(inputs: int, width: int, dropout: Dropout) -> nn.Sequential:
+    first, second = _linear(inputs, width), _linear(width, width // 2)
+    return nn.Sequential(first, nn.ReLU(), dropout, second, nn.ReLU())
+
+
+def _linear(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
+    return linear(inputs, outputs, nn.init.xavier_uniform_, bias=bias)

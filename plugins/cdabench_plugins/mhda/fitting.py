@@ -1,12 +1,15 @@
 """Training MHDA (the paper's section 2.6), and scoring all pairs."""
 
+import math
 from collections.abc import Callable, Iterator
+from itertools import count
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
-from cdabench import Floats, TrainingView
+from cdabench import Floats, Pairs, TrainingView
 from cdabench_plugins.mhda.network import Network
 from cdabench_plugins.shared.training import Selection, Step, adam, train
 
@@ -14,27 +17,38 @@ PAIRS_AT_ONCE = 4096
 """Few enough that the decoder's tensors stay in the processor's cache."""
 
 
-def fit(network: Network, view: TrainingView) -> None:
+def fit(network: Network, view: TrainingView, rng: Generator) -> None:
     """Train on the view's labelled pairs, and keep the epoch with the best validation AUC."""
     model = network.model
-    pairs, labels = _training_pairs(network, view)
-    optimiser = _optimiser(network)
+    links, negatives = _tensor(view.positives, network), _tensor(view.negatives, network)
+    order = rng.permutation(len(links) + len(negatives))
+    batches = [
+        (links[part[part < len(links)]], negatives[part[part >= len(links)] - len(links)])
+        for part in np.split(order, range(model.batch_size, len(order), model.batch_size))
+    ]
+    optimiser = adam(network.parameters(), model.learning_rate, model.l2)
+    (settings,) = optimiser.param_groups
+    epsilon, taken = settings["eps"], count(1)
 
     def steps(epoch: int) -> Iterator[Step]:
-        for group in optimiser.param_groups:
-            group["lr"] = model.learning_rate * model.decay ** (epoch // model.decay_every)
-        for batch in torch.randperm(len(pairs), device=pairs.device).split(model.batch_size):
-            yield optimiser, network.loss(pairs[batch], labels[batch])
+        settings["lr"] = model.learning_rate * model.decay ** (epoch // model.decay_every)
+        for batch in batches:
+            # TensorFlow adds epsilon before it corrects the second moment's bias; torch, after.
+            settings["eps"] = epsilon / math.sqrt(1 - settings["betas"][1] ** next(taken))
+            size = max(sum(map(len, batch)) // 2, 1) if len(negatives) else 0
+            drawn = rng.choice(len(negatives), size, replace=size > len(negatives))
+            yield optimiser, network.loss(*batch, negatives[drawn])
 
-    validation = network.locate(view.validation_pairs)
+    validation = _tensor(view.validation_pairs, network)
     selection = Selection(view, lambda: network(validation), model.validate_every, model.patience)
     train(network, steps, model.epochs, selection)
 
 
 @torch.no_grad()
 def score_all(network: Network, view: TrainingView) -> Floats:
-    """Decode each row of circRNA embeddings once against all diseases."""
+    """Decode one circRNA of each group against all diseases."""
     circrnas, diseases = network.encoder()
+    circrnas = circrnas[_tensor(view.circrnas.first, network)]
     classify = _classifier(network, view)
     scores = np.empty((len(circrnas), len(diseases)), dtype=np.float32)
     step = max(PAIRS_AT_ONCE // len(diseases), 1)
@@ -44,25 +58,11 @@ def score_all(network: Network, view: TrainingView) -> Floats:
             rows.repeat_interleave(len(diseases), 0), diseases.repeat(len(rows), 1)
         )
         scores[start : start + step] = classify(vectors).reshape(len(rows), -1)
-    return scores[network.rows]
+    return scores[view.circrnas.group]
 
 
-def _training_pairs(network: Network, view: TrainingView) -> tuple[Tensor, Tensor]:
-    pairs = network.locate(np.concatenate([view.positives, view.negatives]))
-    return pairs, (torch.arange(len(pairs), device=pairs.device) < len(view.positives)).float()
-
-
-def _optimiser(network: Network) -> torch.optim.Adam:
-    model = network.model
-    penalised: list[Tensor] = []
-    spared: list[Tensor] = []
-    for name, parameter in network.named_parameters():
-        is_weight = parameter.ndim > 1 and not name.endswith("bias")
-        (penalised if is_weight or model.regularised == "all" else spared).append(parameter)
-    optimiser = adam(penalised, model.learning_rate, model.l2)
-    if spared:
-        optimiser.add_param_group({"params": spared, "weight_decay": 0.0})
-    return optimiser
+def _tensor(indices: Pairs, network: Network) -> Tensor:
+    return torch.tensor(indices, dtype=torch.int64, device=next(network.parameters()).device)
 
 
 def _classifier(network: Network, view: TrainingView) -> Callable[[Tensor], Floats]:
@@ -70,12 +70,12 @@ def _classifier(network: Network, view: TrainingView) -> Callable[[Tensor], Floa
     model = network.model
     if model.classifier not in ("svm", "knn"):
         return lambda vectors: network.decoder.classify(vectors).cpu().numpy()
-
     from sklearn.neighbors import KNeighborsRegressor
     from sklearn.svm import SVC
 
-    pairs, labels = _training_pairs(network, view)
-    known = network.decoder.represent(*network.embed(pairs)).cpu().numpy(), labels.cpu().numpy()
+    pairs = _tensor(np.concatenate([view.positives, view.negatives]), network)
+    labels = (np.arange(len(pairs)) < len(view.positives)).astype(np.float32)
+    known = network.decoder.represent(*network.embed(pairs)).cpu().numpy(), labels
     if model.classifier == "svm":
         predict = SVC().fit(*known).decision_function
     else:

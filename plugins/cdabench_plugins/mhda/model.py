@@ -12,84 +12,72 @@ from cdabench_plugins.shared.options import refuse_unused
 class Mhda(Model):
     """Multi-view heterogeneous dual-stream graph autoencoder.
 
-    Each side has three graphs: Jaccard, cosine and integrated similarity. Graph attention encodes
-    the rows of the Jaccard similarity on each, and a second attention fuses the three views per
+    Each side has three graphs, or views: Jaccard, cosine and integrated similarity. Graph attention
+    encodes the rows of the Jaccard similarity on each, and a second attention fuses the views per
     node. A heterogeneous layer then gates between neighbours of the same type and linked nodes of
     the other. The decoder gates between the product and the concatenation of two embeddings. The
     loss is smoothed cross-entropy plus a contrastive term. Scores are logits.
 
-    This follows the paper's equations 1 to 24 and the settings of its section 2.6. We have not
-    seen the authors' code. Seeds come from the run, in place of the paper's 42 to 46.
+    The defaults are the network and training of the authors' program, yhzhou165-netizen/MHDA at
+    commits 9da55e9 and 2f31b5f. Seeds come from the run, and thresholds from the harness.
 
-    ## What the paper leaves open
+    ## Where the program and the paper differ
 
-    We compared alternatives by their mean validation AUC over five folds of `demo`, where the
-    defaults reach 0.788. Only normalisation moved it by more than 0.01, so the other defaults are
-    the simplest choices. Points with no alternative listed were not compared.
+    We follow the program.
 
-    | Point | Default | Alternatives, with validation AUC |
-    |---|---|---|
-    | Edges | a self-loop and the 10 nearest nodes | `neighbours` 5: 0.787, 20: 0.781 |
-    | Least similarity of an edge | above 0 (`threshold`) | |
-    | Edge weights | the similarity, after the softmax | `weighted_edges=false`: 0.787 |
-    | Attention heads | 1 | `heads=4`: 0.789 |
-    | Normalisation | after the fusion and after the gate | `normalisation=none`: 0.639 |
-    | View attention | ELU, then a tanh layer of 28 (`fusion_hidden`) | |
-    | Cross-type attention | additive, as in GAT | `cross_attention` dot: 0.788, mean: 0.787 |
-    | Streams | one ReLU layer each | `stream_layers=2`: 0.797 |
-    | L2 penalty | on all parameters | `regularised=weights`: 0.788 |
+    - **Similarities are only masks.** Two nodes are neighbours if their similarity is positive, and
+      its value is never used. The Jaccard and cosine views thus have one graph. The integrated
+      view joins all nodes, because GIP is never zero. So MeSH and functional similarity move no
+      score, and the model needs no side input.
+    - The decoder has one more ReLU layer after its gate, and one more scalar in the gate.
+    - Dropout also acts on each edge of each attention layer.
+    - The L2 penalty covers every parameter, biases and gates included.
 
-    - Without edge weights, the Jaccard and cosine graphs of a sparse matrix are often the same.
-    - Without normalisation the network underfits `circr2disease`: its training AUC after the last
-      epoch is 0.79, against 1.00 with it.
-    - Every node that ties with the tenth nearest is a neighbour, so identical circRNAs are treated
-      alike.
-    - The heterogeneous layer's same-type graph is the union of the views' graphs. Both types share
-      its attention weights, once equation 15 has put them in one space. A node without a link gets
-      only the bias as its cross-type message.
-    - Dropout acts in the decoder alone, on each pair separately, after every hidden layer. A
-      decoder without one drops entries of the two embeddings.
-    - The negatives of the contrastive loss are those of the minibatch.
+    `neighbours`, `threshold` and `weighted_edges` are our own additions, and are off by default.
+    Any of them makes the values of the similarities count, and the integrated view then needs
+    `semantics`.
 
     ## The ablations
 
-    The paper only names most variants, so these are our readings.
+    The authors' program has `fusion=mean`, the Jaccard view alone, `gate=none` and `decoder=mlp`.
+    The paper only names the other variants, so those are our readings.
 
     | Figure | Parameter | Reading |
     |---|---|---|
     | 3 | `circrna_similarity`, `disease_similarity` | replace the integrated view of that side |
-    | 4 | `views` | that graph alone, in the heterogeneous layer too; the features stay |
+    | 4 | `views` | that view alone, with no fusion; the heterogeneous layer keeps its graphs |
     | 4 | `fusion=mean` | equal weights for the views |
     | 5 | `gate=none` | the fused views go straight to the decoder |
     | 5 | `gate=fixed` | both gates equal `alpha` |
     | 6A | `decoder=original-dual-stream` | both streams are concatenated, with no gate |
-    | 6A | `decoder=mlp` | the concatenation stream alone |
+    | 6A | `decoder=mlp` | a perceptron on the concatenation alone |
     | 6A | `decoder=bilinear` | a bilinear form of the two embeddings |
     | 6A | `decoder=euclidean` | a learnt radius minus the distance between the embeddings |
-    | 6B | `classifier=mlp` | equation 22 |
+    | 6B | `classifier=mlp` | the authors' last two layers |
     | 6B | `classifier=fm` | a factorisation machine on the fused vector |
     | 6B | `classifier=euclidean` | the fused vector's distances to two learnt prototypes |
     | 6B | `classifier=bilinear` | a bilinear form of the two gated streams |
     | 6B | `classifier=svm` | train with `mlp`, then fit an RBF SVM to the fused training vectors |
     | 6B | `classifier=knn` | the same with nearest neighbours; scores are shares of the vote |
 
-    ## Speed
+    Since graphs are masks, some variants are one model: the four pairings of `gip` and
+    `integrated` in Figure 3, and `views=jaccard` and `views=cosine` in Figure 4.
 
-    circRNAs with the same links have the same features and neighbours, and no dropout tells them
-    apart. So we compute each such group once, which gives the scores and gradients of one node per
-    circRNA. `benchmarks/mhda.py` times this against that plain form on DGL's layers.
+    ## Large data
 
-    Every step encodes the whole graph. On a large dataset, a larger `batch_size` therefore
-    shortens a fit almost in proportion.
+    Every step encodes the whole graph, so a larger `batch_size` shortens a fit almost in
+    proportion. `attention_dropout=0` lets all circRNAs with the same links be computed once, which
+    saves much time and memory, but is no longer the authors' training.
     """
 
     name = "mhda"
     inputs = ("semantics",)
     citation = (
-        "A Multi-View Heterogeneous Dual-Stream Graph Autoencoder for Predicting "
-        "circRNA-Disease Associations"
+        "Zhao, Wang, You, Yu. A Multi-View Heterogeneous Dual-Stream Graph Autoencoder for "
+        "Predicting circRNA-Disease Associations. Authors as in the README of "
+        "github.com/yhzhou165-netizen/MHDA at ff0aa43; we found no journal, year or DOI."
     )
-    fidelity = "paper"
+    fidelity = "authors' code"
     published = (
         Published(
             metrics={
@@ -110,9 +98,8 @@ class Mhda(Model):
     search_space = {
         "learning_rate": Range(1e-4, 1e-2, log=True),
         "dropout": Range(0.0, 0.6),
-        "neighbours": Range(3, 50, log=True),
+        "attention_dropout": Range(0.0, 0.6),
         "hidden": [16, 28, 64],
-        "heads": [1, 2, 4],
         "contrastive_weight": Range(1e-3, 1.0, log=True),
         "l2": Range(1e-6, 1e-2, log=True),
     }
@@ -138,29 +125,19 @@ class Mhda(Model):
     knn_neighbours: int = Field(15, ge=1)
     """The training pairs that vote in the `knn` classifier."""
 
-    neighbours: int = Field(10, ge=1)
-    """Each node attends to this many most similar nodes, and to all that tie with the last."""
+    neighbours: int | None = Field(None, ge=1)
+    """Keep only each node's most similar nodes, this many and all that tie with the last."""
     threshold: float = Field(0.0, ge=0, lt=1)
     """An edge needs a similarity above this."""
-    weighted_edges: bool = True
+    weighted_edges: bool = False
     """Whether each message is multiplied by the similarity of its two ends."""
-    heads: int = Field(1, ge=1)
-    """Attention heads, which share the hidden width between them."""
-    normalisation: Literal["layer", "none"] = "layer"
-    """Layer normalisation after the fusion of views and after the gate, or none."""
-    fusion_hidden: int = Field(28, ge=1)
-    """The hidden width of the network that weighs the views."""
-    cross_attention: Literal["additive", "dot", "mean"] = "additive"
-    """How linked nodes of the other type are weighed: as in GAT, by dot product, or alike."""
-    stream_layers: int = Field(1, ge=1)
-    """The layers in each of the decoder's streams."""
-    regularised: Literal["all", "weights"] = "all"
-    """What the L2 penalty covers; `weights` spares biases, normalisation and the gate."""
 
     hidden: int = Field(28, ge=2)
-    """The width of every representation."""
+    """The width of the embeddings. The decoder narrows to half of it."""
     dropout: float = Field(0.42, ge=0, lt=1)
     """The dropout rate in the decoder."""
+    attention_dropout: float = Field(0.42, ge=0, lt=1)
+    """The dropout rate on the edges of every attention layer."""
     epochs: int = Field(130, ge=1)
     """Passes over the training pairs."""
     batch_size: int = Field(512, ge=1)
@@ -184,26 +161,24 @@ class Mhda(Model):
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
-        if self.hidden % self.heads:
-            raise ValueError(f"heads = {self.heads} must divide hidden = {self.hidden}")
         no_third_view = self.views in ("jaccard", "cosine")
         # A setting, whether it switches a part off, and the parameters of that part.
         for cause, is_off, parameters in (
             ("views", no_third_view, ["circrna_similarity", "disease_similarity"]),
-            ("views", self.views != "all", ["fusion", "fusion_hidden"]),
-            ("fusion", self.fusion == "mean", ["fusion_hidden"]),
+            ("views", self.views != "all", ["fusion"]),
             ("gate", self.gate != "fixed", ["alpha"]),
-            ("gate", self.gate == "none", ["cross_attention"]),
-            ("alpha", self.alpha == 1, ["cross_attention"]),
             ("decoder", self.decoder != "dual-stream", ["classifier"]),
-            ("decoder", self.decoder in ("bilinear", "euclidean"), ["stream_layers"]),
             ("classifier", self.classifier != "knn", ["knn_neighbours"]),
-            ("l2", self.l2 == 0, ["regularised"]),
             ("decay", self.decay == 1, ["decay_every"]),
         ):
             if is_off:
                 refuse_unused(self, cause, *parameters)
         return self
+
+    @property
+    def uses_values(self) -> bool:
+        """Whether more of a similarity matters than where it is positive."""
+        return bool(self.neighbours or self.threshold or self.weighted_edges)
 
     def similarities(self, third: Kind) -> tuple[Kind, ...]:
         """The similarities behind the views of one side, whose third view is ``third``."""
@@ -213,17 +188,19 @@ class Mhda(Model):
     def used_inputs(self) -> tuple[Input, ...]:
         thirds = self.circrna_similarity, self.disease_similarity
         kinds = {kind for third in thirds for kind in self.similarities(third)}
-        return () if kinds <= {"jaccard", "cosine", "gip"} else self.inputs
+        semantic = {"functional", "semantic", *(["integrated"] if self.uses_values else [])}
+        return self.inputs if kinds & semantic else ()
 
     def memory(self, size: Size) -> int:
-        # Five similarities stay cached, and computing one takes up to two more of their size.
-        similarities = 7 * 8 * (size.groups**2 + size.diseases**2)
+        squares = size.groups**2 + size.diseases**2
+        # The cached similarities and their temporaries, or one step's dense attention.
+        dense = squares * (120 if self.uses_values and not self.neighbours else 40)
+        if self.attention_dropout:
+            dense += 20 * size.circrnas * size.groups
         scores = 4 * (size.circrnas + size.groups) * size.diseases
         # The first layer's weights, gradient, two moments and best copy, for three views.
         weights = 5 * 4 * 3 * self.hidden * (size.circrnas + size.diseases)
-        # Four graphs, which ties make a few times denser than `neighbours` alone.
-        edges = 4 * sum(n * min(n, 4 * self.neighbours) for n in (size.groups, size.diseases))
-        return similarities + scores + weights + 100 * self.heads * edges
+        return dense + scores + weights
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.mhda.encoder import Encoder
@@ -232,6 +209,6 @@ class Mhda(Model):
         from cdabench_plugins.shared.training import seeded
 
         with seeded(view, rng) as device:
-            network = Network(Encoder(view, self), view.circrnas.group, self).to(device)
-            fit(network, view)
+            network = Network(Encoder(view, self, rng, device), self, rng).to(device)
+            fit(network, view, rng)
             return score_all(network, view)

@@ -1,32 +1,28 @@
 """MHDA's encoder and decoder together, and their loss."""
 
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cdabench import Ints, Pairs
 from cdabench_plugins.mhda.decoders import Decoder
 from cdabench_plugins.mhda.model import Mhda
 
+LEAST_LENGTH = 1e-6
+"""The floor on a length in the cosine. Dropout makes some embeddings exactly zero."""
+
 
 class Network(nn.Module):
-    """``encoder()`` gives circRNA and disease embeddings; ``rows`` is each circRNA's row there."""
+    """``encoder()`` gives the embeddings of all circRNAs and of all diseases."""
 
-    def __init__(self, encoder: nn.Module, rows: Ints, model: Mhda) -> None:
+    def __init__(self, encoder: nn.Module, model: Mhda, rng: Generator) -> None:
         super().__init__()
         self.encoder = encoder
-        self.decoder = Decoder(model)
-        self.rows = rows
+        self.decoder = Decoder(model, rng)
         self.model = model
 
-    def locate(self, pairs: Pairs) -> Tensor:
-        """Restate (circRNA, disease) pairs as rows of the embeddings, on the network's device."""
-        located = torch.tensor(pairs, dtype=torch.int64)
-        located[:, 0] = torch.tensor(self.rows[pairs[:, 0]])
-        return located.to(next(self.parameters()).device)
-
     def embed(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the embeddings of both ends of located pairs."""
+        """Return the embeddings of both ends of (circRNA, disease) pairs."""
         circrnas, diseases = self.encoder()
         return circrnas.index_select(0, pairs[:, 0]), diseases.index_select(0, pairs[:, 1])
 
@@ -34,19 +30,26 @@ class Network(nn.Module):
         logits: Tensor = self.decoder(*self.embed(pairs))
         return logits
 
-    def loss(self, pairs: Tensor, labels: Tensor) -> Tensor:
-        """Equation 24 for 0/1 ``labels``, less the L2 term, which the optimiser adds."""
-        ends = self.embed(pairs)
-        smoothing = self.model.label_smoothing
-        reconstruction = functional.binary_cross_entropy_with_logits(
-            self.decoder(*ends), labels * (1 - smoothing) + smoothing / 2
-        )
-        return reconstruction + self.model.contrastive_weight * contrastive_loss(*ends, labels)
+    def loss(self, links: Tensor, negatives: Tensor, contrasted: Tensor) -> Tensor:
+        """Equation 24 for a batch, less the L2 term, which the optimiser adds.
+
+        ``contrasted`` are the unknown pairs of the contrastive term.
+        """
+        circrnas, diseases = self.embed(torch.cat([negatives, links, contrasted]))
+        first, end = len(negatives), len(negatives) + len(links)
+        logits = self.decoder(circrnas[:end], diseases[:end])
+        targets = torch.full_like(logits, self.model.label_smoothing / 2)
+        targets[first:] = 1 - self.model.label_smoothing / 2
+        entropy = functional.binary_cross_entropy_with_logits(logits, targets)
+        contrast = contrastive_loss(circrnas[first:], diseases[first:], len(links))
+        return entropy.add(contrast, alpha=self.model.contrastive_weight)
 
 
-def contrastive_loss(circrnas: Tensor, diseases: Tensor, labels: Tensor) -> Tensor:
-    """Equation 23. A class with no pair adds nothing."""
-    cosines = functional.cosine_similarity(circrnas, diseases)
-    classes = torch.stack([labels, 1 - labels])
-    errors = torch.stack([1 - cosines, cosines.relu()]).square()
-    return (errors * (classes / classes.sum(1, keepdim=True).clamp(min=1))).sum()
+def contrastive_loss(circrnas: Tensor, diseases: Tensor, links: int) -> Tensor:
+    """Equation 23, where the first ``links`` pairs are links. A class with no pair adds nothing."""
+    lengths = [each.norm(dim=1).clamp(min=LEAST_LENGTH) for each in (circrnas, diseases)]
+    cosines = (circrnas * diseases).sum(1) / (lengths[0] * lengths[1])
+    linked, unknown = cosines.tensor_split([links])
+    misses, hits = 1 - linked, unknown.relu()
+    loss: Tensor = misses.dot(misses) / max(links, 1) + hits.dot(hits) / max(len(hits), 1)
+    return loss

@@ -1,40 +1,14 @@
-"""Graph attention (Velickovic et al., 2018) on fixed sparse graphs, in plain torch."""
+"""The parts of graph attention (Velickovic et al., 2018) on fixed sparse graphs."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any
 
 import torch
-from scipy.sparse import block_diag, csr_array
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional
 
-Scoring: TypeAlias = Literal["additive", "dot", "mean"]
 NEGATIVE_SLOPE = 0.2
-
-
-class Graph(NamedTuple):
-    """Two sparse target x source matrices with entries in the same places.
-
-    Attributes:
-        counts: the number of parallel edges, so one source can stand for many identical nodes.
-        weights: a factor on each message, applied after the softmax as in DGL's ``GATConv``.
-    """
-
-    counts: csr_array
-    weights: csr_array
-
-
-class Features(Protocol):
-    """A node x feature matrix: a tensor, or anything else that can multiply one."""
-
-    def __matmul__(self, weight: Tensor, /) -> Tensor: ...
-
-
-def side_by_side(graphs: Sequence[Graph]) -> Graph:
-    """Join graphs into one, with the nodes of each after those of the one before."""
-    blocks = (block_diag(matrices, format="csr") for matrices in zip(*graphs, strict=True))
-    return Graph(*(csr_array(each).sorted_indices() for each in blocks))
 
 
 def edge_softmax(logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
@@ -124,61 +98,3 @@ class _AlongReversedEdges(torch.autograd.Function):
 def _weighted_sums(values: Tensor, rows: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
     # Unlike a gather and a scatter, this never holds one row of values per edge.
     return functional.embedding_bag(rows, values, starts, mode="sum", per_sample_weights=weights)
-
-
-class GraphAttention(nn.Module):
-    """One independent attention layer for each of several graphs on the same nodes.
-
-    The result has shape (nodes, graphs, width), with the heads side by side. A node that no
-    edge reaches gets the bias. ``additive`` scoring is that of GAT; ``dot`` is the scaled dot
-    product of both ends' projections, and ``mean`` weighs all neighbours alike.
-    """
-
-    log_counts: Tensor
-
-    def __init__(
-        self,
-        graphs: Sequence[Graph],
-        features: int,
-        width: int,
-        heads: int = 1,
-        scoring: Scoring = "additive",
-    ) -> None:
-        super().__init__()
-        self.scoring = scoring
-        self.channels = len(graphs) * heads
-        # Each head of each graph is a block of one large graph, so all are computed at once.
-        blocks = [graph for graph in graphs for _ in range(heads)]
-        counts, weights = side_by_side(blocks)
-        self.edges = Edges(weights)
-        log_counts = torch.tensor(counts.data, dtype=self.edges.entries.dtype).log()
-        self.register_buffer("log_counts", log_counts, persistent=False)
-        self.weight = _glorot(features + width, features, len(graphs) * width)
-        self.bias = nn.Parameter(torch.zeros(len(graphs), width))
-        if scoring == "additive":
-            head_width = width // heads
-            self.source_and_target = _glorot(width + head_width, self.channels, 2, head_width)
-
-    def forward(self, features: Features) -> Tensor:
-        projected = (features @ self.weight).unflatten(1, (self.channels, -1)).transpose(0, 1)
-        values = projected.flatten(0, 1).contiguous()
-        logits = self._logits(projected, values) + self.log_counts
-        attention = edge_softmax(logits, self.edges.targets, len(values))
-        totals = self.edges.total(values, attention * self.edges.entries).view(projected.shape)
-        return totals.transpose(0, 1).reshape(-1, *self.bias.shape) + self.bias
-
-    def _logits(self, projected: Tensor, values: Tensor) -> Tensor:
-        sources, targets = self.edges.sources, self.edges.targets
-        if self.scoring == "mean":
-            return values.new_zeros(len(sources))
-        if self.scoring == "dot":
-            products = values.index_select(0, sources) * values.index_select(0, targets)
-            return products.sum(1) / math.sqrt(values.shape[1])
-        as_source, as_target = (self.source_and_target @ projected.mT).unbind(1)
-        sums = as_source.flatten().gather(0, sources) + as_target.flatten().gather(0, targets)
-        return functional.leaky_relu(sums, NEGATIVE_SLOPE)
-
-
-def _glorot(fans: int, *shape: int) -> nn.Parameter:
-    """Glorot's normal draw with the gain of ReLU; ``fans`` is inputs plus outputs of one layer."""
-    return nn.Parameter(torch.randn(shape) * math.sqrt(4 / fans))

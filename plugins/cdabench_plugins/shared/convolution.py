@@ -76,12 +76,16 @@ class Dropout(nn.Module):
         """Draw 0 for a dropped value and ``1 / (1 - rate)`` for a kept one."""
         size = math.prod(shape)
         if self._threshold == 2**15:
-            kept = np.unpackbits(self._words(size).view(np.uint8), count=size).view(np.bool_)
+            kept = np.unpackbits(random_words(self._rng, size).view(np.uint8), count=size).view(
+                np.bool_
+            )
         else:
-            kept = self._words(16 * size).view(np.uint16)[:size] >= self._threshold
+            kept = random_words(self._rng, 16 * size).view(np.uint16)[:size] >= self._threshold
         mask = kept.astype(np.float32).reshape(shape)
         mask *= self._scale
         return torch.from_numpy(mask).to(device, torch.get_default_dtype())
 
-    def _words(self, bits: int) -> NDArray[np.uint64]:
-        return self._rng.integers(2**64, size=-(-bits // 64), dtype=np.uint64)
+
+def random_words(rng: Generator, bits: int) -> NDArray[np.uint64]:
+    """Draw at least this many random bits."""
+    return rng.integers(2**64, size=-(-bits // 64), dtype=np.uint64)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cdabench.audits.mistakes import CONDITIONS, Mistakes
+from cdabench.audits.mistakes import CONDITIONS, Mistake, Mistakes
 from cdabench.audits.rewiring import rewire
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
@@ -24,22 +25,33 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN = ("auc", "aupr", "f1", "mcc", "auc_all", "matched_auc")
+NOTABLE = 0.02
+"""The smallest change of AUC that is worth a mention, about the noise of five folds."""
 
 
 @dataclass(frozen=True)
 class Audit:
-    """The runs of an audit. ``leaky`` has one for each of ``CONDITIONS``, in order."""
+    """The runs of an audit. ``leaky`` has one for each of ``CONDITIONS``, in order.
+
+    ``smallest`` holds the runs that reach the published figure with the fewest mistakes.
+    """
 
     safe: Record
     leaky: tuple[Record, ...]
     rewired: Record
     controls: tuple[Record, ...]
+    smallest: tuple[Record, ...]
 
     def rows(self) -> list[dict[str, Any]]:
         """Return a row for each condition, each control and the published figures."""
         runs = [
             ("safe", "safe", self.safe),
             *(("mistake", str(record.mistake), record) for record in self.leaky),
+            *(
+                ("mistake", str(r.mistake), r)
+                for r in self.smallest
+                if r not in (self.safe, *self.leaky)
+            ),
             ("rewired", "safe, on rewired links", self.rewired),
             *(("control", record.label, record) for record in self.controls),
         ]
@@ -86,12 +98,46 @@ def audit_records(
         np.arange(size) if places is None else np.argsort(places, kind="stable")
         for size, places in zip(data.shape, (data.file_rows, data.file_columns), strict=True)
     )
-    leaky = [Job(model, setting, mistakes=Mistakes(made, (rows, columns))) for made in CONDITIONS]
+    folder = workspace_path(workspace) / "audits"
+
+    def leaky(sets: Iterable[tuple[Mistake, ...]]) -> list[Job]:
+        return [Job(model, setting, mistakes=Mistakes(made, (rows, columns))) for made in sets]
+
     rewired = Job(model, replace(setting, split=split(rewire(data, seed), "5fold", seed=seed)))
-    first, second, *rest = execute(
-        [safe, rewired, *leaky, *controls], workspace_path(workspace) / "audits", options
+    first, second, *rest = execute([safe, rewired, *leaky(CONDITIONS), *controls], folder, options)
+    tried = dict(zip([(), *CONDITIONS], [first, *rest], strict=False))
+    smallest = _smallest(tried, lambda sets: execute(leaky(sets), folder, options))
+    count = len(CONDITIONS)
+    return Audit(first, tuple(rest[:count]), second, tuple(rest[count:]), smallest)
+
+
+def target_metric(record: Record) -> str | None:
+    """Name the published figure that an audit tries to reach."""
+    return next(
+        (each for each in ("auc", "auc_all", "mcc") if each in record.model.published), None
     )
-    return Audit(first, tuple(rest[: len(leaky)]), second, tuple(rest[len(leaky) :]))
+
+
+def _smallest(
+    tried: dict[tuple[Mistake, ...], Record],
+    run: Callable[[list[tuple[Mistake, ...]]], list[Record]],
+) -> tuple[Record, ...]:
+    """Given a set of mistakes that reaches the published figure, try all smaller ones by size."""
+
+    def reaches(record: Record) -> bool:
+        metric = target_metric(record)
+        return bool(
+            metric and (record.mean(metric) or 0) >= record.model.published[metric] - NOTABLE
+        )
+
+    known = min((len(made) for made, record in tried.items() if reaches(record)), default=-1)
+    for size in range(known + 1):
+        sets = list(combinations(Mistake, size))
+        if size < known and (new := [made for made in sets if made not in tried]):
+            tried = tried | dict(zip(new, run(new), strict=True))
+        if found := tuple(tried[made] for made in sets if made in tried and reaches(tried[made])):
+            return found
+    return ()
 
 
 def audit(model: ModelLike, dataset: DatasetLike, **options: Any) -> pd.DataFrame:

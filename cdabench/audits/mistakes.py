@@ -26,7 +26,7 @@ CONDITIONS: dict[tuple[Mistake, ...], str] = {
     (Mistake.SIMILARITIES, Mistake.GRAPH): "full matrix in similarities and graph",
     tuple(Mistake): "all of these mistakes",
 }
-"""What an audit tries. The first two mistakes usually come together."""
+"""What every audit tries. The first two mistakes usually come together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Mistakes:
     file_order: tuple[Ints, Ints]
 
     def __str__(self) -> str:
-        return CONDITIONS[self.made]
+        return CONDITIONS.get(self.made) or " + ".join(self.made)
 
     @property
     def identity(self) -> str:

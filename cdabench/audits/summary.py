@@ -1,10 +1,7 @@
 """An audit in plain words."""
 
-from cdabench.audits.conditions import Audit
+from cdabench.audits.conditions import NOTABLE, Audit, target_metric
 from cdabench.stats.inference import ALPHA, CHANCE, against_chance
-
-NOTABLE = 0.02
-"""The smallest change of AUC that is worth a mention, about the noise of five folds."""
 
 
 def summary(audit: Audit) -> str:
@@ -53,20 +50,18 @@ def _inflation(audit: Audit, safe: float) -> str:
 
 def _published(audit: Audit) -> str:
     model = audit.safe.model
-    metric = next((name for name in ("auc", "auc_all", "mcc") if name in model.published), None)
+    metric = target_metric(audit.safe)
     if metric is None:
         return ""
     target = model.published[metric]
     text = f"The published {metric} of {target:.4f}"
     text += "" if model.published_on_this_data else ", which is for other data,"
-    reached = [
-        record.mistake or "the safe protocol"
-        for record in (audit.safe, *audit.leaky)
-        if (record.mean(metric) or 0) >= target - NOTABLE
-    ]
-    if not reached:
+    if not audit.smallest:
         return f"{text} is not reached under any of these conditions."
+    if audit.smallest[0] is audit.safe:
+        return f"{text} is reached, to within {NOTABLE}, with no mistake."
+    sets = "; or ".join(f"{each.mistake} ({each.mean(metric):.3f})" for each in audit.smallest)
     return (
-        f"{text} is reached, to within {NOTABLE}, with: {'; '.join(reached)}. "
-        "That describes this implementation, not how the paper got its figure."
+        f"{text} is reached, to within {NOTABLE}, with {sets}, and with no smaller set of "
+        "mistakes. That describes this implementation, not how the paper got its figure."
     )

@@ -54,3 +54,22 @@ def test_row_order_and_picking_on_test_reach_a_model(real_data):
 
     assert auc(Mistake.FILE_ORDER) > auc() + 0.05
     assert auc(Mistake.PICKED_ON_TEST) == 1
+
+
+class NeedsTwoLeaks(cdabench.Model):
+    """Knows its training links, and those in both the graph and the validation pairs."""
+
+    name = "needs-two-leaks"
+    published = (cdabench.Published({"auc": 0.99}, "demo", "5-fold"),)
+
+    def score(self, view, rng):
+        scores = np.zeros(view.shape)
+        scores[tuple(np.concatenate([view.positives, view.validation_pairs]).T)] = 1
+        return scores * view.links
+
+
+def test_the_audit_finds_the_smallest_set_that_reaches_a_published_figure():
+    found = cdabench.audit(NeedsTwoLeaks, "demo")
+    pair = "test links left in the graph + epoch and threshold picked on test"
+    assert list(found.condition[found.auc == 1]) == ["all of these mistakes", pair]
+    assert f"with {pair} (1.000), and with no smaller set" in found.attrs["summary"]

@@ -24,7 +24,10 @@ class CdLnlp(Model):
     """
 
     name = "cd-lnlp"
-    citation = "Zhang et al. CD-LNLP. IEEE Access 7, 2019. doi:10.1109/ACCESS.2019.2920942."
+    citation = (
+        "Zhang et al. Predicting circRNA-disease associations through linear neighborhood label "
+        "propagation method. IEEE Access 7, 2019. doi:10.1109/ACCESS.2019.2920942"
+    )
     fidelity = "authors' code"
     published = (
         Published(

@@ -24,7 +24,10 @@ class IcircdaMf(Model):
     """
 
     name = "icircda-mf"
-    citation = "Wei, Liu. iCircDA-MF. Briefings in Bioinformatics 21(4):1356-1367."
+    citation = (
+        "Wei, Liu. iCircDA-MF: identification of circRNA-disease associations based on matrix "
+        "factorization. Briefings in Bioinformatics 21(4):1356-1367, 2020."
+    )
     fidelity = "reconstructed"
     quick = {"rank": 8, "rounds": 10}
     search_space = {

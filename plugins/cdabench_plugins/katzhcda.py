@@ -23,7 +23,10 @@ class Katzhcda(Model):
     """
 
     name = "katzhcda"
-    citation = "Fan et al. KATZHCDA. 2018. PMC6299360."
+    citation = (
+        "Fan et al. Prediction of circRNA-disease associations using KATZ model based on "
+        "heterogeneous networks. 2018. PMC6299360"
+    )
     fidelity = "reconstructed"
     published = (
         Published({"auc": 0.7936}, "the authors' matrix", "5-fold"),

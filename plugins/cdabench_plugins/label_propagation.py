@@ -21,7 +21,7 @@ class LabelPropagation(Model):
     name = "label-propagation"
     citation = (
         "Zhou, Bousquet, Lal, Weston, Schölkopf. Learning with local and global consistency. "
-        "NIPS 16, 2004."
+        "NIPS 16:321-328, 2004."
     )
     fidelity = "reconstructed"
     search_space = {"alpha": Range(0.01, 0.99)}

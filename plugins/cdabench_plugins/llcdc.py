@@ -25,8 +25,9 @@ class Llcdc(Model):
 
     name = "llcdc"
     citation = (
-        "Ge, Yang, Gang, Fan, Zhao. LLCDC. Genomics 112(2):1335-1342. "
-        "doi:10.1016/j.ygeno.2019.08.001."
+        "Ge, Yang, Gang, Fan, Zhao. Predicting human disease-associated circRNAs based on "
+        "locality-constrained linear coding. Genomics 112(2):1335-1342. "
+        "doi:10.1016/j.ygeno.2019.08.001"
     )
     fidelity = "reconstructed"
     published = (Published({"auc": 0.9177}, "the authors' matrix", "5-fold"),)

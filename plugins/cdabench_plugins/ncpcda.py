@@ -26,8 +26,9 @@ class Ncpcda(Model):
     name = "ncpcda"
     optional_inputs = ("semantics",)
     citation = (
-        "NCPCDA: network consistency projection for circRNA-disease association prediction. "
-        "2019. doi:10.1039/C9RA06133A."
+        "Li, Yue, Liang, Xiao, Ding, Luo. NCPCDA: network consistency projection for "
+        "circRNA-disease association prediction. RSC Advances 9(57):33222-33228, 2019. "
+        "doi:10.1039/C9RA06133A"
     )
     fidelity = "authors' code"
     published = (

@@ -26,7 +26,11 @@ class Rnmflp(Model):
 
     name = "rnmflp"
     optional_inputs = ("semantics",)
-    citation = "Peng et al. RNMFLP. Briefings in Bioinformatics 23(5), bbac155, 2022."
+    citation = (
+        "Peng et al. RNMFLP: predicting circRNA-disease associations based on robust nonnegative "
+        "matrix factorization and label propagation. Briefings in Bioinformatics 23(5):bbac155, "
+        "2022. doi:10.1093/bib/bbac155"
+    )
     fidelity = "authors' code"
     quick = {"rank": 8}
     search_space = {

@@ -21,13 +21,18 @@ class Rwr(Model):
     """
 
     name = "rwr"
-    citation = "As run by Lan et al. Briefings in Bioinformatics 24(1), bbac613, 2023."
+    citation = (
+        "As run by Lan, Dong, Zhang, Li, Chen, Liu, Wang, Chen. Benchmarking of computational "
+        "methods for predicting circRNA-disease associations. Briefings in Bioinformatics "
+        "24(1):bbac613, 2023. doi:10.1093/bib/bbac613"
+    )
     fidelity = "reconstructed"
     published = (
         Published(
             {"rank_auc": 0.8045},
             "CircR2Disease, 533 x 89",
-            "5-fold, kernels rebuilt in each fold; recorded in the code of Lan et al.",
+            "5-fold, kernels rebuilt in each fold; recorded in the code of Lan et al., and not "
+            "checked against their paper",
         ),
     )
     search_space = {"jump": Range(0.05, 0.95), "restart": Range(0.05, 0.95)}

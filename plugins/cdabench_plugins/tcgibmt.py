@@ -59,13 +59,17 @@ class Tcgibmt(Model):
     """
 
     name = "tcgibmt"
-    citation = "TCGIBMT, as defined by the program at github.com/Skyrocket-lty/TCGIBMT (ac8df92)."
+    citation = (
+        "TCGIBMT, as defined by the program at github.com/Skyrocket-lty/TCGIBMT (ac8df92). "
+        "We did not find its paper."
+    )
     fidelity = "authors' code"
     published = (
         Published(
             {"auc_all": 0.9357, "aupr_all": 0.0838},
             "CircR2Disease, 533 x 89",
-            "5-fold against all unknown pairs; similarities from all links",
+            "As quoted by the MHDA paper. The code uses 5 folds against all unknown pairs, and "
+            "similarities from all links",
         ),
     )
     quick = {"passes": 1}

@@ -21,8 +21,8 @@ class BiSgtar(Model):
     name = "bi-sgtar"
     citation = (
         "Li, Chen, Liu, Pan, Zhang. Bi-SGTAR: A simple yet efficient model for circRNA-disease "
-        "association prediction based on known association pair only. Knowledge-Based Systems, "
-        "2024, 111622."
+        "association prediction based on known association pair only. Knowledge-Based Systems "
+        "291:111622, 2024."
     )
     fidelity = "authors' code"
     published = (

@@ -33,7 +33,7 @@ class Crpgcn(Model):
     name = "crpgcn"
     citation = (
         "Ma, Kuang, Deng. CRPGCN: predicting circRNA-disease associations using graph "
-        "convolutional network based on heterogeneous network. BMC Bioinformatics, 2021. "
+        "convolutional network based on heterogeneous network. BMC Bioinformatics 22:551, 2021. "
         "doi:10.1186/s12859-021-04467-z"
     )
     fidelity = "authors' code"

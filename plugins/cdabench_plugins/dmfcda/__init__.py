@@ -34,7 +34,8 @@ class Dmfcda(Model):
     name = "dmfcda"
     citation = (
         "Lu, Zeng et al. Deep matrix factorization improves prediction of human circRNA-disease "
-        "associations. IEEE Journal of Biomedical and Health Informatics."
+        "associations. IEEE Journal of Biomedical and Health Informatics, 2021. IEEE document "
+        "9107417."
     )
     fidelity = "reconstructed"
     quick = {"epochs": 1}

@@ -22,8 +22,8 @@ class Gamclda(Model):
     name = "gamclda"
     optional_inputs = ("semantics",)
     citation = (
-        "Wu, Lan, Chen, Dong, Liu, Peng. Inferring LncRNA-disease associations based on graph "
-        "autoencoder matrix completion. Computational Biology and Chemistry 87:107282, 2020."
+        "Wu, Lan, Chen et al. Inferring LncRNA-disease associations based on graph autoencoder "
+        "matrix completion. Computational Biology and Chemistry 87:107282, 2020."
     )
     fidelity = "authors' code"
     quick = {"epochs": 5, "projection": 16}

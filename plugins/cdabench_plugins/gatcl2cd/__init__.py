@@ -37,7 +37,7 @@ class Gatcl2cd(Model):
     citation = (
         "Peng, Yang, Chen, Liu. Predicting CircRNA-Disease Associations via Feature Convolution "
         "Learning with Heterogeneous Graph Attention Network. IEEE Journal of Biomedical and "
-        "Health Informatics 27(6), 2023. doi:10.1109/JBHI.2023.3260863"
+        "Health Informatics, 2023. doi:10.1109/JBHI.2023.3260863"
     )
     fidelity = "authors' code"
     published = (

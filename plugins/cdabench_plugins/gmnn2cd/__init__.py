@@ -28,8 +28,9 @@ class Gmnn2cd(Model):
 
     name = "gmnn2cd"
     citation = (
-        "Niu et al. GMNN2CD: identification of circRNA-disease associations based on variational "
-        "inference and graph Markov neural networks. Bioinformatics 38(8):2246, 2022."
+        "Niu, Zou, Wang. GMNN2CD: identification of circRNA-disease associations based on "
+        "variational inference and graph Markov neural networks. Bioinformatics 38(8):2246-2253, "
+        "2022."
     )
     fidelity = "authors' code"
     quick = {"epochs": 3, "hidden": 16}

@@ -47,9 +47,9 @@ class Kgetcda(KnowledgeGraphModel):
     name = "kgetcda"
     optional_inputs = ("lncrnas", "semantics")
     citation = (
-        "Wu, Ning, Ding, Wang, Peng, Fu. KGETCDA: an efficient representation learning framework "
-        "based on knowledge graph encoder from transformer for predicting circRNA-disease "
-        "associations. Briefings in Bioinformatics, 2023. doi:10.1093/bib/bbad292"
+        "Wu et al. KGETCDA: an efficient representation learning framework based on knowledge "
+        "graph encoder from transformer for predicting circRNA-disease associations. Briefings in "
+        "Bioinformatics 24(5):bbad292, 2023. doi:10.1093/bib/bbad292"
     )
     fidelity = "reconstructed"
     quick = {"epochs": 2, "triple_steps": 1, "classifier_epochs": 2}

@@ -31,8 +31,8 @@ class Rgcn(Model):
     name = "rgcn"
     optional_inputs = ("mirnas", "lncrnas")
     citation = (
-        "Schlichtkrull et al. (2018). Modeling Relational Data with Graph Convolutional Networks. "
-        "ESWC. arXiv:1703.06103"
+        "Schlichtkrull et al. Modeling Relational Data with Graph Convolutional Networks. ESWC, "
+        "LNCS 10843:593-607, 2018. doi:10.1007/978-3-319-93417-4_38"
     )
     fidelity = "reconstructed"
     quick = {"epochs": 3}

@@ -10,7 +10,8 @@ class GipRidge(Model):
 
     citation = (
         "van Laarhoven, Nabuurs, Marchiori. Gaussian interaction profile kernels for predicting "
-        "drug-target interaction. Bioinformatics, 2011."
+        "drug-target interaction. Bioinformatics 27(21):3036-3043, 2011. "
+        "doi:10.1093/bioinformatics/btr500"
     )
     fidelity = "reconstructed"
     search_space = {"sigma": Range(0.01, 100.0, log=True)}

@@ -226,3 +226,16 @@ def test_the_plain_leaderboard_loads_no_heavy_library(cli, keep):
     loaded = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
     assert "click" in loaded
     assert not loaded & {"matplotlib", "jinja2", "pandas"}
+
+
+def test_variants_with_the_same_figures_are_called_one_model(write, keep):
+    keep(
+        copy("gip-rls", changed={"sigma": 8.0}, **HERE),
+        copy("gip-rls", changed={"sigma": 0.25}, **HERE),
+        copy("gip-rls", changed={"sigma": 4.0}, **HERE).model_copy(
+            update={"metrics": copy("null-random").metrics}
+        ),
+    )
+    text = " ".join(cdabench.render_leaderboard(cdabench.suite_report(write(SUITE))).split())
+    (note,) = re.findall(r"so one model: (.*?)\. ", text)
+    assert note == "gip-rls [sigma=0.25]; gip-rls [sigma=8.0]"

@@ -106,5 +106,15 @@ def notes(panel: Panel) -> list[str]:
         *(f"Labels leave out default values, here {label}." for label in panel.defaults),
         *(f"* Not comparable ({why}): {'; '.join(labels)}." for why, labels in starred.items()),
         *others,
+        *(f"Equal in every fold, so one model: {'; '.join(each)}." for each in _twins(panel)),
         *(f"{status}: {'; '.join(labels)}. {why}" for (status, why), labels in absent.items()),
     ]
+
+
+def _twins(panel: Panel) -> list[list[str]]:
+    """Gather the variants of a model that gave the very same figures."""
+    labels: dict[object, list[str]] = defaultdict(list)
+    for record in (row.record for row in panel.rows):
+        figures = (tuple(metric.folds) for metric in record.metrics.values())
+        labels[record.model.name, *figures].append(record.label)
+    return [each for each in labels.values() if len(each) > 1]

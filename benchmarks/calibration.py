@@ -12,9 +12,12 @@ import timing  # noqa: F401  # isort: skip
 import numpy as np
 
 import cdabench
-from cdabench.runs.job import Job
-from cdabench.runs.recording import summarise
-from cdabench.runs.setting import make_setting
+from cdabench import split
+from cdabench.metrics.resamples import clusterings
+from cdabench.records.schema import FoldPart
+from cdabench.runs.description import model_part
+from cdabench.runs.summary import new_record
+from cdabench.runs.task import FoldResult, measure
 from cdabench.stats.inference import ALPHA, against_chance
 
 
@@ -34,16 +37,20 @@ class HostGene(cdabench.Model):
 
 def record_of(model, setting):
     """Run a model in this process."""
-    job = Job(cdabench.get_model(model), setting)
-    results = [job.task(fold, "cpu")()[0] for fold in setting.split.folds]
-    return job.record("finished", **summarise(results, setting))
+    model, results = cdabench.get_model(model), []
+    for fold in setting.folds:
+        scores = model.score(fold.view(setting.dataset.side, model.used_inputs()), fold.rng())
+        measured = measure(fold.restore(scores), fold, clusterings(setting))
+        results.append(FoldResult(FoldPart(repeat=fold.repeat, number=fold.number), *measured))
+    part = model_part(model, setting.dataset, 0, model.name)
+    return new_record(part.label, part, setting, "finished", results)
 
 
 def calibrate(dataset, protocol, rewirings):
     """Return, by model, the shares of rewirings in which the test fires and 0.5 is covered."""
     outcomes = {"gip-rls": [], "host-gene": []}
     for seed in range(rewirings):
-        setting = make_setting(cdabench.rewire(dataset, seed), protocol, seed=seed)
+        setting = split(cdabench.rewire(dataset, seed), protocol, seed=seed)
         for model in (cdabench.get_model("gip-rls"), HostGene()):
             found = against_chance(record_of(model, setting))
             outcomes[model.name].append((found.p < ALPHA, found.low <= 0.5 <= found.high))

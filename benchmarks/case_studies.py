@@ -4,7 +4,7 @@ python benchmarks/case_studies.py
 """
 
 import cdabench
-from cdabench.reports.text import markdown_table
+from cdabench.text import markdown_table
 
 LATER = ("circr2disease-v2", "mndr")
 STUDIES = (

@@ -14,8 +14,8 @@ from timing import cpu_seconds  # isort: skip
 import numpy as np
 
 import cdabench
-from cdabench.reports.text import markdown_table
 from cdabench.testing import measure_fold
+from cdabench.text import markdown_table
 from circrank_data import mndr_only, past
 
 V2 = "circr2disease-v2"

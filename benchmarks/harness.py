@@ -17,9 +17,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import cdabench
 from calibration import record_of
+from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
-from cdabench.runs.setting import make_setting
-from cdabench.runs.store import write_record
+from cdabench.records.store import write_record
 
 
 def command_seconds(*arguments):
@@ -78,7 +78,7 @@ def main():
         "import numpy",
         importing("numpy"),
     )
-    setting = make_setting("circr2disease-v2", "by-study")
+    setting = split("circr2disease-v2", "by-study")
     report(
         "Board of 30 models, with tests",
         board_seconds(setting, 1, 30),

@@ -79,3 +79,10 @@ def fingerprint(*parts: object) -> str:
 def generator(*names: int | str) -> np.random.Generator:
     """Return a random generator that depends on ``names`` and on nothing else."""
     return np.random.default_rng(int(fingerprint(*names), 16))
+
+
+def distinct_rows(matrix: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return the first of each set of identical rows, in order, and the set of each row."""
+    seen: dict[bytes, int] = {}
+    earliest = [seen.setdefault(row.tobytes(), index) for index, row in enumerate(matrix)]
+    return np.unique(earliest, return_inverse=True)

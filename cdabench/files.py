@@ -1,9 +1,10 @@
 """Where the workspace and cache are, and writing files so that a reader never sees half of one."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -40,3 +41,17 @@ def cache_path() -> Path:
     """Return ``$CDABENCH_CACHE``, else the user's cache folder. All in it can be made again."""
     chosen = os.environ.get("CDABENCH_CACHE") or platformdirs.user_cache_dir("cdabench")
     return Path(chosen).expanduser().resolve()
+
+
+def checksum(path: Path) -> str:
+    """Return a file's SHA-256."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def locked(path: Path) -> AbstractContextManager[object]:
+    """Keep other processes from making ``path`` at the same time."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(path.with_name(f"{path.name}.lock"))

@@ -7,11 +7,10 @@ import re
 from pathlib import Path
 
 import cdabench
-from cdabench.reports.durations import duration
+from cdabench.records.shipped import shipped_records
 from cdabench.reports.model_page import inputs_text, model_page
-from cdabench.reports.text import markdown_table
-from cdabench.runs.shipped import shipped_records
-from cdabench.runs.suite_file import read_suite
+from cdabench.suites.schema import read_suite
+from cdabench.text import duration, markdown_table
 
 INDEX = """\
 # Models

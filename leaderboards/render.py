@@ -8,10 +8,10 @@ import tempfile
 from pathlib import Path
 
 import cdabench
+from cdabench.records.shipped import OFFICIAL, shipped_suites
 from cdabench.reports.published import claim
 from cdabench.reports.render import interval
-from cdabench.reports.text import markdown_table
-from cdabench.runs.shipped import OFFICIAL, shipped_suites
+from cdabench.text import markdown_table
 
 ROOT = Path(__file__).parents[1]
 HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)

@@ -5,12 +5,12 @@ import uuid
 from functools import cache
 from pathlib import Path
 
+from cdabench import split
+from cdabench.models.registry import configure
 from cdabench.reports.board import make_tables
-from cdabench.runs.api import configure
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job
-from cdabench.runs.options import Execution
-from cdabench.runs.setting import make_setting
+from cdabench.workers.execution import Execution
 
 HOSTILE = (
     '<img src=x onerror="alert(1)">',
@@ -24,7 +24,7 @@ HOSTILE = (
 @cache
 def real():
     """The records of gip-rls and two controls on demo, by name."""
-    setting = make_setting("demo")
+    setting = split("demo")
     jobs = [Job(model, setting) for model in configure("gip-rls,null-orphan,null-random", {})]
     with tempfile.TemporaryDirectory() as folder:
         return {record.label: record for record in execute(jobs, Path(folder), Execution(jobs=1))}
@@ -38,9 +38,10 @@ def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=N
         data = data.model_copy(update={"name": dataset, "fingerprint": dataset, "synthetic": False})
     if protocol:
         split = split.model_copy(update={"protocol": protocol, "fingerprint": protocol})
-    options = {"dataset": data.name, "protocol": split.protocol}
+    options = split.options.model_copy(update={"dataset": data.name, "protocol": split.protocol})
     fields = {
         "id": uuid.uuid4().hex,
+        "key": uuid.uuid4().hex,
         "model": base.model.model_copy(update={"name": name, **model}),
         "dataset": data,
         "split": split.model_copy(update={"options": options}),

@@ -3,7 +3,6 @@
 import os
 import re
 import runpy
-import shlex
 import shutil
 import subprocess
 import sys
@@ -14,22 +13,10 @@ import pytest
 
 import cdabench
 from cdabench.cli import main
+from examples import blocks, commands, run_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def blocks(page):
-    """Yield the language, the mark after it, and the code of each fenced block."""
-    text = page.read_text(encoding="utf-8")
-    yield from re.findall(r"^```(\w*) ?(.*)\n((?:.*\n)*?)```$", text, re.MULTILINE)
-
-
-def commands(code):
-    for line in code.replace("\\\n", " ").splitlines():
-        for part in line.split("&&"):
-            if part.strip().startswith("cdabench "):
-                yield shlex.split(part, comments=True)[1:]
 
 
 def files_of(name):
@@ -55,13 +42,7 @@ def test_every_command_in_the_docs_parses_and_every_command_is_in_the_docs():
     "page", [page for page in PAGES if " tested\n" in page.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_examples_run(page, cli, tmp_path):
-    for language, mark, code in blocks(page):
-        if mark.startswith("file="):
-            (tmp_path / mark[5:]).write_text(code)
-        elif mark == "tested" and language == "python":
-            assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
-        elif mark == "tested":
-            assert all(cli(*words).stdout for words in commands(code))
+    run_examples(page, cli, tmp_path)
 
 
 def test_links_between_pages_lead_somewhere():

@@ -1,5 +1,6 @@
 """The shipped records, and the boards that are rendered from them."""
 
+import json
 import runpy
 from pathlib import Path
 
@@ -7,10 +8,10 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.runs.shipped import shipped_records, shipped_suites
-from cdabench.runs.store import read_record
-from cdabench.runs.suite_file import read_suite
-from cdabench.runs.suites import suite_jobs
+import golden
+from cdabench.records.shipped import shipped_records, shipped_suites
+from cdabench.suites.expansion import suite_jobs
+from cdabench.suites.schema import read_suite
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,7 +25,7 @@ def test_the_committed_boards_are_what_the_records_render():
 @pytest.mark.parametrize("suite", shipped_suites())
 def test_each_run_of_a_suite_has_one_record_on_todays_data_and_split(suite, real_data):
     planned = [
-        (job.part.label, job.setting.dataset.fingerprint, job.setting.split.fingerprint)
+        (job.part.label, job.split.dataset.fingerprint, job.split.fingerprint)
         for job in suite_jobs(read_suite(suite))
     ]
     records = shipped_records(suite)
@@ -56,8 +57,18 @@ def test_an_own_run_is_ranked_among_the_official_ones(real_data, cli):
     assert board["rank"]["votes"] > 1
 
 
-def test_a_record_of_format_1_opens_whole():
-    path = ROOT / "tests/formats/record-1.json"
-    record = read_record(path)
-    assert record.model_dump_json() == path.read_text("utf-8").strip()
-    assert record.command == "cdabench run --model gip-rls --dataset demo --protocol temporal"
+@pytest.mark.parametrize(("label", "part"), golden.variants().items(), ids=golden.variants())
+def test_a_shipped_record_is_of_the_model_as_it_is_today(label, part):
+    model = cdabench.get_model(part.name, **part.changed)
+    if model.unavailable():
+        pytest.skip("needs an extra")
+    assert (part.version, part.params) == (model.version, model.model_dump(mode="json"))
+    expected = json.loads(golden.FILE.read_text())[f"{label}, version {model.version}"]
+    assert golden.sample(part.name, part.changed) == pytest.approx(expected, abs=1e-3), (
+        "Its scores have changed: see 'Updating the official records' in docs/leaderboards.md."
+    )
+
+
+def test_all_shipped_records_of_a_model_have_one_version():
+    records = [record for suite in shipped_suites() for record in shipped_records(suite)]
+    assert {r.model.version - cdabench.get_model(r.model.name).version for r in records} == {0}

@@ -19,7 +19,7 @@ class _Notes(logging.Handler):
     """Sends the library's notes and warnings to stderr, above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        prefix = "Warning: " * (record.levelno >= logging.WARNING and not hasattr(record, "note"))
         print(prefix + record.getMessage(), file=sys.stderr)
 
 

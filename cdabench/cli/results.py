@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import click
 
 from cdabench.cli.printing import print_json
+from cdabench.records.schema import Record
 from cdabench.reports.board import make_tables
 from cdabench.reports.frames import run_object
 from cdabench.reports.render import render_text
-from cdabench.runs.record import Record
 
 
 def print_runs(records: Sequence[Record], as_json: bool, *, may_skip: bool = False) -> None:

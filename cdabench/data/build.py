@@ -18,7 +18,7 @@ from cdabench.data.limits import check_limit
 from cdabench.data.manifest import Manifest
 from cdabench.data.mesh.semantics import mesh_semantics
 from cdabench.data.reading.links import read_links
-from cdabench.data.reading.listing import Listing, Record
+from cdabench.data.reading.listing import Listing, Mention
 from cdabench.data.reading.matrix import Matrix
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
@@ -90,7 +90,7 @@ def split_options(read_options: Mapping[str, Any]) -> tuple[ReadOptions, Path | 
     return ReadOptions.parse(given), Path(similarity).expanduser() if similarity else None
 
 
-def _export(manifest: Manifest, paths: Mapping[str, Path]) -> list[Record]:
+def _export(manifest: Manifest, paths: Mapping[str, Path]) -> list[Mention]:
     if manifest.papers is None:
         return []
     options = manifest.papers.read.model_copy(update={"all_species": True})
@@ -102,7 +102,7 @@ def _export(manifest: Manifest, paths: Mapping[str, Path]) -> list[Record]:
 
 def _draft(
     table: Listing | Matrix,
-    export: list[Record],
+    export: list[Mention],
     probes: Mapping[str, str],
     options: ReadOptions,
     name: str,

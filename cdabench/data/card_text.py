@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cdabench.reports.text import cell, paragraph, plain_table
+from cdabench.text import cell, paragraph, plain_table
 
 _EXAMPLES = 3
 _GROUPS = {

@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays
+from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays, pair_order
 from cdabench.data.side import Names, SideInputs
+from cdabench.data.validity import checked_numbers, checked_pairs, checked_texts
+from cdabench.errors import DataError
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Known circRNA-disease links. Rows are circRNAs and columns are diseases.
 
-    Rows, columns and links stand in an order that does not depend on the source file's, and
-    links are distinct and sorted. A model never sees this object, only a ``TrainingView``.
+    It checks and copies what it is given, and sorts the links with their papers and years. A
+    model never sees this object, only a ``TrainingView``.
 
     Attributes:
         circrnas, diseases: a label for each row and column.
+        links: the row and column of each link, counted from 0. None may be repeated.
         pmids, years: each link's earliest paper and its year; 0 where unknown.
         cutoff: the first PMID, or year if it is below 3000, of the ``temporal`` test links.
         circrna_keys, disease_keys: for each row and column, the normalised names and
@@ -44,6 +47,21 @@ class Dataset:
     card: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        keep = partial(object.__setattr__, self)
+        try:
+            keep("circrnas", checked_texts("circrnas", self.circrnas))
+            keep("diseases", checked_texts("diseases", self.diseases))
+            links = checked_pairs("links", self.links, self.shape)
+            if not len(links):
+                raise ValueError("it has no links")
+            order = pair_order(links)
+            keep("links", links[order])
+            for name in ("pmids", "years"):
+                if (values := getattr(self, name)) is not None:
+                    keep(name, checked_numbers(name, values, (len(links),), whole=True)[order])
+            keep("side", self.side.checked(self.shape))
+        except ValueError as error:
+            raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
         lock_arrays(self)
 
     def __repr__(self) -> str:

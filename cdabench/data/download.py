@@ -1,29 +1,23 @@
 """Getting a manifest's files: from the cache, a mirror or their pinned address."""
 
-import hashlib
 import logging
 import os
 import shutil
+import time
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from cdabench.data.cache import locked
 from cdabench.data.manifest import File
 from cdabench.errors import DataError
-from cdabench.files import atomic, cache_path
+from cdabench.files import atomic, cache_path, checksum, locked
 
 logger = logging.getLogger(__name__)
 CONNECT_AND_READ_SECONDS = (5, 30)
+RETRY_SECONDS = (0.2, 1.0, 3.0)
 
 
 class UnreachableError(DataError):
     """A file is not in the cache and cannot be downloaded."""
-
-
-def checksum(path: Path) -> str:
-    """Return a file's SHA-256."""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def fetch_file(file: File, folder: Path = Path()) -> Path:
@@ -60,13 +54,11 @@ def _download(url: str, address: str, target: Path) -> str:
             origin = str(Path(mirror.removeprefix("file://")).expanduser() / unquote(address))
             shutil.copyfile(origin, target)
         else:
-            import pooch
-
             origin = f"{mirror.rstrip('/')}/{address}" if mirror else url
             logger.info("Downloading %s", name)
-            pooch.HTTPDownloader(timeout=CONNECT_AND_READ_SECONDS)(origin, str(target), None)
+            _get(origin, target)
     except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
+        status = _status(error)
         cause = f"HTTP {status}" if status else error.strerror or type(error).__name__
         raise UnreachableError(
             f"Cannot get {name} from {origin} ({cause}). Check the connection, or set "
@@ -74,3 +66,22 @@ def _download(url: str, address: str, target: Path) -> str:
             "The demo dataset needs no download."
         ) from None
     return origin
+
+
+def _get(url: str, target: Path) -> None:
+    """Try again after a dropped connection or a busy server, but not if nothing answers."""
+    import pooch
+
+    for pause in (*RETRY_SECONDS, None):
+        try:
+            pooch.HTTPDownloader(timeout=CONNECT_AND_READ_SECONDS)(url, str(target), None)
+            return
+        except OSError as error:
+            silent = any(type(each).__name__ == "MaxRetryError" for each in error.args)
+            if pause is None or silent or _status(error) not in (None, 429, 500, 502, 503, 504):
+                raise
+            time.sleep(pause)
+
+
+def _status(error: OSError) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)

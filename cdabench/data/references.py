@@ -1,11 +1,14 @@
 """The tables and reference files that all datasets share."""
 
 import tomllib
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from cdabench.arrays import fingerprint
 from cdabench.data.download import fetch_file
 from cdabench.data.manifest import File
+from cdabench.files import checksum
 
 
 def table_text(name: str) -> str:
@@ -16,3 +19,11 @@ def table_text(name: str) -> str:
 def reference_file(key: str) -> Path:
     """Fetch a file of ``references.toml``."""
     return fetch_file(File(**tomllib.loads(table_text("references.toml"))[key]))
+
+
+@cache
+def recipe() -> str:
+    """A hash of the cleaning code and the tables that it follows, for the keys of the cache."""
+    tables = Path(str(files("cdabench_datasets"))).glob("tables/*")
+    paths = [*sorted(Path(__file__).parent.rglob("*.py")), *sorted(tables)]
+    return fingerprint(*map(checksum, paths))

@@ -77,7 +77,7 @@ def add_dataset(
     name: str, file: PathLike, *, workspace: PathLike | None = None, **read_options: Any
 ) -> Dataset:
     """Copy ``file`` into the workspace, where ``name`` loads it from then on."""
-    from cdabench.data.adding import add_to_folder
+    from cdabench.data.added import add_to_folder
 
     if name.casefold() in map(str.casefold, _installed()):
         raise InputError(f"An installed dataset is already named {name}. Choose another name.")

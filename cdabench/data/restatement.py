@@ -7,7 +7,6 @@ from scipy.sparse import csr_array
 
 from cdabench.arrays import Bools, incidence
 from cdabench.data.dataset import Dataset
-from cdabench.metrics.curves import auc_from_standing
 
 RESTATES_AUC = 0.9
 _NOTES = {
@@ -58,7 +57,7 @@ def _paths(dataset: Dataset, paths: csr_array) -> dict[str, Any]:
     if not len(unknown):
         return {}
     lower, upper = np.searchsorted(unknown, links, "left"), np.searchsorted(unknown, links, "right")
-    auc = auc_from_standing(len(unknown) - upper, upper - lower, len(unknown))
+    auc = float((lower + upper).mean() / 2 / len(unknown))
     return {
         "links_with_path": float(np.mean(links > 0)),
         "unknown_with_path": float(np.mean(unknown > 0)),

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs, Texts, lock_arrays, renumber, sort_pairs
+from cdabench.data.validity import checked_numbers, checked_pairs, checked_texts
 
 Input: TypeAlias = Literal["semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas"]
 
@@ -85,6 +86,30 @@ class SideInputs:
     def available(self) -> tuple[str, ...]:
         """The names of the inputs that are present."""
         return tuple(each.name for each in fields(self) if getattr(self, each.name) is not None)
+
+    def checked(self, shape: tuple[int, int]) -> Self:
+        """Return a copy, or raise ``ValueError`` if an input does not suit a dataset's shape."""
+        (n, m), new = shape, dict[str, Any]()
+        if self.semantics is not None:
+            new["semantics"] = checked_numbers("semantics", self.semantics, (m, m))
+            if new["semantics"].max() > 1 + 1e-6:
+                raise ValueError("semantics must lie between 0 and 1")
+        if self.names:
+            circrnas = checked_texts("names.circrnas", self.names.circrnas, n)
+            new["names"] = Names(circrnas, checked_texts("names.diseases", self.names.diseases, m))
+        for name in {"host_genes", "sequences"} & set(self.available):
+            new[name] = checked_texts(name, getattr(self, name), n)
+        k = self.mirnas.count if self.mirnas else np.iinfo(np.int32).max
+        if self.mirnas:
+            binding = checked_pairs("circrna_mirna", self.mirnas.circrna_mirna, (n, k))
+            diseases = checked_pairs("mirna_disease", self.mirnas.mirna_disease, (k, m))
+            new["mirnas"] = MirnaLinks(k, binding, diseases)
+        if self.lncrnas:
+            count = self.lncrnas.count
+            binding = checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, (k, count))
+            diseases = checked_pairs("lncrna_disease", self.lncrnas.lncrna_disease, (count, m))
+            new["lncrnas"] = LncrnaLinks(count, binding, diseases)
+        return type(self)(**new)
 
     def select(self, inputs: Collection[str]) -> Self:
         """Drop every input that is not named."""

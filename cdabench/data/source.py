@@ -1,14 +1,14 @@
 """What the ``register_datasets`` hook returns."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from cdabench.data.cache import cached
+from cdabench.cache import cached
+from cdabench.data import references
 from cdabench.data.dataset import Dataset
 from cdabench.data.manifest import Manifest, read_manifest
-from cdabench.data.storage import read_dataset, write_dataset
 from cdabench.files import PathLike
 
 
@@ -44,4 +44,4 @@ def _load(manifest: Manifest, folder: Path) -> Dataset:
     # A local file is read afresh: it may have been edited, and it must open without MeSH.
     if manifest.links.url is None:
         return build()
-    return cached(manifest.name, manifest.model_dump_json(), build, write_dataset, read_dataset)
+    return replace(cached(manifest.name, manifest.model_dump_json() + references.recipe(), build))

@@ -7,6 +7,7 @@ METRICS_VERSION = 1
 """Raised by any change that can move a figure. Only runs of one version share a table."""
 
 RANKING_METRIC = "matched_auc"
+RESAMPLES = 500
 METRICS = (
     "matched_auc",
     "matched_auc_warm",

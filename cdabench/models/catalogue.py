@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
+import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from cdabench.models.contract import Range
+from cdabench.models.contract import Model, Range
 from cdabench.models.registry import ModelLike, model_class, registered_models
 
 if TYPE_CHECKING:
@@ -45,13 +49,13 @@ def list_models() -> pd.DataFrame:
 def describe_model(model: ModelLike) -> dict[str, Any]:
     """Return what a model says of itself: method, citation, parameters and published figures."""
     kind = model_class(model)
-    schema = kind.model_json_schema(by_alias=False)
+    schema, notes = kind.model_json_schema(by_alias=False), _strings_below_fields(kind)
     parameters = [
         {
             "name": name,
             "default": field.get("default"),
             "allowed": _allowed(field, schema.get("$defs", {})),
-            "description": " ".join(field.get("description", "").split()),
+            "description": " ".join(field.get("description", notes.get(name, "")).split()),
             "search": _search(kind.search_space.get(name)),
         }
         for name, field in schema.get("properties", {}).items()
@@ -62,6 +66,19 @@ def describe_model(model: ModelLike) -> dict[str, Any]:
         "parameters": parameters,
         "published": [asdict(each) for each in kind.published],
     }
+
+
+def _strings_below_fields(kind: type) -> dict[str, str]:
+    """pydantic could do this, but at every import, where it would cost each fit far too long."""
+    found = {}
+    for base in (each for each in kind.__mro__[::-1] if issubclass(each, Model)):
+        with suppress(OSError, TypeError, SyntaxError):  # A notebook's class may have no source.
+            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(base))).body[0]
+            for above, below in pairwise(definition.body):
+                match above, below:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[name] = text
+    return found
 
 
 def _allowed(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> str:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
+from cdabench.errors import ModelError
+
 if TYPE_CHECKING:
     from numpy.random import Generator
 
@@ -63,6 +65,8 @@ class Model(BaseModel):
 
     Attributes:
         name: lower-case letters, digits and hyphens.
+        version: raise it whenever scores change. Boards take runs of one class and version for
+            one model; without it, only runs of the very same code.
         inputs: side inputs that the model needs. A dataset without them skips the model.
         optional_inputs: side inputs that the model uses where a dataset has them.
         citation: the paper that defines the method.
@@ -79,10 +83,10 @@ class Model(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
         populate_by_name=True,
-        use_attribute_docstrings=True,
     )
 
     name: ClassVar[str]
+    version: ClassVar[int | None] = None
     inputs: ClassVar[tuple[Input, ...]] = ()
     optional_inputs: ClassVar[tuple[Input, ...]] = ()
     citation: ClassVar[str] = ""
@@ -100,6 +104,14 @@ class Model(BaseModel):
         training link. Draw all randomness from ``rng``, so that the same seed gives the same
         scores. Keep no state between calls, and leave the view unchanged. This call is timed.
         """
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise ModelError(
+                f"{type(self).__name__} sets self.{name}, but a model cannot be changed. Keep what "
+                "a fit learns in local variables, and give parameters when you build the model."
+            )
+        super().__setattr__(name, value)
 
     def used_inputs(self) -> tuple[Input, ...]:
         """The side inputs to put in the view. Override it if parameters switch some off."""

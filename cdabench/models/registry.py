@@ -2,10 +2,12 @@
 
 import inspect
 import json
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
+from numbers import Real
 from typing import Any, TypeAlias, get_args
 
 import cloudpickle
@@ -15,11 +17,47 @@ from cdabench import plugins
 from cdabench.data.side import Input
 from cdabench.errors import InputError
 from cdabench.lookup import resolve_name
-from cdabench.models.contract import Model
+from cdabench.models.contract import Model, Published, Range
 from cdabench.validation import explain
 
 ModelLike: TypeAlias = str | Model | type[Model]
 NAME_PATTERN = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+
+
+def _are_inputs(value: Any, _model: Any) -> bool:
+    return isinstance(value, tuple | list) and all(each in get_args(Input) for each in value)
+
+
+def _are_published(value: Any, _model: Any) -> bool:
+    return isinstance(value, tuple | list) and all(
+        isinstance(each, Published)
+        and isinstance(each.metrics, Mapping)
+        and all(isinstance(x, Real) and math.isfinite(x) for x in each.metrics.values())
+        for each in value
+    )
+
+
+def _by_parameter(kind: Any) -> Callable[[Any, Any], bool]:
+    return lambda value, model: (
+        isinstance(value, Mapping)
+        and all(key in model.model_fields and isinstance(each, kind) for key, each in value.items())
+    )
+
+
+_INPUTS = f"a tuple of some of {', '.join(get_args(Input))}", _are_inputs
+_DECLARATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
+    "inputs": _INPUTS,
+    "optional_inputs": _INPUTS,
+    "published": ("a tuple of cdabench.Published, with numbers as figures", _are_published),
+    "search_space": (
+        "a Range or list for each parameter",
+        _by_parameter(Range | list | tuple | range),
+    ),
+    "quick": ("values of its parameters", _by_parameter(object)),
+    "version": ("a whole number", lambda value, _: isinstance(value, int | None)),
+    "control": ("True or False", lambda value, _: isinstance(value, bool)),
+    **dict.fromkeys(("citation", "fidelity"), ("text", lambda value, _: isinstance(value, str))),
+}
 
 
 def checked_name(model: Any) -> str:
@@ -27,16 +65,16 @@ def checked_name(model: Any) -> str:
     if not (isinstance(model, type) and issubclass(model, Model)):
         raise InputError(f"{model!r} is not a subclass of cdabench.Model.")
     name = getattr(model, "name", "")
-    if not NAME_PATTERN.fullmatch(name):
+    if not (isinstance(name, str) and NAME_PATTERN.fullmatch(name)):
         raise InputError(
             f"{model.__name__} needs a `name` of lower-case letters, digits and hyphens, "
             f"not {name!r}."
         )
     if inspect.isabstract(model):
         raise InputError(f"{name} has no `score` method.")
-    for each in (*model.inputs, *model.optional_inputs):
-        if each not in get_args(Input):
-            raise InputError(f"{name} declares {each!r}; inputs are {', '.join(get_args(Input))}.")
+    for attribute, (shape, is_right) in _DECLARATIONS.items():
+        if not is_right(value := getattr(model, attribute), model):
+            raise InputError(f"{name} declares {attribute} = {value!r:.80}, which must be {shape}.")
     return name
 
 
@@ -99,3 +137,26 @@ def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:
     """Return the inputs that ``model`` needs and a dataset lacks."""
     needed = (each for each in model.used_inputs() if each not in model.optional_inputs)
     return [each for each in needed if each not in available]
+
+
+def configure(model: ModelLike | Iterable[ModelLike], params: Mapping[str, Any]) -> list[Model]:
+    """Build models, giving each the parameters that it has. One that none has is refused."""
+    if isinstance(model, str):
+        wanted: list[ModelLike] = [name for name in model.split(",") if name.strip()]
+    else:
+        wanted = [model] if isinstance(model, Model | type) else list(model)
+    if not wanted:
+        raise InputError("Name at least one model; `cdabench models` lists them.")
+    kinds = list(map(model_class, wanted))
+    values: dict[type[Model], dict[str, Any]] = {kind: {} for kind in kinds}
+    # Values for a single model come last, so that they override the general ones.
+    for key, value in sorted(params.items(), key=lambda item: "." in item[0]):
+        owner, _, field = key.rpartition(".")
+        name = owner and resolve_name(owner, [kind.name for kind in kinds], "model in --param")
+        owners = [kind for kind in values if name in ("", kind.name)]
+        known = {field for kind in owners for field in kind.model_fields}
+        field = resolve_name(field, known, f"parameter of {' or '.join(k.name for k in owners)}")
+        for kind in owners:
+            if field in kind.model_fields:
+                values[kind][field] = value
+    return [get_model(each, **values[kind]) for each, kind in zip(wanted, kinds, strict=True)]

@@ -1,11 +1,11 @@
 """From records to ranked tables. Only runs with the same data, split and metrics share one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.runs.record import DatasetPart, Record, SplitPart
+from cdabench.records.schema import DatasetPart, Record, SplitPart
 from cdabench.stats.inference import ALPHA, CHANCE, Estimate, against_chance, holm, paired
 from cdabench.stats.ranks import MeanRanks, mean_ranks
 
@@ -64,37 +64,29 @@ class Table:
         """The dataset, the protocol and the seed."""
         name = self.dataset.name + (" (synthetic)" if self.dataset.synthetic else "")
         repeats = f", {self.split.repeats} repeats" if self.split.repeats > 1 else ""
-        return f"{name}, {self.split.protocol}, seed {self.split.seed}{repeats}"
+        cutoff = f" from {self.split.options.cutoff}" if self.split.options.cutoff else ""
+        return f"{name}, {self.split.protocol}{cutoff}, seed {self.split.seed}{repeats}"
 
 
 def make_tables(
     records: Iterable[Record], sort: str = RANKING_METRIC, official: Collection[str] = ()
 ) -> list[Table]:
-    """Rank records. Of several runs with one label, the last finished one stands."""
-    groups: dict[object, dict[str, Record]] = defaultdict(dict)
+    """Rank records that are told apart. Of runs with one label, the official or last one stands."""
+    groups: dict[object, list[Record]] = defaultdict(list)
     for record in records:
         if record.mistake is None:
-            by_label = groups[record.table]
-            standing = by_label.setdefault(record.label, record)
-            if record.status == "finished" or standing.status != "finished":
-                by_label[record.label] = record
-    tables = [_table(list(each.values()), sort, official) for each in groups.values()]
-    tables = _told_apart(tables, lambda table: table.split.options["dataset"])
-    tables = _told_apart(tables, lambda t: f"{t.dataset.name} ({t.dataset.fingerprint[:6]})")
+            groups[record.table].append(record)
+    tables = [_table(_standing(each, official), sort, official) for each in groups.values()]
     return sorted(tables, key=lambda t: (t.dataset.name, t.split.protocol, t.split.seed))
 
 
-def _told_apart(tables: list[Table], rename: Callable[[Table], str]) -> list[Table]:
-    """Rename different data of one name. They may be versions of a file, so they are a family."""
-    data_of = defaultdict(set)
-    for table in tables:
-        data_of[table.dataset.name].add(table.dataset.fingerprint)
-
-    def renamed(table: Table) -> Table:
-        parts = {"name": rename(table), "family": table.dataset.family or table.dataset.name}
-        return replace(table, dataset=table.dataset.model_copy(update=parts))
-
-    return [renamed(each) if len(data_of[each.dataset.name]) > 1 else each for each in tables]
+def _standing(records: list[Record], official: Collection[str]) -> list[Record]:
+    """A run that did not finish shows only if nothing like it has finished, then or since."""
+    ordered = sorted(records, key=lambda record: record.id in official)
+    finished = {record.label: record for record in ordered if record.status == "finished"}
+    done = {record.key for record in records if record.status == "finished"}
+    last = {record.model.plain_label: record for record in records}.values()
+    return [*finished.values(), *(r for r in last if r.status != "finished" and r.key not in done)]
 
 
 def _table(records: list[Record], sort: str, official: Collection[str]) -> Table:
@@ -104,7 +96,7 @@ def _table(records: list[Record], sort: str, official: Collection[str]) -> Table
     )
     models = [record for record in finished if not record.model.control]
     controls = [record for record in finished if record.model.control]
-    newest = max(records, key=lambda record: record.created)
+    newest = max(records, key=lambda record: (record.id in official, record.created))
     return Table(
         dataset=newest.dataset,
         split=newest.split,

@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
-from cdabench.metrics.values import RANKING_METRIC
+from cdabench.metrics.values import RANKING_METRIC, RESAMPLES
+from cdabench.records.schema import Record
 from cdabench.reports.selection import select_records
-from cdabench.runs.record import RESAMPLES, Record
+from cdabench.signatures import public
 from cdabench.stats.inference import ALPHA, Estimate, paired
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+@public
 def compare(
     first: str,
     second: str,
@@ -31,10 +33,11 @@ def compare(
     """
     import pandas as pd
 
-    records, _ = select_records(dataset, protocol, True, workspace)
+    records, official = select_records(dataset, protocol, True, workspace)
     finished = [r for r in records if r.status == "finished" and r.mistake is None]
+    finished.sort(key=lambda record: record.id in official)
     ones, others = _runs_of(first, finished), _runs_of(second, finished)
-    shared = [(ones[table], others[table]) for table in ones if table in others]
+    shared = [(a, b) for a in ones for b in others if a.table == b.table]
     if not shared:
         raise InputError(
             f"{first} and {second} have no finished runs on the same data and split. "
@@ -49,11 +52,14 @@ def compare(
     return pd.DataFrame(rows).sort_values(["dataset", "protocol", "seed"], ignore_index=True)
 
 
-def _runs_of(name: str, records: list[Record]) -> dict[object, Record]:
+def _runs_of(name: str, records: list[Record]) -> list[Record]:
+    """A label without its mark stands for each of the runs that the marks tell apart."""
     if by_id := [record for record in records if record.id == name]:
-        return {by_id[0].table: by_id[0]}
-    label = resolve_name(name, {record.label for record in records}, "finished run")
-    return {record.table: record for record in records if record.label == label}
+        return by_id
+    labels = {label for record in records for label in (record.label, record.model.plain_label)}
+    label = resolve_name(name, labels, "finished run")
+    named = (record for record in records if label in (record.label, record.model.plain_label))
+    return list({(record.table, record.label): record for record in named}.values())
 
 
 def _row(first: Record, second: Record, gap: Estimate) -> dict[str, Any]:

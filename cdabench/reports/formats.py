@@ -13,7 +13,7 @@ from cdabench.lookup import resolve_name
 from cdabench.reports.board import Table
 from cdabench.reports.frames import BOARD_COLUMNS, board_objects, flat_rows
 from cdabench.reports.render import render_text
-from cdabench.reports.text import csv_table
+from cdabench.text import csv_table
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import SuiteReport

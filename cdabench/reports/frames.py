@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from cdabench.metrics.values import METRICS
-from cdabench.runs.record import Record
+from cdabench.records.schema import Record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +15,17 @@ if TYPE_CHECKING:
 
 _STATISTICS = ("rank", "low", "high", "p_chance", "p_leader", "verdict", "official")
 _IDENTITY = ("model", "label", "dataset", "protocol", "seed", "repeats", "status", "control")
-_DETAILS = ("inputs", "fidelity", "synthetic", "seconds", "peak_mb", "error", "command", "id")
+_DETAILS = (
+    "inputs",
+    "fidelity",
+    "synthetic",
+    "seconds",
+    "peak_mb",
+    "error",
+    "command",
+    "id",
+    "cutoff",
+)
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
 BOARD_COLUMNS = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
 
@@ -44,6 +54,9 @@ def run_object(record: Record) -> dict[str, Any]:
         "peak_mb": record.cost("peak_mb"),
         "command": record.command,
         "id": record.id,
+        "class": record.model.kind or None,
+        "device": record.device,
+        "cutoff": record.split.options.cutoff,
     }
 
 

@@ -11,7 +11,7 @@ from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
 from cdabench.reports.render import EMPTY, interval, legend, p_value
 from cdabench.reports.suites import lines
-from cdabench.reports.text import cell
+from cdabench.text import cell
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import SuiteReport

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
+from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 FIDELITY = {
     "authors' code": "follows the authors' code",

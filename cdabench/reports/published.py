@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cdabench.reports.text import cell
-from cdabench.runs.record import Record
+from cdabench.records.schema import Record
+from cdabench.text import cell
 
 AUC_KINDS = ("auc", "auc_all", "rank_auc")
 

@@ -6,7 +6,7 @@ from typing import Any
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
-from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
+from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 INPUT_LETTERS = {
     "semantics": "S",

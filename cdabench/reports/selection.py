@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.metrics.values import METRICS, RANKING_METRIC
+from cdabench.protocols.registry import PROTOCOLS
+from cdabench.records.naming import told_apart
+from cdabench.records.schema import Record
+from cdabench.records.shipped import shipped_records
+from cdabench.records.store import read_records, records_folder
 from cdabench.reports.board import Table, make_tables
 from cdabench.reports.frames import BOARD_COLUMNS, board_objects, frame
-from cdabench.runs.record import Record
-from cdabench.runs.shipped import shipped_records
-from cdabench.runs.store import read_records, records_folder
+from cdabench.signatures import applied_to, public
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,26 +26,30 @@ def select_records(
 ) -> tuple[list[Record], set[str]]:
     """Return the chosen records, the user's own last, and the ids of the official ones."""
     own = read_records(records_folder(workspace))
-    shipped = [] if official is False else shipped_records()
-    if official is None and own and not (dataset or protocol):
+    ids = {record.id for record in shipped_records()}
+    records = told_apart([*shipped_records(), *own], ids)
+    if official is False:
+        records = records[len(ids) :]
+    elif official is None and own and not (dataset or protocol):
         in_use = {record.table for record in own}
-        shipped = [record for record in shipped if record.table in in_use]
-    records = [*shipped, *own]
+        records = [record for record in records if record.table in in_use]
     if dataset:
         records = _on_dataset(records, dataset, workspace)
     if protocol:
-        from cdabench.protocols.registry import PROTOCOLS
-
         name = resolve_name(protocol, PROTOCOLS, "protocol")
         records = [record for record in records if record.split.protocol == name]
-    return records, {record.id for record in shipped}
+    return records, ids
 
 
 def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None) -> list[Record]:
     """Keep the records of a dataset that is given by name, or as the file that was run."""
 
     def names(record: Record) -> set[str]:
-        return {record.dataset.name.casefold(), record.split.options["dataset"].casefold()}
+        return {
+            record.dataset.name.casefold(),
+            record.split.options.dataset.casefold(),
+            Path(record.split.options.dataset).stem.casefold(),
+        }
 
     if found := [record for record in records if dataset.casefold() in names(record)]:
         return found
@@ -55,6 +62,7 @@ def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None)
     return [record for record in records if record.dataset.name == name]
 
 
+@public
 def leaderboard_tables(
     *,
     dataset: str | None = None,
@@ -73,6 +81,7 @@ def leaderboard_tables(
     return make_tables(records, sort, shipped)
 
 
-def leaderboard(**options: Any) -> pd.DataFrame:
+@applied_to(leaderboard_tables)
+def leaderboard(tables: list[Table]) -> pd.DataFrame:
     """Return the leaderboard with a row for each run. See :func:`leaderboard_tables`."""
-    return frame(board_objects(leaderboard_tables(**options)), BOARD_COLUMNS)
+    return frame(board_objects(tables), BOARD_COLUMNS)

@@ -3,20 +3,24 @@
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from cdabench.protocols.fold import Fold
-from cdabench.runs import memory
-from cdabench.runs.job import Job, index_finished
-from cdabench.runs.options import Execution
+from cdabench.records.schema import Record, Status
+from cdabench.records.shipped import shipped_records
+from cdabench.records.store import write_record
+from cdabench.runs.checkpoints import Checkpoints
+from cdabench.runs.job import Job
 from cdabench.runs.progress import Costs, Reporter
-from cdabench.runs.record import Record
-from cdabench.runs.recording import summarise
-from cdabench.runs.shipped import shipped_records
-from cdabench.runs.staging import Staging
-from cdabench.runs.store import read_records, write_record
+from cdabench.runs.reuse import Earlier, keep_usage
+from cdabench.runs.summary import new_record
 from cdabench.runs.task import Task
-from cdabench.runs.worker import Failure
+from cdabench.workers import memory
+from cdabench.workers.execution import Execution
+from cdabench.workers.fresh import FitError
+from cdabench.workers.usage import UNSTEADY, merged
 
 logger = logging.getLogger(__name__)
 
@@ -28,54 +32,75 @@ def execute(
     on_record: Callable[[Record], None] = lambda _: None,
 ) -> list[Record]:
     """Return a record for each job, kept in ``folder``. ``on_record`` gets each as it is known."""
-    earlier = read_records(folder)
-    finished = index_finished([] if execution.rerun else earlier)
-    skipped = {(r.key, r.error): r for r in earlier if r.status == "skipped"}
+    earlier, keys = Earlier(folder), {job: job.key(execution.device) for job in jobs}
+    # On a cluster, nobody can say which device `auto` will find.
+    reuse = not execution.rerun and execution.device != "auto"
     records: dict[str, Record] = {}
     waiting: dict[str, Job] = {}
-    for job in jobs:
-        if done := job.done_in(finished):
-            records[job.key] = done
+    for job, key in keys.items():
+        done, obstacle = earlier.finished(key) if reuse else (None, None)
+        if done:
+            records[key] = done
             on_record(done)
         elif reason := job.reason_to_skip():
             logger.warning("Skipped %s. %s", job, reason)
-            records[job.key] = skipped.get((job.key, reason)) or job.record("skipped", error=reason)
-            write_record(records[job.key], folder)
+            records[key] = earlier.skipped(key, reason) or new_record(
+                key, job.part, job.split, "skipped", error=reason
+            )
+            write_record(records[key], folder)
         else:
-            waiting[job.key] = job
-    if reused := sum(1 for job in jobs if job.done_in(finished) and not job.model.control):
-        logger.info("Reused %d finished run(s); --rerun would train again.", reused)
+            waiting[key] = job
+            if obstacle:
+                _announce(f"Training {job} again: {obstacle}.")
+    if reused := [each.label for each in records.values() if each.status == "finished"]:
+        names = ", ".join(list(dict.fromkeys(reused))[:3]) + ", ..." * (len(set(reused)) > 3)
+        _announce(f"Reused {len(reused)} finished run(s) ({names}); --rerun would train again.")
     if waiting:
-        with Staging(folder / "unfinished", waiting, resume=not execution.rerun) as staging:
-            batch = _Batch(list(waiting.values()), folder, staging)
-            with closing(batch.run(execution, Costs([*shipped_records(), *earlier]))) as ended:
+        with Checkpoints(folder / "unfinished", waiting, resume=reuse) as checkpoints:
+            batch = _Batch(waiting, folder, checkpoints, execution, earlier.look)
+            with closing(batch.run(Costs([*shipped_records(), *earlier.records]))) as ended:
                 for record in ended:
                     records[record.key] = record
                     on_record(record)
-    return [records[job.key] for job in jobs]
+    return [records[key] for key in keys.values()]
+
+
+def _announce(text: str) -> None:
+    """Python shows only warnings unless logging is set up. The command line drops that word."""
+    logger.warning("%s", text, extra={"note": True})
 
 
 class _Batch:
     """The jobs that need training, and the folds that each has finished."""
 
-    def __init__(self, jobs: list[Job], folder: Path, staging: Staging) -> None:
-        self._folder, self._staging = folder, staging
-        self._results = {job: staging.results(job.key) for job in jobs}
+    def __init__(
+        self,
+        jobs: dict[str, Job],
+        folder: Path,
+        checkpoints: Checkpoints,
+        execution: Execution,
+        look: Callable[[str], str],
+    ) -> None:
+        self._folder, self._checkpoints, self._execution = folder, checkpoints, execution
+        self._keys, self._started = {job: key for key, job in jobs.items()}, dict[Job, datetime]()
+        self._results = {job: checkpoints.results(key, look) for key, job in jobs.items()}
         if resumed := sum(map(len, self._results.values())):
-            logger.info("Resuming with %d finished fold(s).", resumed)
+            _announce(f"Resuming with {resumed} finished fold(s).")
 
-    def run(self, execution: Execution, costs: Costs) -> Generator[Record, None, None]:
+    def run(self, costs: Costs) -> Generator[Record, None, None]:
         """Yield each job's record as it ends."""
         needs = {}
         for job in list(self._results):
             try:
-                needs[job] = memory.needed(job.model, job.setting.split.folds[0])
+                needs[job] = memory.needed(job.model, job.split.folds[0])
             except Exception as error:
-                yield self._fail(job, Failure.of(error), "Estimating memory: ")
+                yield self._fail(job, FitError.of(error), "Estimating memory: ")
         if not (left := {job: len(self._folds_left(job)) for job in needs}):
             return
         with (
-            closing(execution.pool([needs[j] for j in left for _ in range(left[j] or 1)])) as pool,
+            closing(
+                self._execution.pool([needs[j] for j in left for _ in range(left[j] or 1)])
+            ) as pool,
             Reporter(dict(left), costs, pool.slots) as reporter,
         ):
             for job, count in left.items():
@@ -83,40 +108,54 @@ class _Batch:
                 if refusal or not count:
                     yield self._fail(job, refusal) if refusal else self._finish(job)
                     reporter.job_done(job)
-            tasks = self._tasks(execution.device)
+            tasks = self._tasks()
             for (job, fold), outcome in pool.completed(tasks, lambda of: of[0] in self._results):
-                if isinstance(outcome, Failure):
+                if isinstance(outcome, FitError):
                     yield self._fail(job, outcome, f"Fold {fold.number + 1}: ")
                 else:
                     result, scores = outcome
-                    self._staging.add(job.key, result, scores)
+                    self._checkpoints.add(self._keys[job], result, scores)
+                    began = datetime.now(UTC) - timedelta(seconds=result.cost.seconds)
+                    self._started[job] = min(self._started.get(job, began), began)
                     self._results[job].append(result)
                     reporter.fold_done(job, result.cost.seconds)
-                    if len(self._results[job]) < len(job.setting.split.folds):
+                    if len(self._results[job]) < len(job.split.folds):
                         continue
                     yield self._finish(job)
                 reporter.job_done(job)
 
     def _folds_left(self, job: Job) -> list[Fold]:
         done = {(each.cost.repeat, each.cost.number) for each in self._results[job]}
-        return [fold for fold in job.setting.split.folds if (fold.repeat, fold.number) not in done]
+        return [fold for fold in job.split.folds if (fold.repeat, fold.number) not in done]
 
-    def _tasks(self, device: str) -> Iterator[tuple[tuple[Job, Fold], Task]]:
+    def _tasks(self) -> Iterator[tuple[tuple[Job, Fold], Task]]:
         # Controls go first: they are quick, and even an interrupted board should have them.
         for job in sorted(self._results, key=lambda job: not job.model.control):
             for fold in self._folds_left(job):
                 if job in self._results:
-                    yield (job, fold), job.task(fold, device)
+                    yield (job, fold), job.task(fold, self._execution)
+
+    def _record(self, job: Job, status: Status, **fields: Any) -> Record:
+        mistake, device = job.mistakes and str(job.mistakes), self._execution.device
+        fields |= {"mistake": mistake, "device": device, "started": self._started.get(job)}
+        return new_record(self._keys[job], job.part, job.split, status, **fields)
 
     def _finish(self, job: Job) -> Record:
-        record = job.record("finished", **summarise(self._results.pop(job), job.setting))
+        usage = merged(each.usage for each in self._results[job])
+        for key, state in usage.items():
+            if state == UNSTEADY and (key.endswith(".py") or key.startswith("library ")):
+                return self._fail(job, FitError(f"Its folds used different versions of the {key}."))
+        record = self._record(job, "finished", results=self._results.pop(job))
         write_record(record, self._folder)
-        self._staging.release(job.key, self._folder / record.id)
+        self._checkpoints.release(self._keys[job], self._folder / record.id)
+        keep_usage(usage, self._folder / record.id)
         return record
 
-    def _fail(self, job: Job, failure: Failure, where: str = "") -> Record:
+    def _fail(self, job: Job, failure: FitError, where: str = "") -> Record:
         del self._results[job]
-        record = job.record("failed", error=where + failure.cause, traceback=failure.traceback)
+        record = self._record(
+            job, "failed", error=where + failure.cause, traceback=failure.traceback
+        )
         path = write_record(record, self._folder)
         more = f" The traceback is in {path}." if failure.traceback else ""
         logger.warning("%s failed. %s.%s", job, str(record.error).rstrip("."), more)

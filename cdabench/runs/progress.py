@@ -9,9 +9,9 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from cdabench.reports.durations import duration
+from cdabench.records.schema import Record
 from cdabench.runs.job import Job
-from cdabench.runs.record import Record
+from cdabench.text import duration
 
 logger = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ class Costs:
 
     def add(self, job: Job, seconds: float) -> None:
         """Note a finished fold."""
-        name = job.model.name, job.setting.dataset.fingerprint
+        name = job.model.name, job.split.dataset.fingerprint
         self._seen[name].append(seconds / (job.trials + 1))
 
     def of(self, job: Job) -> float | None:
         """Estimate a fold, or return ``None`` if none like it has been seen."""
-        seen = self._seen.get((job.model.name, job.setting.dataset.fingerprint))
+        seen = self._seen.get((job.model.name, job.split.dataset.fingerprint))
         return statistics.median(seen[-9:]) * (job.trials + 1) if seen else None
 
 

@@ -1,27 +1,29 @@
 """One model on one fold: the unit of work that is sent to a worker."""
 
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-import psutil
+from numpy.random import Generator
 
 from cdabench.arrays import Floats
-from cdabench.audits.mistakes import Mistakes
 from cdabench.data.side import SideInputs
 from cdabench.metrics.evaluation import Evaluation, evaluate_fold
+from cdabench.metrics.resamples import Clustering, resample
 from cdabench.metrics.values import RANKING_METRIC, Undefined
 from cdabench.models.contract import Model
 from cdabench.models.registry import get_model
 from cdabench.models.scoring import checked_scores
+from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold
-from cdabench.runs.record import FoldPart
-from cdabench.runs.scores import pack_scores
+from cdabench.protocols.mistakes import Mistakes
+from cdabench.records.schema import FoldPart
+from cdabench.records.scores import pack_scores
 from cdabench.runs.tuning import best_params
-from cdabench.stats.resampling import Clustering, resample
+from cdabench.workers.fresh import Fitted, run_fresh
+from cdabench.workers.parcel import Parcel
+from cdabench.workers.usage import Usage, merged
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,52 +33,66 @@ class FoldResult:
     cost: FoldPart
     evaluation: Evaluation
     resamples: dict[str, list[float]]
+    usage: Usage = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    """Everything that a worker needs, so that it opens no file and no connection."""
+class Fit:
+    """The one path by which a model is fitted. It holds all that a worker needs."""
 
-    model: Model
+    parcel: Parcel
     fold: Fold
     side: SideInputs
-    clusters: tuple[Clustering, ...]
-    device: str = "cpu"
-    trials: int = 0
-    mistakes: Mistakes | None = None
-    keep_scores: bool = True
+    device: str
+    timeout: float | None
+    mistakes: Mistakes | None
+    trials: int
+    space: Mapping[str, Any]
 
-    def __call__(self) -> tuple[FoldResult, bytes | None]:
-        """Fit and measure the model, and return the result and the packed scores."""
-        with _memory_samples() as memory:
-            start, cpu_start = time.perf_counter(), time.process_time()
-            scores, tuned = self._fit()
-            seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-            evaluation, resamples = (
-                (self.mistakes.evaluate(scores, self.fold), {})
-                if self.mistakes
-                else measure(scores, self.fold, self.clusters)
-            )
-            packed = pack_scores(scores) if self.keep_scores else None
-        cost = FoldPart(
-            repeat=self.fold.repeat,
-            number=self.fold.number,
-            seconds=round(seconds, 4),
-            cpu_seconds=round(cpu_seconds, 4),
-            peak_mb=round(max(memory) / 1e6),
-            tuned=tuned,
-        )
-        return FoldResult(cost, evaluation, resamples), packed
-
-    def _fit(self) -> tuple[Floats, dict[str, Any]]:
+    def __call__(self) -> tuple[Floats, FoldPart, Usage]:
+        """Return the scores in the dataset's order, their cost, and what was used for them."""
         fold = self.mistakes.reorder(self.fold) if self.mistakes else self.fold
         view = fold.view(self.side, self.side.available, self.device)
         if self.mistakes:
             view = self.mistakes.leak(view, fold)
-        tuned = best_params(self.model, view, self.trials, fold.rng) if self.trials else {}
-        scores = checked_scores(get_model(self.model, **tuned), view, fold.rng())
-        del view  # Its similarities can be larger than the scores.
-        return fold.restore(scores), tuned
+        fits: list[Fitted[None]] = []
+
+        def scores_with(params: dict[str, Any]) -> Floats:
+            spent = sum(each.seconds for each in fits)
+            call = partial(_scores, params, view, fold.rng())
+            fitted = run_fresh(self.parcel, call, self.timeout, spent)
+            fits.append(replace(fitted, value=None))  # type: ignore[arg-type]
+            return fitted.value
+
+        tuned = best_params(scores_with, self.space, view, self.trials, fold.rng("tuning"))
+        scores = fold.restore(scores_with(tuned))
+        cost = FoldPart(
+            repeat=fold.repeat,
+            number=fold.number,
+            seconds=round(sum(each.seconds for each in fits), 4),
+            cpu_seconds=round(sum(each.cpu_seconds for each in fits), 4),
+            peak_mb=max(each.peak_mb for each in fits),
+            tuned=tuned,
+        )
+        return scores, cost, merged(each.usage for each in fits)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A fit, and the measuring of its scores outside the model's process."""
+
+    fit: Fit
+    clusters: tuple[Clustering, ...]
+    keep_scores: bool
+
+    def __call__(self) -> tuple[FoldResult, bytes | None]:
+        """Return the result and the packed scores."""
+        (scores, cost, usage), fold, mistakes = self.fit(), self.fit.fold, self.fit.mistakes
+        if mistakes:
+            result = FoldResult(cost, evaluate_fold(scores, *mistakes.measured_on(fold)), {}, usage)
+        else:
+            result = FoldResult(cost, *measure(scores, fold, self.clusters), usage)
+        return result, pack_scores(scores) if self.keep_scores else None
 
 
 def measure(
@@ -90,19 +106,5 @@ def measure(
     return evaluation, resample(scores, fold, evaluation.tolerance, clusters, value)
 
 
-@contextmanager
-def _memory_samples() -> Iterator[list[int]]:
-    """Sample resident memory. The system's own peak would include the worker's earlier tasks."""
-    process, done = psutil.Process(), threading.Event()
-    samples = [process.memory_info().rss]
-
-    def watch() -> None:
-        while not done.wait(0.05):
-            samples[0] = max(samples[0], process.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield samples
-    finally:
-        done.set()
-        samples.append(process.memory_info().rss)
+def _scores(params: dict[str, Any], view: TrainingView, rng: Generator, model: Model) -> Floats:
+    return checked_scores(get_model(model, **params), view, rng)

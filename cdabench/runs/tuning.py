@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cdabench.arrays import Floats
-from cdabench.errors import InputError, ModelError
+from cdabench.errors import ModelError
 from cdabench.metrics.matched import matched_auc, matches
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined
 from cdabench.models.contract import Model, Range
-from cdabench.models.registry import get_model
-from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold, Labelled
+from cdabench.workers.fresh import FitError
 
 if TYPE_CHECKING:
     import optuna
@@ -28,28 +27,36 @@ def open_space(model: Model) -> Mapping[str, Range | Sequence[Any]]:
 
 
 def best_params(
-    model: Model, view: TrainingView, trials: int, rng: Callable[[str], np.random.Generator]
+    scores_with: Callable[[dict[str, Any]], Floats],
+    ranges: Mapping[str, Range | Sequence[Any]],
+    view: TrainingView,
+    trials: int,
+    rng: np.random.Generator,
 ) -> dict[str, Any]:
     """Return the best of ``trials`` settings by validation ``matched_auc``.
 
     The first trial is the model's defaults, which win a tie. A setting that the model refuses,
     or whose scores are unusable, counts as a trial.
     """
+    if not trials:
+        return {}
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space = {name: _distribution(values) for name, values in open_space(model).items()}
+    space = {name: _distribution(values) for name, values in ranges.items()}
     sampler = optuna.samplers.TPESampler(
-        seed=int(rng("tuning").integers(2**32)), n_startup_trials=max(trials // 3, 2)
+        seed=int(rng.integers(2**32)), n_startup_trials=max(trials // 3, 2)
     )
     study = optuna.create_study(direction="maximize", sampler=sampler)
     best: dict[str, Any] = {}
-    best_value = _validate(checked_scores(model, view, rng("model")), view)
+    best_value = _validate(scores_with({}), view)
     for _ in range(trials - 1):
         trial = study.ask(space)
         try:
-            scores = checked_scores(get_model(model, **trial.params), view, rng("model"))
-        except (InputError, ModelError):
+            scores = scores_with(trial.params)
+        except FitError as error:
+            if not error.deliberate:
+                raise
             study.tell(trial, state=optuna.trial.TrialState.PRUNED)
             continue
         value = _validate(scores, view)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.runs.record import Record
+from cdabench.records.schema import Record
 
 CHANCE = 0.5
 ALPHA = 0.05

@@ -1,89 +1,96 @@
-"""The workspace's own MLflow store: ``mlflow.db`` and ``mlflow-artifacts/``."""
+"""The workspace's own MLflow store: ``mlflow.db`` and ``mlflow-artifacts/``.
 
-import os
-import shutil
+MLflow keeps absolute addresses, and opens only its own version's tables. A store that no longer
+fits is set aside, and a new one is filled from the records.
+"""
+
+import logging
 import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from filelock import FileLock
-
-from cdabench.data.cache import locked
+from cdabench.cache import cached
 from cdabench.errors import TrackingError
-from cdabench.files import atomic, cache_path
+from cdabench.files import cache_path, locked, write_whole
 
-_CREATE = "import sys, mlflow; mlflow.MlflowClient(sys.argv[1]).search_experiments()"
-
-
-def artifact_root(workspace: Path) -> str:
-    """Return the address under which a workspace keeps MLflow's artifacts."""
-    return (workspace / "mlflow-artifacts").as_uri()
-
-
-def open_store(workspace: Path) -> str:
-    """Return the tracking address of a workspace's store, which is made if it is missing."""
-    database = workspace / "mlflow.db"
-    workspace.mkdir(parents=True, exist_ok=True)
-    with FileLock(workspace / "mlflow.lock"):
-        if not database.exists():
-            with atomic(database) as temporary:
-                shutil.copyfile(_empty_store(), temporary)
-        try:
-            _follow_move(database, artifact_root(workspace))
-        except sqlite3.DatabaseError as error:
-            raise TrackingError(
-                f"{database} cannot be opened: {error}. If it is damaged, move it away; it is "
-                "made again from the records."
-            ) from None
-    return _address(database)
+logger = logging.getLogger(__name__)
+EXPERIMENT = "cdabench"
+OTHER_VERSION = "database schema"
+"""In MLflow's error on a store that another version of it made."""
+_OPEN = (
+    "import sys, mlflow; found = mlflow.MlflowClient(sys.argv[1]).get_experiment_by_name"
+    "(sys.argv[2]); print(found.artifact_location if found else '')"
+)
 
 
-def _address(database: Path) -> str:
+def artifact_root(folder: Path) -> str:
+    """Return the address under which MLflow's artifacts are kept, beside a database."""
+    return (folder / "mlflow-artifacts").as_uri()
+
+
+def address_of(database: Path) -> str:
+    """Return the tracking address of a database file."""
     from sqlalchemy import URL
 
     return URL.create("sqlite", database=str(database)).render_as_string()
 
 
-def _empty_store() -> Path:
-    """Return an empty store to copy.
+def prepare_store(workspace: Path) -> bool:
+    """Make sure that the workspace has a store that fits, and say whether it is a new one."""
+    database, stamp = workspace / "mlflow.db", workspace / "mlflow.place"
+    here = f"{artifact_root(workspace)} {version('mlflow-skinny')}".encode()
+    with locked(database):
+        known = stamp.is_file() and stamp.read_bytes() == here
+        if database.exists() and (fault := _fault(database, known)):
+            aside = database.rename(workspace / f"mlflow-{datetime.now():%Y%m%d-%H%M%S}.db")
+            logger.warning(
+                "%s %s, so it is made again from the records. The old one is %s.",
+                database,
+                fault,
+                aside.name,
+            )
+        if is_new := not database.exists():
+            write_whole(database, cached("mlflow", version("mlflow-skinny"), _empty_store))
+        if not known:
+            write_whole(stamp, here)
+    return is_new
 
-    MLflow takes seconds to make one, and leaves it unusable if two processes race or one is
-    killed. So it is made once, under a lock and a temporary name, by a process that then ends.
-    """
-    template = cache_path() / f"mlflow-{version('mlflow-skinny')}.db"
-    with locked(template):
-        if not template.exists():
-            with atomic(template) as temporary, tempfile.TemporaryDirectory() as scratch:
-                command = [sys.executable, "-c", _CREATE, _address(temporary)]
-                ended = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-                if ended.returncode:
-                    last = ended.stderr.strip().rpartition(os.linesep)[2]
-                    raise TrackingError(f"MLflow could not make its database: {last}")
-                with closing(sqlite3.connect(temporary)) as connection, connection:
-                    connection.execute(
-                        "UPDATE experiments SET artifact_location = '/mlflow-artifacts/0'"
-                    )
-    return template
+
+def _fault(database: Path, known: bool) -> str | None:
+    try:
+        with closing(sqlite3.connect(database, timeout=60)) as connection:
+            connection.execute("PRAGMA schema_version")
+        location = "" if known else _open_elsewhere(database)
+    except (sqlite3.DatabaseError, TrackingError) as error:
+        if type(error) is sqlite3.DatabaseError:
+            return "is damaged"
+        if OTHER_VERSION in str(error):
+            return "is from another version of MLflow"
+        raise
+    return (
+        None if location in ("", f"{artifact_root(database.parent)}/{EXPERIMENT}") else "has moved"
+    )
 
 
-def _follow_move(database: Path, root: str) -> None:
-    """Point the artifact addresses, which MLflow stores as absolute, at the workspace's place."""
-    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        for (location,) in connection.execute(
-            "SELECT artifact_location FROM experiments"
-        ).fetchall():
-            old = location.rpartition("/")[0]
-            if old != root and old.endswith("/mlflow-artifacts"):
-                for table, column in (
-                    ("experiments", "artifact_location"),
-                    ("runs", "artifact_uri"),
-                ):
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :root || substr({column}, length(:old) + 1)"
-                        f" WHERE substr({column}, 1, length(:old) + 1) = :old || '/'",
-                        {"root": root, "old": old},
-                    )
+def _empty_store() -> bytes:
+    """MLflow takes seconds to make a store, and breaks it if two processes race. So we copy one."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _open_elsewhere(Path(scratch, "empty.db"))
+        return Path(scratch, "empty.db").read_bytes()
+
+
+def _open_elsewhere(database: Path) -> str:
+    """Return our experiment's artifact address. MLflow never lets go of a file that it opened."""
+    cache_path().mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-c", _OPEN, address_of(database), EXPERIMENT]
+    ended = subprocess.run(command, cwd=cache_path(), capture_output=True, text=True)
+    if ended.returncode:
+        raise TrackingError(
+            f"MLflow cannot open {database}: {ended.stderr.strip().splitlines()[-1:]}"
+        )
+    return ended.stdout.strip()

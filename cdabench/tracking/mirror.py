@@ -1,6 +1,7 @@
 """Sending records to MLflow as runs end, and catching up later."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,17 +10,26 @@ from pathlib import Path
 
 from cdabench.errors import CdabenchError, InputError
 from cdabench.files import PathLike, workspace_path
-from cdabench.runs.record import Record
-from cdabench.runs.store import read_records, records_folder, write_record
+from cdabench.records.schema import Record
+from cdabench.records.store import read_records, records_folder, write_record
 from cdabench.tracking.tracker import Tracker, tracking_errors
 
 logger = logging.getLogger(__name__)
 
 
+def filled(workspace: Path, shared: str | None = None) -> Tracker:
+    """Connect. If that makes a new store in the workspace, send it the workspace's records."""
+    tracker = Tracker(workspace, shared)
+    for record in read_records(records_folder(workspace)) if tracker.is_new else ():
+        if record.status != "skipped":
+            tracker.send(record)
+    return tracker
+
+
 @contextmanager
 def mirrored(workspace: Path) -> Iterator[Callable[[Record], None]]:
     """Yield a function that sends a record in the background. A failure is only a warning."""
-    connect = cache(lambda: Tracker(workspace))
+    connect = cache(lambda: filled(workspace, os.environ.get("MLFLOW_TRACKING_URI")))
     problems: list[CdabenchError] = []
 
     def attempt(record: Record | None) -> None:
@@ -54,7 +64,7 @@ def sync(workspace: PathLike | None = None) -> dict[str, int]:
     own = {record.id: record for record in read_records(folder)}
     counts = {"sent": 0, "pulled": 0, "unreadable": 0}
     with tracking_errors():
-        tracker = Tracker(workspace_path(workspace))
+        tracker = Tracker(workspace_path(workspace), os.environ.get("MLFLOW_TRACKING_URI"))
         shared = tracker.complete_runs()
         for record in own.values():
             if record.status != "skipped" and record.id not in shared:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
 from cdabench.errors import CdabenchError, TrackingError
-from cdabench.runs.record import Record
-from cdabench.runs.store import read_record
+from cdabench.files import locked
+from cdabench.records.schema import Record
+from cdabench.records.store import read_record
+from cdabench.stats.inference import against_chance
 from cdabench.tracking import local
 from cdabench.tracking.environment import prepare_environment
+from cdabench.tracking.local import EXPERIMENT
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-EXPERIMENT = "cdabench"
 RECORD_TAG = "cdabench.record"
 """On a parent and its children: the id of their record."""
 STATE_TAG = "cdabench.state"
@@ -38,27 +37,30 @@ def tracking_errors() -> Iterator[None]:
         raise
     except Exception as error:
         cause = re.sub(r"//[^/@\s]*@", "//", str(error).partition("\n")[0])[:300]
+        if local.OTHER_VERSION in cause:
+            raise TrackingError(
+                "Another version of MLflow made the store at MLFLOW_TRACKING_URI. Install the "
+                "version that the others use, or reach the store through a server."
+            ) from error
         raise TrackingError(f"MLflow is not available: {cause}") from error
 
 
 class Tracker:
-    """The server at ``$MLFLOW_TRACKING_URI``, else the workspace's own store."""
+    """The store at ``shared``, else the workspace's own. ``is_new`` says that it was just made."""
 
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, shared: str | None) -> None:
         prepare_environment()
+        self.is_new = not shared and local.prepare_store(workspace)
         from mlflow import MlflowClient
         from mlflow.exceptions import MlflowException
 
-        shared = os.environ.get("MLFLOW_TRACKING_URI")
-        address = shared or local.open_store(workspace)
-        workspace.mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(workspace / "mlflow.lock")
-        # Two clients that create one SQLite file at once would break it.
-        with self._lock if shared else nullcontext():
+        address = shared or local.address_of(workspace / "mlflow.db")
+        self._lock = locked(workspace / "mlflow.db")
+        with self._lock:  # Two clients that create one SQLite file at once would break it.
             self._client = MlflowClient(address)
         experiment = self._client.get_experiment_by_name(EXPERIMENT)
         if experiment is None:
-            location = None if shared else f"{local.artifact_root(workspace)}/{EXPERIMENT}"
+            location = _artifact_location(address, workspace)
             with suppress(MlflowException):  # Another process may have been quicker.
                 self._client.create_experiment(EXPERIMENT, artifact_location=location)
             experiment = self._client.get_experiment_by_name(EXPERIMENT)
@@ -85,10 +87,15 @@ class Tracker:
             for cut_short in earlier:
                 self._client.set_terminated(cut_short.info.run_id, "KILLED")
                 self._client.delete_run(cut_short.info.run_id)
-            means = {name: metric.mean for name, metric in record.metrics.items()}
-            parent = self._log(record, record.label, _tags(record), _params(record), means)
-            for name, params, metrics in _children(record):
-                self._log(record, name, {"mlflow.parentRunId": parent}, params, metrics)
+            params, cost = _params(record), sum(fold.seconds or 0 for fold in record.folds)
+            seconds = (record.created - record.started).total_seconds() if record.started else cost
+            tags = {STATE_TAG: "sending"} | (
+                {"cdabench.error": record.error[:2000]} if record.error else {}
+            )
+            parent = self._log(record, record.label, tags, params, _metrics(record), seconds)
+            for name, own, metrics in _children(record):
+                tags = {"mlflow.parentRunId": parent}
+                self._log(record, name, tags, params | own, metrics, metrics["seconds"] or 0)
             self._client.log_text(parent, record.model_dump_json(), ARTIFACT)
             self._client.set_tag(parent, STATE_TAG, "complete")
 
@@ -99,13 +106,18 @@ class Tracker:
         tags: Mapping[str, str],
         params: Mapping[str, Any],
         metrics: Mapping[str, float | None],
+        seconds: float,
     ) -> str:
         from mlflow.entities import Metric, Param
 
         time = int(record.created.timestamp() * 1000)
-        run = self._client.create_run(
-            self._experiment, time, {RECORD_TAG: record.id, **tags}, run_name=name[:250]
-        )
+        tags = {
+            RECORD_TAG: record.id,
+            "cdabench.control": str(record.model.control).lower(),
+            **tags,
+        }
+        start = time - round(seconds * 1000)
+        run = self._client.create_run(self._experiment, start, tags, run_name=name[:250])
         run_id: str = run.info.run_id
         # Ended before it is filled, so that a kill cannot leave it marked as running for long.
         self._client.set_terminated(run_id, record.status.upper(), time)
@@ -129,16 +141,32 @@ class Tracker:
                 return
 
 
-def _tags(record: Record) -> dict[str, str]:
-    return {STATE_TAG: "sending"} | (
-        {"cdabench.error": record.error[:2000]} if record.error else {}
-    )
+def _artifact_location(address: str, workspace: Path) -> str | None:
+    """A server has its own place. For a bare database, MLflow would use the current folder."""
+    from sqlalchemy import make_url
+
+    if address.startswith("sqlite"):
+        workspace = Path(make_url(address).database or "").absolute().parent
+    elif not address.startswith(("postgresql", "mysql", "mssql")):
+        return None
+    return f"{local.artifact_root(workspace)}/{EXPERIMENT}"
+
+
+def _metrics(record: Record) -> dict[str, float | None]:
+    found = {name: metric.mean for name, metric in record.metrics.items()}
+    found |= {f"{name}_sd": metric.sd for name, metric in record.metrics.items()}
+    if estimate := against_chance(record):
+        found |= {"matched_auc_low": estimate.low, "matched_auc_high": estimate.high}
+    return found
 
 
 def _params(record: Record) -> dict[str, Any]:
     return {
         "model": record.model.name,
+        "code": record.model.code,
         "dataset": record.dataset.name,
+        "data": record.dataset.fingerprint,
+        "device": record.device,
         "protocol": record.split.protocol,
         "seed": record.split.seed,
         "repeats": record.split.repeats,

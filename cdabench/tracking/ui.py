@@ -7,7 +7,8 @@ from importlib.metadata import PackageNotFoundError, version
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
 from cdabench.tracking import local
-from cdabench.tracking.environment import prepare_environment
+from cdabench.tracking.mirror import filled
+from cdabench.tracking.tracker import tracking_errors
 
 HOST = "127.0.0.1"
 
@@ -20,13 +21,14 @@ def ui_command(workspace: PathLike | None = None, port: int = 5000) -> list[str]
         raise InputError(
             'The UI needs full MLflow: run `pip install ".[ui]"` in a clone.'
         ) from None
-    prepare_environment()
     # With its defaults the server starts 16 processes and takes 3 GB.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
     folder = workspace_path(workspace)
+    with tracking_errors():
+        filled(folder)
     return [
         *(sys.executable, "-m", "mlflow", "server", "--workers", "1"),
         *("--host", HOST, "--port", str(port)),
-        *("--backend-store-uri", local.open_store(folder)),
+        *("--backend-store-uri", local.address_of(folder / "mlflow.db")),
         *("--default-artifact-root", local.artifact_root(folder), "--no-serve-artifacts"),
     ]

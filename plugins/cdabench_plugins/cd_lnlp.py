@@ -24,6 +24,7 @@ class CdLnlp(Model):
     """
 
     name = "cd-lnlp"
+    version = 1
     citation = (
         "Zhang et al. Predicting circRNA-disease associations through linear neighborhood label "
         "propagation method. IEEE Access 7, 2019. doi:10.1109/ACCESS.2019.2920942"

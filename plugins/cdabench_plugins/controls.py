@@ -12,6 +12,7 @@ class NullRandom(Model):
     """Random scores."""
 
     name = "null-random"
+    version = 1
     control = True
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
@@ -22,6 +23,7 @@ class NullPopularity(Model):
     """The disease's number of training links."""
 
     name = "null-popularity"
+    version = 1
     control = True
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
@@ -35,6 +37,7 @@ class NullOrphan(Model):
     """
 
     name = "null-orphan"
+    version = 1
     control = True
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
@@ -51,6 +54,7 @@ class NullNameFormat(Model):
     """
 
     name = "null-name-format"
+    version = 1
     control = True
     inputs = ("names",)
 

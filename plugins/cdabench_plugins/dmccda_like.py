@@ -24,6 +24,7 @@ class DmccdaLike(Model):
     """
 
     name = "dmccda-like"
+    version = 1
     inputs = ("sequences", "semantics")
     citation = (
         "After: Double matrix completion for circRNA-disease association prediction. "

@@ -19,6 +19,7 @@ class GipRls(GipRidge):
     """
 
     name = "gip-rls"
+    version = 1
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         links = view.circrnas.links.toarray()

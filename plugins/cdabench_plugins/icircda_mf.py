@@ -24,6 +24,7 @@ class IcircdaMf(Model):
     """
 
     name = "icircda-mf"
+    version = 1
     citation = (
         "Wei, Liu. iCircDA-MF: identification of circRNA-disease associations based on matrix "
         "factorization. Briefings in Bioinformatics 21(4):1356-1367, 2020."

@@ -23,6 +23,7 @@ class Katzhcda(Model):
     """
 
     name = "katzhcda"
+    version = 1
     citation = (
         "Fan et al. Prediction of circRNA-disease associations using KATZ model based on "
         "heterogeneous networks. 2018. PMC6299360"

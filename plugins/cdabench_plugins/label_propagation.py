@@ -19,6 +19,7 @@ class LabelPropagation(Model):
     """
 
     name = "label-propagation"
+    version = 1
     citation = (
         "Zhou, Bousquet, Lal, Weston, Schölkopf. Learning with local and global consistency. "
         "NIPS 16:321-328, 2004."

@@ -4,9 +4,18 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from cdabench import Axis, Floats, Model, Published, Range, Size, TrainingView, hookimpl
+from cdabench import (
+    Axis,
+    Floats,
+    Model,
+    Published,
+    Range,
+    Size,
+    TrainingView,
+    distinct_rows,
+    hookimpl,
+)
 from cdabench_plugins.shared.footprint import grouped_bytes
-from cdabench_plugins.shared.lumping import distinct_rows
 from cdabench_plugins.shared.propagation import propagate_both_ways
 
 
@@ -24,6 +33,7 @@ class Llcdc(Model):
     """
 
     name = "llcdc"
+    version = 1
     citation = (
         "Ge, Yang, Gang, Fan, Zhao. Predicting human disease-associated circRNAs based on "
         "locality-constrained linear coding. Genomics 112(2):1335-1342. "

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from cdabench import Floats, Kind, Model, Published, Size, TrainingView, hookimpl
+from cdabench import Floats, Model, Published, Size, TrainingView, hookimpl
 from cdabench_plugins.shared.footprint import grouped_bytes
+from cdabench_plugins.shared.options import richest_kind
 
 UNKNOWN = 1e-30
 """The authors' value for an unknown pair. Scaled to length 1, an empty row is then uniform."""
@@ -24,6 +25,7 @@ class Ncpcda(Model):
     """
 
     name = "ncpcda"
+    version = 1
     optional_inputs = ("semantics",)
     citation = (
         "Li, Yue, Liang, Xiao, Ding, Luo. NCPCDA: network consistency projection for "
@@ -37,7 +39,7 @@ class Ncpcda(Model):
     )
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
-        kind: Kind = "gip" if view.side.semantics is None else "integrated"
+        kind = richest_kind(view)
         circrnas, diseases = (
             axis.group_similarity(kind) for axis in (view.circrnas, view.diseases)
         )

@@ -1,9 +1,8 @@
 """A control for side links that restate the labels."""
 
-import numpy as np
 from numpy.random import Generator
 
-from cdabench import Floats, Model, Size, TrainingView, hookimpl
+from cdabench import Floats, Model, Size, TrainingView, hookimpl, incidence
 
 
 class NullMirnaPaths(Model):
@@ -15,20 +14,14 @@ class NullMirnaPaths(Model):
     """
 
     name = "null-mirna-paths"
+    version = 1
     control = True
     inputs = ("mirnas",)
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
-        from scipy.sparse import csr_array
-
         mirnas = view.mirnas
-        to_mirnas, to_diseases = (
-            csr_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=shape)
-            for pairs, shape in (
-                (mirnas.circrna_mirna, (view.shape[0], mirnas.count)),
-                (mirnas.mirna_disease, (mirnas.count, view.shape[1])),
-            )
-        )
+        to_mirnas = incidence(mirnas.circrna_mirna, (view.shape[0], mirnas.count))
+        to_diseases = incidence(mirnas.mirna_disease, (mirnas.count, view.shape[1]))
         paths: Floats = (to_mirnas @ to_diseases).toarray()
         return paths
 

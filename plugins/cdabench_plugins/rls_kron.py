@@ -20,6 +20,7 @@ class RlsKron(GipRidge):
     """
 
     name = "rls-kron"
+    version = 1
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         circrnas = view.circrnas

@@ -25,6 +25,7 @@ class Rnmflp(Model):
     """
 
     name = "rnmflp"
+    version = 1
     optional_inputs = ("semantics",)
     citation = (
         "Peng et al. RNMFLP: predicting circRNA-disease associations based on robust nonnegative "

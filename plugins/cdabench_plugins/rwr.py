@@ -21,6 +21,7 @@ class Rwr(Model):
     """
 
     name = "rwr"
+    version = 1
     citation = (
         "As run by Lan, Dong, Zhang, Li, Chen, Liu, Wang, Chen. Benchmarking of computational "
         "methods for predicting circRNA-disease associations. Briefings in Bioinformatics "

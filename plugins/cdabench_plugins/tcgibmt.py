@@ -9,11 +9,21 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from cdabench import Axis, Floats, Ints, Model, Published, Range, Size, TrainingView, hookimpl
+from cdabench import (
+    Axis,
+    Floats,
+    Ints,
+    Model,
+    Published,
+    Range,
+    Size,
+    TrainingView,
+    distinct_rows,
+    hookimpl,
+)
 from cdabench_plugins.shared.completion import Lumped, bounded_fit
 from cdabench_plugins.shared.footprint import grouped_bytes
 from cdabench_plugins.shared.fusion import cross_diffusion, local_steps
-from cdabench_plugins.shared.lumping import distinct_rows
 from cdabench_plugins.shared.neighbours import squared_distances, top_k, top_k_counts
 from cdabench_plugins.shared.propagation import normalise_columns, propagate, symmetric
 
@@ -59,6 +69,7 @@ class Tcgibmt(Model):
     """
 
     name = "tcgibmt"
+    version = 1
     citation = (
         "TCGIBMT, as defined by the program at github.com/Skyrocket-lty/TCGIBMT (ac8df92). "
         "We did not find its paper."

@@ -6,7 +6,7 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.models import checks
+from cdabench.testing import checks
 
 CAUGHT = {
     checks.scores_have_the_views_shape: (faulty.Transposed, "shape"),

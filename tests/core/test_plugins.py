@@ -1,9 +1,11 @@
 """Loading plugins, and what importing and listing cost."""
 
 import ast
+import inspect
 import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +14,7 @@ import pytest
 import cdabench
 import cdabench_plugins
 import faulty
+from cdabench.protocols.options import SplitOptions, Splitting
 
 PLUGIN = """
 import cdabench
@@ -97,3 +100,45 @@ def test_parameters_of_any_type_can_be_given_as_text():
 
     model = cdabench.get_model(Typed, widths="[4,2]", depth="2", limit="null", label="12")
     assert (model.widths, model.depth, model.limit, model.label) == ((4, 2), 2, None, "12")
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        {"published": {"auc": 0.95}},
+        {"published": (cdabench.Published({"auc": "high"}, "", ""),)},
+        {"inputs": "semantics"},
+        {"search_space": {"powr": [1, 2]}},
+        {"quick": {"epochs": 1}},
+        {"version": "1.0"},
+    ],
+    ids=str,
+)
+def test_a_malformed_declaration_is_named_by_run_and_by_check(declared):
+    model = type("Mine", (faulty.Votes,), declared)
+    for call in (cdabench.check, lambda model: cdabench.run(model, "demo")):
+        with pytest.raises(cdabench.InputError, match=f"votes declares {next(iter(declared))} ="):
+            call(model)
+
+
+def test_public_functions_have_real_signatures():
+    functions = [f for name in cdabench.__all__ if inspect.isfunction(f := getattr(cdabench, name))]
+    open_ended = {
+        name
+        for function in functions
+        for name, each in inspect.signature(function).parameters.items()
+        if each.kind == each.VAR_KEYWORD
+    }
+    assert open_ended == {"params", "read_options"}  # Each is checked by name where it is used.
+    for function in (cdabench.run, cdabench.tune, cdabench.write_splits, cdabench.split):
+        parameters = inspect.signature(function).parameters
+        assert parameters.keys() >= SplitOptions.model_fields.keys()
+        assert all(parameters[k].default == v.default for k, v in Splitting.model_fields.items())
+    with pytest.raises(cdabench.InputError, match="Did you mean seed"):
+        cdabench.run("rwr", "demo", sed=1)
+
+
+def test_a_class_name_has_one_meaning():
+    trees = (ast.parse(path.read_bytes()) for path in Path(cdabench.__file__).parent.rglob("*.py"))
+    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

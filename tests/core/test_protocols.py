@@ -104,7 +104,7 @@ def test_cold_protocols_hold_out_whole_nodes(protocol, axis, dataset, seed):
 
 def test_5fold_has_mhdas_proportions(real_data):
     made = cdabench.split(real_data("circr2disease"), "5fold")
-    assert made.seed == 1024
+    assert made.options.seed == 1024
     assert [len(fold.test.links) for fold in made.folds] == [122, 122, 121, 121, 121]
     assert {len(fold.validation.links) for fold in made.folds} == {97}
     assert sum(made.facts["test_links"].values()) == 607
@@ -140,5 +140,6 @@ def test_repeats_differ_and_extend_the_single_run(demo):
     ],
 )
 def test_an_impossible_split_is_refused_with_the_reason(demo, changes, protocol, options, message):
+    undated = {"pmids": None, "years": None} if "links" in changes else {}
     with pytest.raises(cdabench.InputError, match=message):
-        cdabench.split(replace(demo, **changes), protocol, **options)
+        cdabench.split(replace(demo, **changes, **undated), protocol, **options)

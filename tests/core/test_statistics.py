@@ -9,12 +9,12 @@ from scipy.stats import rankdata
 import cdabench
 import faulty
 from calibration import calibrate, record_of
+from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
+from cdabench.metrics.resamples import clusterings, resample
 from cdabench.protocols.fold import Labelled
-from cdabench.runs.setting import make_setting
 from cdabench.stats.inference import against_chance, holm, paired
 from cdabench.stats.ranks import mean_ranks
-from cdabench.stats.resampling import resample
 
 
 def width(estimate):
@@ -22,8 +22,8 @@ def width(estimate):
 
 
 def test_a_resample_equals_the_metric_of_the_links_drawn():
-    setting = make_setting("demo", "cold-circrna")  # All test links are in one stratum.
-    fold, clusters = setting.split.folds[0], setting.clusters
+    setting = split("demo", "cold-circrna")  # All test links are in one stratum.
+    fold, clusters = setting.folds[0], clusterings(setting)
     scores = np.random.default_rng(0).random(fold.shape)
     found = resample(scores, fold, evaluate_fold(scores, fold).tolerance, clusters, 0.5)
     assert set(found) == {"host genes", "papers"}
@@ -37,8 +37,7 @@ def test_a_resample_equals_the_metric_of_the_links_drawn():
 
 def test_the_planted_signal_is_found_and_repeats_do_not_shrink_its_interval():
     once, often = (
-        against_chance(record_of("gip-rls", make_setting("demo", repeats=count)))
-        for count in (1, 8)
+        against_chance(record_of("gip-rls", split("demo", repeats=count))) for count in (1, 8)
     )
     assert once.p < 1e-6
     assert once.low > 0.6
@@ -48,15 +47,13 @@ def test_the_planted_signal_is_found_and_repeats_do_not_shrink_its_interval():
 def test_few_papers_widen_the_interval(demo):
     one_each = replace(demo, pmids=np.arange(720) + 1)
     by_disease = replace(demo, pmids=demo.links[:, 1] % 6 + 1)
-    narrow, wide = (
-        against_chance(record_of("gip-rls", make_setting(d))) for d in (one_each, by_disease)
-    )
+    narrow, wide = (against_chance(record_of("gip-rls", split(d))) for d in (one_each, by_disease))
     assert wide.unit == "papers"
     assert width(wide) > width(narrow)
 
 
 def test_pairing_cancels_what_two_models_share():
-    setting = make_setting("demo")
+    setting = split("demo")
     first, second = (record_of(faulty.Votes(power=power), setting) for power in (1, 1.1))
     assert width(paired(first, second)) < width(against_chance(first)) / 3
     assert paired(first, second).value == -paired(second, first).value

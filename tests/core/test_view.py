@@ -28,7 +28,9 @@ def test_other_test_links_change_nothing_but_negatives_that_they_displace(demo, 
     links = np.concatenate([fold.train.links, fold.validation.links, others])
     roles = np.repeat(list(Role)[:3], [len(fold.train.links), len(fold.validation.links), 100])
     order = pair_order(links)
-    twin = Assignment(roles[order]).fold(replace(demo, links=links[order]), seed=fold.seed)
+    twin = Assignment(roles[order]).fold(
+        replace(demo, links=links[order], pmids=None, years=None), seed=fold.seed
+    )
 
     first, second = (each.view(demo.side, demo.side.available) for each in (fold, twin))
     assert np.array_equal(first.links, second.links)

@@ -2,11 +2,13 @@ import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
 from cdabench import DataError, manifest_sources
-from cdabench.data import cache
+from cdabench.cache import cached
+from cdabench.data import download, references
 
 CONTENT = b"circRNA,disease\ncircA,glioma\ncircB,lung cancer\n"
 
@@ -17,7 +19,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
-        self.wfile.write(self.server.body)
+        self.wfile.write(self.server.first.pop() if self.server.first else self.server.body)
 
     def log_message(self, *arguments):
         pass
@@ -27,10 +29,11 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch, toy_mesh):
     """Our own server, and a manifest that points at it."""
     monkeypatch.setenv("CDABENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("CDABENCH_MIRROR", raising=False)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.paths, server.body = [], CONTENT
+        server.paths, server.first, server.body = [], [], CONTENT
         server.url = f"http://127.0.0.1:{server.server_port}"
         (tmp_path / "tiny.toml").write_text(
             f'version = 1\nname = "tiny"\n[links]\nurl = "{server.url}/a/my%20links.csv"\n'
@@ -67,7 +70,9 @@ def test_a_damaged_cache_is_rebuilt(server, tmp_path):
     expected = server.load().fingerprint
     for path in (tmp_path / "cache").rglob("*"):
         if path.is_file():
-            path.write_bytes(path.read_bytes()[:-1] + b"\x07")
+            content = bytearray(path.read_bytes() or b"0")
+            content[len(content) // 2] ^= 1
+            path.write_bytes(content)
     assert server.load().fingerprint == expected
     assert len(server.paths) == 2
 
@@ -77,7 +82,7 @@ def test_a_change_of_manifest_or_code_rebuilds(server, tmp_path, monkeypatch):
     manifest = tmp_path / "tiny.toml"
     manifest.write_text("cutoff = 2020\n" + manifest.read_text())
     assert server.load().cutoff == 2020
-    monkeypatch.setattr(cache, "_recipe", lambda: "other code")
+    monkeypatch.setattr(references, "recipe", lambda: "other code")
     server.load()
     built = [path for path in (tmp_path / "cache" / "built").iterdir() if not path.suffix]
     assert (len(built), len(server.paths)) == (3, 1)
@@ -94,3 +99,20 @@ def test_a_server_that_is_down_gets_advice(server):
     server.server_close()
     with pytest.raises(DataError, match="set CDABENCH_MIRROR"):
         server.load()
+
+
+def test_a_dropped_connection_is_tried_again(server):
+    server.first = [CONTENT[:9], b""]
+    assert len(server.load().links) == 2
+    assert len(server.paths) == 3
+
+
+def test_a_cache_entry_cannot_run_code(tmp_path, monkeypatch):
+    class Planted:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    monkeypatch.setenv("CDABENCH_CACHE", str(tmp_path))
+    cached("entry", "", Planted)
+    assert cached("entry", "", lambda: "built anew") == "built anew"
+    assert not (tmp_path / "ran").exists()

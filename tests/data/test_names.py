@@ -5,14 +5,14 @@ from cdabench.data.mesh.semantics import mesh_semantics, wang_similarity
 from cdabench.data.mesh.thesaurus import load_thesaurus
 from cdabench.data.names.circrnas import alias_keys
 from cdabench.data.names.diseases import disease_key, labels
-from cdabench.data.names.merging import identify
-from cdabench.data.reading.listing import Record
+from cdabench.data.names.identities import identify
+from cdabench.data.reading.listing import Mention
 
 PROBES = {"hsa_circrna_000167": "hsa_circ_0000518"}
 
 
 def groups(*names):
-    records = [Record(name, pmid=number) for number, name in enumerate(names)]
+    records = [Mention(name, pmid=number) for number, name in enumerate(names)]
     found = [identify(records, PROBES).of[name, ""] for name in names]
     return [list(dict.fromkeys(found)).index(each) for each in found]
 
@@ -40,7 +40,7 @@ def test_aliases_merge_and_circrnas_of_one_gene_do_not(names, expected):
 
 def test_a_c_before_the_host_gene_is_short_for_circ():
     names = {"cDENND4C": "DENND4C", "circDENND4C": "", "cMET": "", "circMET": "MET"}
-    found = identify([Record(name, host_gene=gene) for name, gene in names.items()], {}).of
+    found = identify([Mention(name, host_gene=gene) for name, gene in names.items()], {}).of
     assert found["cDENND4C", ""] == found["circDENND4C", ""]
     assert found["cMET", ""] != found["circMET", ""]
 

@@ -66,7 +66,7 @@ def test_the_first_dataset_builds_without_mesh_and_the_cache_keeps_it_whole(monk
 def test_loading_from_the_cache_is_light():
     code = "import cdabench, sys; cdabench.load_dataset('circr2disease'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "cdabench.data.storage" in loaded
+    assert "cdabench.cache" in loaded
     assert not {"pandas", "pooch", "python_calamine"} & set(loaded)
 
 

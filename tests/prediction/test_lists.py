@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import cdabench
-from cdabench.prediction import confirmation
-from cdabench.prediction.neighbourhood import Neighbourhoods
-from cdabench.prediction.ranking import Ranking
-from cdabench.prediction.selection import known_pairs
+from cdabench.workflows.predict import confirmation
+from cdabench.workflows.predict.neighbourhood import Neighbourhoods
+from cdabench.workflows.predict.ranking import Ranking
+from cdabench.workflows.predict.selection import known_pairs
 from faulty import Witness
 
 
@@ -96,7 +96,7 @@ def test_nearest_links_come_by_host_gene_and_disease_similarity(own):
         ({"disease": "gliomma"}, "Did you mean glioma"),
         ({"circrna": "circB", "disease": "gout"}, "already links circB to gout"),
         ({"model": "gip-rls,rwr"}, "one model at a time"),
-        ({"model": "null-mirna-paths"}, "lacks mirnas"),
+        ({"model": "null-mirna-paths"}, "needs the input mirnas"),
         ({"params": {"sigmaa": 1}}, "Did you mean sigma"),
     ],
 )

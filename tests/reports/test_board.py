@@ -10,15 +10,15 @@ import pytest
 import cdabench
 import faulty
 from calibration import record_of
-from cdabench.runs.setting import make_setting
-from cdabench.runs.store import write_record
+from cdabench import split
+from cdabench.records.store import write_record
 
 NASTY = "=1+1 | <b>x</b> $y_1$ [a](b) \x1b[31m"
 
 
 @pytest.fixture(scope="module")
 def records():
-    setting = make_setting("demo", "by-study")
+    setting = split("demo", "by-study")
     models = [faulty.Votes(), faulty.Votes(power=1.0001), faulty.Backwards(), "null-orphan"]
     return [record_of(model, setting) for model in models]
 
@@ -60,7 +60,7 @@ def test_only_comparable_finished_runs_share_a_table(records, save):
     assert list(cdabench.leaderboard().id) == [votes.id]
     save(
         changed(records[1], metrics_version=0),
-        record_of(faulty.Votes, make_setting("demo", seed=1)),
+        record_of(faulty.Votes, split("demo", seed=1)),
     )
     assert [len(table.rows) for table in cdabench.leaderboard_tables()] == [1, 1, 1]
     assert len(cdabench.leaderboard(protocol="5FOLD", dataset="Demo")) == 1
@@ -127,6 +127,6 @@ def test_compare_gives_the_paired_difference_and_methods(records, save, cli):
 
 
 def test_runs_on_different_splits_are_not_compared(records, save):
-    save(records[0], record_of(faulty.Backwards, make_setting("demo")))
+    save(records[0], record_of(faulty.Backwards, split("demo")))
     with pytest.raises(cdabench.InputError, match="same data and split"):
         cdabench.compare("votes", "backwards")

@@ -7,10 +7,10 @@ import subprocess
 import pytest
 
 import cdabench
+from cdabench.records.store import write_record
 from cdabench.reports.board import make_tables
 from cdabench.reports.latex import escape_latex, render_latex
 from cdabench.reports.suites.report import suite_report
-from cdabench.runs.store import write_record
 from published_records import HOSTILE, copy, real, table
 
 

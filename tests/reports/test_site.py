@@ -10,11 +10,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import cdabench
+from cdabench.records.store import write_record
 from cdabench.reports import words
 from cdabench.reports.board import make_tables
 from cdabench.reports.site import write_site
 from cdabench.reports.suites.report import suite_report
-from cdabench.runs.store import write_record
 from published_records import HOSTILE, copy
 
 ODD_DATASET = "../<b>=odd|$x$"

@@ -8,14 +8,15 @@ import re
 import pytest
 
 import cdabench
+from cdabench.records import shipped
+from cdabench.records.schema import Metric
+from cdabench.records.store import write_record
 from cdabench.reports.published import claim
 from cdabench.reports.suites.frames import suite_frame
 from cdabench.reports.suites.report import suite_report
-from cdabench.runs import shipped
-from cdabench.runs.record import Metric
-from cdabench.runs.store import write_record
-from cdabench.runs.suite_file import read_suite
-from cdabench.runs.suites import suite_jobs
+from cdabench.runs.summary import new_record
+from cdabench.suites.expansion import suite_jobs
+from cdabench.suites.schema import read_suite
 from published_records import HOSTILE, copy, real
 
 SUITE = """
@@ -163,7 +164,11 @@ def test_shipped_records_fill_in_for_runs_that_the_workspace_lacks(tmp_path, mon
         write_record(copy(name, skill=0.6), tmp_path / "records/paper")
     keep(copy("rwr", skill=0.7))
     rows = [each.row for each in entries(suite_report("paper"))]
-    assert [(row.official, row.estimate.value) for row in rows] == [(True, 0.6), (False, 0.7)]
+    assert [(row.official, row.estimate.value) for row in rows] == [
+        (True, 0.6),
+        (False, 0.7),
+        (True, 0.6),
+    ]
     own = entries(suite_report("paper", official=False))
     assert [each.status for each in own] == ["missing", "finished"]
 
@@ -181,10 +186,12 @@ def test_the_report_finds_exactly_the_runs_that_the_suite_makes(write, keep):
     jobs = [
         job for job in suite_jobs(read_suite(suite)) if job.model.name in ("gip-rls", "null-random")
     ]
-    records = [job.record("skipped", error=job.key) for job in jobs]
+    records = [
+        new_record(job.key(""), job.part, job.split, "skipped", error=job.key("")) for job in jobs
+    ]
     keep(*records)
     assert sorted(each.reason for each in entries(suite_report(suite))) == sorted(
-        job.key for job in jobs
+        job.key("") for job in jobs
     )
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import cdabench
-from cdabench.audits.mistakes import Mistake, Mistakes
-from cdabench.runs.store import read_records, write_record
+from cdabench.metrics.evaluation import evaluate_fold
+from cdabench.protocols.mistakes import Mistake, Mistakes
+from cdabench.records.store import read_records, write_record
 
 
 def test_full_matrix_kernels_give_gip_rls_the_published_auc(cli, real_data, workspace):
@@ -50,7 +51,7 @@ def test_row_order_and_picking_on_test_reach_a_model(real_data):
         mistakes = Mistakes(made, order)
         used = mistakes.reorder(fold)
         scores = Opportunist().score(mistakes.leak(used.view(dataset.side, ()), used), None)
-        return mistakes.evaluate(used.restore(scores), fold).metrics["auc"]
+        return evaluate_fold(used.restore(scores), *mistakes.measured_on(fold)).metrics["auc"]
 
     assert auc(Mistake.FILE_ORDER) > auc() + 0.05
     assert auc(Mistake.PICKED_ON_TEST) == 1

@@ -3,18 +3,29 @@
 import json
 import os
 from contextlib import ExitStack
+from importlib import import_module, reload
 
 import pytest
 
 import cdabench
 import faulty
-from cdabench.runs import cluster
+from cdabench.workers import cluster
 from waiting import free_port, lines, listening, started, wait_until
 
 pytest.importorskip("distributed")
 
+EDITED = """
+import faulty
+FITS = []
+class Edited(faulty.Votes):
+    def score(self, view, rng):
+        assert not FITS
+        FITS.append(view)
+        return {}super().score(view, rng)
+"""
 
-def test_a_run_survives_a_killed_worker_and_a_crashing_model(tmp_path, faulty_env):
+
+def test_a_run_survives_a_killed_worker_and_a_crashing_model(tmp_path, faulty_env, write):
     port, log = free_port(), tmp_path / "fits.log"
     address = f"tcp://127.0.0.1:{port}"
     quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -37,6 +48,14 @@ def test_a_run_survives_a_killed_worker_and_a_crashing_model(tmp_path, faulty_en
         os.killpg(workers[0].pid, 9)
         log.with_suffix(".go").touch()
         counted, crashes, *controls = json.loads(run.communicate(timeout=200)[0])
+
+        # The worker must follow each edit, and keep nothing from fit to fit.
+        flips = []
+        for sign in "+-":
+            write("edited.py", EDITED.format(sign))
+            model = reload(import_module("edited")).Edited
+            flips.append(cdabench.run(model, "demo", scheduler=address, controls=False).iloc[0])
+    assert flips[0].auc == pytest.approx(1 - flips[1].auc) != 0.5
     assert len(lines(log)) == 5 + 1
     local = cdabench.run_records(faulty.Votes, "demo", controls=False)[0]
     assert counted["metrics"]["matched_auc"]["folds"] == local.metrics["matched_auc"].folds

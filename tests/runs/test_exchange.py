@@ -1,6 +1,7 @@
 """``splits`` and ``evaluate``."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import cdabench
-from cdabench.exchange.layout import identifiers
-from cdabench.exchange.reading import read_scores
+from cdabench.data.limits import LIMITS
+from cdabench.workflows.exchange.layout import identifiers
+from cdabench.workflows.exchange.score_files import read_scores
 
 SMALL = cdabench.testing.synthetic_dataset(30, 12, 50)
 FOLD, OTHER_FOLD = cdabench.split(SMALL, "5fold").folds[:2]
@@ -114,3 +116,23 @@ def test_a_missing_fold_or_changed_split_records_nothing(tmp_path, workspace):
     with pytest.raises(cdabench.DataError, match="not the split"):
         cdabench.evaluate(tmp_path / "out", "mine")
     assert not workspace.exists()
+
+
+@pytest.mark.parametrize("inputs", [(), ("names",)])
+def test_folds_written_without_mesh_are_evaluated_with_it(inputs, demo, tmp_path):
+    offline = replace(demo, side=replace(demo.side, semantics=None))
+    (folder,) = cdabench.write_splits(offline, "temporal", tmp_path / "out", inputs=inputs)
+    frame(cdabench.split(demo, "temporal").folds[0]).to_csv(folder / "scores.csv")
+    assert cdabench.evaluate(tmp_path / "out", "mine").status[0] == "finished"
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_scores_may_be_as_large_as_the_split_needs(listed, tmp_path, monkeypatch):
+    for name in ("bytes", "rows", "cells"):
+        monkeypatch.setitem(LIMITS, name, 1000)
+    fold = cdabench.split(cdabench.testing.synthetic_dataset(600, 100, 900), "5fold").folds[0]
+    scores = frame(fold)
+    (scores.stack() if listed else scores).to_csv(tmp_path / "scores.csv", encoding="utf-16")
+    assert np.array_equal(
+        read_scores(tmp_path / "scores.csv", fold), fold.restore(scores.to_numpy())
+    )

@@ -12,7 +12,6 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.runs import code
 from waiting import alive, lines, started, wait_until
 
 
@@ -64,27 +63,6 @@ def test_finished_work_is_reused_and_failures_are_not(tmp_path):
     ):
         assert run(**change).id != first.id
         assert len(lines(log)) == fits
-
-
-def test_the_code_fingerprint_follows_imported_code_but_not_comments(tmp_path, monkeypatch):
-    package = tmp_path / "hashed_plugin"
-    package.mkdir()
-    (package / "__init__.py").write_text(
-        "import cdabench\n"
-        "class Mine(cdabench.Model):\n"
-        "    def score(self, view, rng):\n"
-        "        from .network import fit\n"
-    )
-    (package / "network.py").write_text("from hashed_plugin import layers\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    import hashed_plugin
-
-    def fingerprint(layers):
-        (package / "layers.py").write_text(layers)
-        return code.code_fingerprint(hashed_plugin.Mine)
-
-    assert fingerprint("WIDTH = 1") == fingerprint('"""Layers."""\nWIDTH = (1)  # narrow')
-    assert fingerprint("WIDTH = 1") != fingerprint("WIDTH = 2")
 
 
 def test_the_same_data_under_another_name_gets_its_own_record(demo):

@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -16,12 +15,12 @@ import pytest
 
 import cdabench
 import faulty
+from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
-from cdabench.runs.isolation import Isolate
+from cdabench.records.store import read_records
 from cdabench.runs.job import Job
-from cdabench.runs.setting import make_setting
-from cdabench.runs.store import read_records
+from cdabench.workers.server import Worker
 
 
 def by_model(result):
@@ -88,9 +87,9 @@ def test_a_hang_is_stopped_by_the_timeout():
 
 
 def test_a_worker_that_was_stopped_is_replaced():
-    with closing(Isolate()) as worker:
+    with closing(Worker()) as worker:
         first = worker.run(pickle.dumps(os.getpid))
-        assert "timeout" in worker.run(pickle.dumps(partial(time.sleep, 600)), 0.1).cause
+        assert "code 3" in worker.run(pickle.dumps(partial(os._exit, 3))).cause
         assert not psutil.pid_exists(first)
         assert psutil.pid_exists(worker.run(pickle.dumps(os.getpid)))
 
@@ -195,7 +194,7 @@ def test_an_instance_runs_with_its_private_attributes():
 
 def test_a_file_that_has_a_papers_datasets_name_is_not_taken_for_it(demo, real_data):
     datasets = real_data("circr2disease"), replace(demo, name="circr2disease")
-    jobs = [Job(cdabench.get_model("mhda"), make_setting(each)) for each in datasets]
+    jobs = [Job(cdabench.get_model("mhda"), split(each)) for each in datasets]
     assert [job.part.published_on_this_data for job in jobs] == [True, False]
 
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 import cdabench
 import faulty
+from cdabench import split
 from cdabench.protocols.fold import Labelled
+from cdabench.records.store import read_records
 from cdabench.runs.job import Job
-from cdabench.runs.setting import make_setting
-from cdabench.runs.store import read_records
-from cdabench.runs.suite_file import read_suite
+from cdabench.suites.schema import read_suite
+from cdabench.workers.execution import Execution
 from waiting import lines
 
 
@@ -54,6 +55,7 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
         ("models = 'rwrr'\ndatasets = 'demo'", "Did you mean rwr"),
         ("models = 'rwr'\ndatasets = 'demo'\nparams = {epochs = 1}", "Unknown parameter"),
         ("models = 'rwr'\ndatasets = 'demo'\ncutoff = 2018", "no effect"),
+        ("models = 'rwr'\ndatasets = 'demo'\ntrials = 1", "at least 2 trials"),
         ("grid = 3", r"\[\[grid\]\]"),
         (
             "models = 'rwr'\ndatasets = 'demo'\n[params]\n"
@@ -110,11 +112,13 @@ def test_tuning_finds_a_better_setting_and_is_marked(cli, faulty_env):
 
 
 def test_tuning_ignores_the_test_links():
-    setting = make_setting("demo")
-    fold = setting.split.folds[0]
+    setting = split("demo")
+    fold = setting.folds[0]
     swapped = replace(fold, test=Labelled(fold.test.negatives, fold.test.links))
     job = Job(cdabench.get_model("gip-rls"), setting, trials=6)
-    first, second = (replace(job.task(each, "cpu"), clusters=())()[0] for each in (fold, swapped))
+    first, second = (
+        replace(job.task(each, Execution()), clusters=())()[0] for each in (fold, swapped)
+    )
     assert first.cost.tuned == second.cost.tuned != {}
     assert first.evaluation.metrics["auc"] == pytest.approx(1 - second.evaluation.metrics["auc"])
 

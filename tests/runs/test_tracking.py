@@ -2,8 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import urllib.request
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,15 @@ from mlflow import MlflowClient
 
 import cdabench
 import faulty
-from cdabench.runs.store import read_records, write_record
+from cdabench.files import cache_path
+from cdabench.records.store import read_records, write_record
 from cdabench.tracking import local, tracker
 from waiting import free_port, listening, started, wait_until
+
+
+def store_of(workspace):
+    local.prepare_store(workspace)
+    return local.address_of(workspace / "mlflow.db")
 
 
 def logged(address):
@@ -36,7 +43,7 @@ def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):
     run_votes(workspace=after)
     assert not before.exists()
 
-    client, parents, runs = logged(local.open_store(after))
+    client, parents, runs = logged(store_of(after))
     (parent,) = (run for run in parents if run.data.tags["cdabench.record"] == record.id)
     assert (parent.info.status, parent.data.params["model.power"]) == ("FINISHED", "2.0")
     assert parent.data.metrics["matched_auc"] == record.mean("matched_auc")
@@ -46,6 +53,13 @@ def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):
     assert sorted(run.data.metrics["auc"] for run in children) == sorted(
         record.metrics["auc"].folds
     )
+    assert {(run.data.params["model"], run.data.params["dataset"]) for run in children} == {
+        ("votes", "demo")
+    }
+    assert parent.data.metrics["auc_sd"] == record.metrics["auc"].sd
+    assert parent.data.metrics["matched_auc_low"] < record.mean("matched_auc")
+    took = (record.created - record.started).total_seconds()
+    assert parent.info.end_time - parent.info.start_time == round(1000 * took) > 0
     attached = client.download_artifacts(parent.info.run_id, "record.json", str(tmp_path))
     assert cdabench.Record.model_validate_json(Path(attached).read_text()) == record
     assert cdabench.load_scores(record.id, workspace=after).shape == (240, 36)
@@ -57,7 +71,7 @@ def test_a_record_that_was_half_sent_is_sent_again(workspace, monkeypatch):
         run_votes()
     assert cdabench.sync()["sent"] == 1
     assert cdabench.sync()["sent"] == 0
-    _, parents, runs = logged(local.open_store(workspace))
+    _, parents, runs = logged(store_of(workspace))
     assert (len(parents), len(runs)) == (1, 2)
 
 
@@ -86,8 +100,9 @@ def test_eight_commands_at_once_all_land(tmp_path, workspace):
     records = read_records(workspace / "records")
     assert {record.id for record in records} == ids
     assert {record.split.seed for record in records} == set(range(7))
-    _, parents, _ = logged(local.open_store(workspace))
+    _, parents, _ = logged(store_of(workspace))
     assert sorted(run.data.tags["cdabench.record"] for run in parents) == sorted(ids)
+    assert {run.data.tags["cdabench.control"] for run in parents} == {"true"}
 
 
 def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, monkeypatch):
@@ -99,7 +114,7 @@ def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, m
     records = read_records(workspace / "records")
     assert not (workspace / "mlflow.db").exists()
 
-    address = local.open_store(tmp_path / "server")
+    address = store_of(tmp_path / "server")
     options = [
         "--backend-store-uri",
         address,
@@ -126,13 +141,16 @@ def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, m
 
 
 def test_the_ui_serves_the_workspace_on_loopback(tmp_path):
-    run_votes()
-    port = free_port()
-    with started("cdabench", "ui", "--port", port, cwd=tmp_path):
+    spaced, port = tmp_path / "my runs", free_port()
+    run_votes(workspace=spaced)
+    with started("cdabench", "ui", "--port", port, "--workspace", spaced, cwd=tmp_path) as command:
         wait_until(lambda: listening(port))
         query = "api/2.0/mlflow/experiments/get-by-name?experiment_name=cdabench"
         with urllib.request.urlopen(f"http://127.0.0.1:{port}/{query}", timeout=120) as response:
             assert json.load(response)["experiment"]["name"] == "cdabench"
+        assert command.poll() is None
+        command.terminate()
+        wait_until(lambda: not listening(port))
 
 
 def test_telemetry_is_off(tmp_path, monkeypatch):
@@ -155,6 +173,38 @@ def test_a_damaged_store_is_named_and_can_be_made_again(workspace, caplog):
     workspace.mkdir()
     (workspace / "mlflow.db").write_text("junk" * 100)
     assert run_votes().status == "finished"
-    assert "mlflow.db cannot be opened" in caplog.text
-    (workspace / "mlflow.db").unlink()
-    assert cdabench.sync()["sent"] == 1
+    assert "mlflow.db is damaged" in caplog.text
+    assert [each.read_text() for each in workspace.glob("mlflow-*.db")] == ["junk" * 100]
+    assert len(logged(store_of(workspace))[1]) == 1
+
+
+def test_a_damaged_template_is_made_again(workspace, tmp_path, monkeypatch, caplog):
+    store_of(tmp_path / "first")
+    (template,) = (each for each in cache_path().glob("built/mlflow-*") if not each.suffix)
+    (tmp_path / "cache/built").mkdir(parents=True)
+    (tmp_path / "cache/built" / template.name).write_bytes(template.read_bytes()[:5000])
+    monkeypatch.setenv("CDABENCH_CACHE", str(tmp_path / "cache"))
+    run_votes()
+    assert (len(logged(store_of(workspace))[1]), caplog.text) == (1, "")
+
+
+def test_a_team_can_share_a_database_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store_of(tmp_path / "team"))
+    monkeypatch.chdir(tmp_path)
+    run_votes()
+    assert len(list(tmp_path.glob("team/**/record.json"))) == 1
+    assert cdabench.sync(tmp_path / "colleague")["pulled"] == 1
+
+
+def test_a_store_of_a_later_mlflow_is_set_aside_or_named(workspace, tmp_path, monkeypatch, caplog):
+    store_of(workspace)
+    with closing(sqlite3.connect(workspace / "mlflow.db")) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = 'later'")
+    shutil.copy(workspace / "mlflow.db", tmp_path / "team.db")
+    (workspace / "mlflow.place").write_text("another version")
+    run_votes()
+    assert "is from another version of MLflow" in caplog.text
+    assert len(logged(store_of(workspace))[1]) == 1
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", local.address_of(tmp_path / "team.db"))
+    with pytest.raises(cdabench.CdabenchError, match="Another version of MLflow made the store"):
+        cdabench.sync()

@@ -23,7 +23,7 @@ def command(as_json: bool, **arguments: Any) -> None:
     The runs leak on purpose. They never reach a leaderboard or MLflow.
     """
     from cdabench import audit
-    from cdabench.reports.text import paragraph, plain_table
+    from cdabench.text import paragraph, plain_table
 
     found = audit(**arguments)
     if as_json:

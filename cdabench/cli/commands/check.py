@@ -1,8 +1,5 @@
 """``cdabench check``."""
 
-import sys
-from contextlib import redirect_stdout
-
 import click
 
 from cdabench.cli import options
@@ -17,8 +14,7 @@ def command(model: str, params: dict[str, str], as_json: bool) -> None:
     """Check that a model keeps the plugin contract."""
     from cdabench import check, get_model
 
-    with redirect_stdout(sys.stderr):
-        found = check(get_model(model, **params))
+    found = check(get_model(model, **params))
     if as_json:
         print_json(found)
     else:

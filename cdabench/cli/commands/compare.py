@@ -20,7 +20,7 @@ def command(as_json: bool, **arguments: Any) -> None:
     A and B are models as the leaderboard labels them, or record ids.
     """
     from cdabench import compare
-    from cdabench.reports.text import paragraph
+    from cdabench.text import paragraph
 
     found = compare(**arguments)
     if as_json:

@@ -24,7 +24,7 @@ def command(context: click.Context) -> None:
 @options.as_json
 def list_(workspace: Path | None, as_json: bool) -> None:
     """List the datasets. Nothing is downloaded."""
-    from cdabench.reports.text import plain_table
+    from cdabench.text import plain_table
 
     table = cdabench.list_datasets(workspace=workspace)
     if as_json:

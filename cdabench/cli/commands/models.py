@@ -16,7 +16,7 @@ def command(name: str | None, as_json: bool) -> None:
     from cdabench.models.registry import registered_models
     from cdabench.reports.model_page import model_page
     from cdabench.reports.render import INPUT_LETTERS
-    from cdabench.reports.text import paragraph, plain_table
+    from cdabench.text import paragraph, plain_table
 
     if as_json:
         print_json(cdabench.describe_model(name) if name else cdabench.list_models())

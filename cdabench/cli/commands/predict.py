@@ -55,7 +55,7 @@ def command(
 ) -> None:
     """Train on all known links, and rank unknown pairs for the lab."""
     from cdabench import rank_candidates, render_prediction, write_prediction
-    from cdabench.prediction.formats import choose_format, render_summary
+    from cdabench.workflows.predict.formats import choose_format, render_summary
 
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--format {form} cannot be combined with --json.")
@@ -65,8 +65,8 @@ def command(
     similarity = arguments["read_options"].get("similarity")
     _protect([arguments["dataset"], arguments["candidates"], similarity, *databases], output, plot)
     if plot:
-        from cdabench.prediction.figure import neighbourhood_figure
         from cdabench.reports.figures import SUFFIXES, save_figure
+        from cdabench.workflows.predict.figure import neighbourhood_figure
 
         resolve_name(plot.suffix.removeprefix("."), SUFFIXES, "figure format")
 

@@ -11,7 +11,7 @@ from cdabench.cli.printing import print_json
 def command(as_json: bool) -> None:
     """List the ways of splitting a dataset."""
     from cdabench import list_protocols
-    from cdabench.reports.text import plain_table
+    from cdabench.text import plain_table
 
     protocols = list_protocols()
     if as_json:

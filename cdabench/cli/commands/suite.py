@@ -32,7 +32,8 @@ def command(
     from cdabench.cli.results import print_runs
 
     if dry_run:
-        _print_plan(cdabench.plan_suite(suite, workspace=arguments["workspace"]), as_json)
+        where = {name: arguments[name] for name in ("device", "workspace")}
+        _print_plan(cdabench.plan_suite(suite, **where), as_json)
     else:
         print_runs(
             cdabench.suite_records(suite, export=export, **arguments), as_json, may_skip=True
@@ -40,8 +41,7 @@ def command(
 
 
 def _print_plan(plan: Any, as_json: bool) -> None:
-    from cdabench.reports.durations import duration
-    from cdabench.reports.text import paragraph, plain_table
+    from cdabench.text import duration, paragraph, plain_table
 
     if as_json:
         print_json(plan)

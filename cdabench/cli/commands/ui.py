@@ -1,6 +1,5 @@
 """``cdabench ui``."""
 
-import os
 from pathlib import Path
 
 import click
@@ -13,8 +12,13 @@ from cdabench.cli import options
 @options.workspace
 def command(workspace: Path | None, port: int) -> None:
     """Serve MLflow's interface to the workspace on 127.0.0.1."""
+    import signal
+    import subprocess
+
     from cdabench.tracking.ui import HOST, ui_command
 
     server = ui_command(workspace, port)
     click.echo(f"Open http://{HOST}:{port} in a few seconds. Ctrl-C stops the server.", err=True)
-    os.execv(server[0], server)
+    with subprocess.Popen(server) as process:
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    raise SystemExit(int(process.returncode > 0))

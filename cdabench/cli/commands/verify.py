@@ -24,7 +24,7 @@ from cdabench.cli.printing import print_json
 def command(as_json: bool, **arguments: Any) -> None:
     """Rerun a record's file, and compare the figures."""
     from cdabench import verify
-    from cdabench.reports.text import plain_table
+    from cdabench.text import plain_table
 
     found = verify(**arguments)
     if as_json:

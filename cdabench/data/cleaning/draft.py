@@ -9,7 +9,7 @@ from cdabench.arrays import Ints, Pairs, Texts, pair_order, renumber
 from cdabench.data.dataset import Dataset
 from cdabench.data.names.circrnas import split_aliases
 from cdabench.data.names.diseases import disease_key
-from cdabench.data.reading.listing import Record
+from cdabench.data.reading.listing import Mention
 from cdabench.data.side import Names, SideInputs
 
 
@@ -21,7 +21,7 @@ class Circrna(NamedTuple):
 
     label: str
     keys: tuple[str, ...]
-    first: Record
+    first: Mention
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,10 @@ def model_name(cell: str) -> str:
     return split_aliases(cell)[0].casefold()
 
 
-def earliest(records: list[Record]) -> Record:
+def earliest(records: list[Mention]) -> Mention:
     """Return the first report. Ties are broken without regard to row order or letter case."""
 
-    def rank(record: Record) -> tuple[object, ...]:
+    def rank(record: Mention) -> tuple[object, ...]:
         names = record.circrna.casefold(), record.aliases.casefold()
         return record.date, names, not record.host_gene, record.host_gene, record.sequence, record
 

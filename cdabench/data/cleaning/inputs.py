@@ -10,8 +10,8 @@ from cdabench.data.annotation import Probes
 from cdabench.data.cleaning.draft import Circrna, Draft
 from cdabench.data.names.circrnas import alias_keys
 from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.identities import own_id
 from cdabench.data.names.index import KeyIndex
-from cdabench.data.names.merging import own_id
 from cdabench.data.reading.cells import clean
 from cdabench.data.reading.matlab import read_variable
 from cdabench.data.reading.matrix import Matrix

@@ -10,14 +10,14 @@ from cdabench.arrays import Ints
 from cdabench.data.cleaning.draft import Circrna, Draft, earliest
 from cdabench.data.names.circrnas import alias_keys
 from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.identities import identify
 from cdabench.data.names.index import KeyIndex
-from cdabench.data.names.merging import identify
-from cdabench.data.reading.listing import Record
+from cdabench.data.reading.listing import Mention
 from cdabench.data.reading.matrix import Matrix
 
 
 def draft_from_matrix(
-    matrix: Matrix, export: list[Record], probes: Mapping[str, str], keep_names: bool
+    matrix: Matrix, export: list[Mention], probes: Mapping[str, str], keep_names: bool
 ) -> Draft:
     """Join the rows, or columns, that have one name, unless ``keep_names``. Aliases stay apart."""
     rows, names = _distinct(matrix.circrnas, matrix.shape[0], keep_names)
@@ -47,7 +47,7 @@ def _distinct(names: list[str] | None, count: int, keep: bool) -> tuple[Ints, li
 
 
 def _traced(
-    draft: Draft, names: list[str], export: list[Record], probes: Mapping[str, str]
+    draft: Draft, names: list[str], export: list[Mention], probes: Mapping[str, str]
 ) -> Draft:
     """Find each row's reports by its exact name, else by alias, and date each link by them."""
     by_name = defaultdict(list)
@@ -67,7 +67,7 @@ def _traced(
             if found:
                 reports.append(earliest(found))
                 dates[position] = reports[-1].year, reports[-1].pmid
-        firsts.append(earliest(reports or exact or [Record(name)])._replace(circrna=name))
+        firsts.append(earliest(reports or exact or [Mention(name)])._replace(circrna=name))
     identities = identify([*firsts, *export], probes)
     circrnas = [
         Circrna(name, identities.keys[identities.of[name, first.aliases]], first)
@@ -81,5 +81,5 @@ def _traced(
     return replace(draft, circrnas=circrnas, dates=dates, cleaning=cleaning)
 
 
-def _about(records: list[Record], disease: str) -> list[Record]:
+def _about(records: list[Mention], disease: str) -> list[Mention]:
     return [each for each in records if disease_key(each.disease) == disease]

@@ -8,8 +8,8 @@ import numpy as np
 from cdabench.data.cleaning.draft import Circrna, Draft, earliest
 from cdabench.data.names.circrnas import alias_keys, circbase_id, split_aliases
 from cdabench.data.names.diseases import disease_key, loose_key
-from cdabench.data.names.merging import Identities, identify
-from cdabench.data.reading.listing import Listing, Record
+from cdabench.data.names.identities import Identities, identify
+from cdabench.data.reading.listing import Listing, Mention
 
 
 def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bool) -> Draft:
@@ -19,9 +19,9 @@ def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bo
     column_key = str.casefold if keep_names else disease_key
     rows: dict[str, int] = {}
     columns: dict[str, int] = {}
-    reports: dict[int, list[Record]] = defaultdict(list)
+    reports: dict[int, list[Mention]] = defaultdict(list)
     spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    links: dict[tuple[int, int], Record] = {}
+    links: dict[tuple[int, int], Mention] = {}
     for record in records:
         row = rows.setdefault(identities.of[record.circrna, record.aliases], len(rows))
         column = columns.setdefault(column_key(record.disease), len(columns))
@@ -55,7 +55,7 @@ def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bo
     )
 
 
-def _as_written(records: list[Record]) -> Identities:
+def _as_written(records: list[Mention]) -> Identities:
     of = {(each.circrna, each.aliases): each.circrna.casefold() for each in records}
     return Identities(of, {name: alias_keys(name) for name in of.values()}, [])
 

@@ -1,13 +1,13 @@
 """Matching names and datasets to a dataset, and growing it by what does not match."""
 
 from cdabench.data.matching.candidates import with_circrnas
-from cdabench.data.matching.finding import (
+from cdabench.data.matching.correspondence import (
     Correspondence,
     correspond,
     find_circrna,
     find_disease,
 )
-from cdabench.data.matching.joining import Joined, join
+from cdabench.data.matching.union import Joined, join
 
 __all__ = [
     "Correspondence",

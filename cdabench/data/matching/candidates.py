@@ -11,8 +11,8 @@ from cdabench.data.annotation import load_probes
 from cdabench.data.cleaning.inputs import with_probes
 from cdabench.data.cleaning.pairs import draft_from_pairs
 from cdabench.data.dataset import Dataset
-from cdabench.data.matching.finding import Finder, row_keys
-from cdabench.data.matching.growing import grown
+from cdabench.data.matching.correspondence import Finder, row_keys
+from cdabench.data.matching.extension import grown
 from cdabench.data.reading.links import read_circrnas
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import InputError

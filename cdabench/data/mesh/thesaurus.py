@@ -1,17 +1,16 @@
 """MeSH's diseases: their entry terms and their hierarchy."""
 
-import json
 import logging
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cdabench.data.cache import cached
+from cdabench.cache import cached
 from cdabench.data.mesh.rds import text_columns
 from cdabench.data.names.diseases import labels, loose_key, spelling_key
-from cdabench.data.references import reference_file
+from cdabench.data.references import recipe, reference_file
 from cdabench.files import cache_path
 
 logger = logging.getLogger(__name__)
@@ -53,13 +52,7 @@ def load_thesaurus() -> Thesaurus:
 
 @lru_cache(maxsize=1)
 def _load(_folder: Path) -> Thesaurus:
-    return cached(
-        "mesh",
-        "",
-        _convert,
-        lambda thesaurus, path: path.write_text(json.dumps(asdict(thesaurus))),
-        lambda path: Thesaurus(**json.loads(path.read_bytes())),
-    )
+    return cached("mesh", recipe(), _convert)
 
 
 def _convert() -> Thesaurus:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cdabench.arrays import Floats
 from cdabench.data.reading.cells import clean, parse_number
-from cdabench.data.reading.grid import Grid
+from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 _SAMPLE = 100
@@ -19,7 +19,7 @@ _TOTALS = ("total", "totals", "sum", "grand total")
 class Block:
     """``values`` is NaN where a cell is empty. ``top`` and ``left`` place it in the grid."""
 
-    grid: Grid
+    grid: Sheet
     values: Floats
     row_names: list[str] | None
     column_names: list[str] | None
@@ -33,7 +33,7 @@ class Block:
         return f"{where} holds {cells[0]!r}" if cells and cells[0] else f"{where} is empty"
 
 
-def read_block(grid: Grid) -> Block | None:
+def read_block(grid: Sheet) -> Block | None:
     """Return the numbers in ``grid``, or ``None`` if it is not a table of numbers."""
     sample = grid.rows[:_SAMPLE]
     left = min(next(i for i, cell in enumerate(row) if cell.strip()) for row in sample)
@@ -75,7 +75,7 @@ def read_block(grid: Grid) -> Block | None:
     return block
 
 
-def _header(grid: Grid, top: int, left: int) -> list[str]:
+def _header(grid: Sheet, top: int, left: int) -> list[str]:
     width = len(grid.rows[top]) - left if top < len(grid.rows) else 0
     above = [row for row in grid.rows[:top] if sum(map(_is_text, row)) > max(width / 2, 2)]
     if len(above) > 1:
@@ -116,7 +116,7 @@ def _is_index(cells: list[str]) -> bool:
     return len(cells) > 2 and any(numbers == list(range(n, n + len(cells))) for n in (0, 1))
 
 
-def _is_note(grid: Grid, end: int) -> bool:
+def _is_note(grid: Sheet, end: int) -> bool:
     """A last line with one cell is a note, unless the matrix leaves its zeros empty."""
     return any(cell.strip() == "0" for row in grid.rows[: min(end, _SAMPLE)] for cell in row)
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from cdabench.data.reading.cells import clean
-from cdabench.data.reading.grid import Grid
 from cdabench.data.reading.options import ReadOptions, flag
+from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 HEADER_ROWS = 50
@@ -36,7 +36,7 @@ class Layout:
     aliases: tuple[int, ...] = ()
 
 
-def find_layout(grid: Grid, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> Layout | None:
+def find_layout(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> Layout | None:
     """Return the layout, or ``None`` if no row near the top has the ``needed`` headings."""
     if options.no_header:
         return _by_number(grid, options, needed)
@@ -53,7 +53,7 @@ def find_layout(grid: Grid, options: ReadOptions, needed: tuple[str, ...] = PAIR
     return _bare_pairs(grid) if needed == PAIR else _bare_names(grid)
 
 
-def missing_columns(grid: Grid, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> DataError:
+def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> DataError:
     """Explain why :func:`find_layout` found nothing."""
     top = grid.rows[:HEADER_ROWS]
     row = max(top, key=lambda row: (len(_roles(row, options)), sum(map(bool, row))))
@@ -100,7 +100,7 @@ def _roles(row: list[str], options: ReadOptions) -> dict[str, list[int]]:
     return found
 
 
-def _layout(grid: Grid, index: int, found: dict[str, list[int]], options: ReadOptions) -> Layout:
+def _layout(grid: Sheet, index: int, found: dict[str, list[int]], options: ReadOptions) -> Layout:
     row = grid.rows[index]
     for role, given in options.columns.items():
         if role not in found:
@@ -115,7 +115,7 @@ def _layout(grid: Grid, index: int, found: dict[str, list[int]], options: ReadOp
     return Layout(index + 1, len(row), _distinct({r: at[0] for r, at in found.items()}), aliases)
 
 
-def _by_number(grid: Grid, options: ReadOptions, needed: tuple[str, ...]) -> Layout:
+def _by_number(grid: Sheet, options: ReadOptions, needed: tuple[str, ...]) -> Layout:
     width = max(map(len, grid.rows[:HEADER_ROWS]))
     columns = {}
     for role, given in ({r: str(n) for n, r in enumerate(needed, 1)} | options.columns).items():
@@ -135,7 +135,7 @@ def _distinct(columns: dict[str, int]) -> dict[str, int]:
     return columns
 
 
-def _bare_pairs(grid: Grid) -> Layout | None:
+def _bare_pairs(grid: Sheet) -> Layout | None:
     """Accept two columns without a header, if the first row is plainly a pair like the others."""
     if any(len(row) != 2 for row in grid.rows[:HEADER_ROWS]):
         return None
@@ -151,7 +151,7 @@ def _bare_pairs(grid: Grid) -> Layout | None:
     return None
 
 
-def _bare_names(grid: Grid) -> Layout | None:
+def _bare_names(grid: Sheet) -> Layout | None:
     """Accept one column. A heading such as "name" or "my circRNAs" is not a circRNA."""
     if any("".join(row[1:]).strip() for row in grid.rows):
         return None

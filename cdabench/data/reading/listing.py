@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from cdabench.data.reading.cells import clean, is_human, parse_number, parse_pmid, parse_year
 from cdabench.data.reading.columns import Layout
-from cdabench.data.reading.grid import Grid
 from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 _FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "label")
 UNKNOWN_LAST = 10**9
 
 
-class Record(NamedTuple):
+class Mention(NamedTuple):
     """One report of a link. A missing value is empty or 0."""
 
     circrna: str
@@ -35,13 +35,13 @@ class Record(NamedTuple):
 class Listing:
     """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells."""
 
-    records: list[Record]
+    records: list[Mention]
     rows: int
     dropped: Counter[str]
     unreadable: Counter[str]
 
 
-def read_listing(grid: Grid, layout: Layout, options: ReadOptions) -> Listing:
+def read_listing(grid: Sheet, layout: Layout, options: ReadOptions) -> Listing:
     """Read the rows below the header. Those that cannot be links are counted by reason."""
     listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter())
     # A role without a column reads the empty cell that is appended to each row.
@@ -73,7 +73,7 @@ def read_listing(grid: Grid, layout: Layout, options: ReadOptions) -> Listing:
                 listing.unreadable["year"] += 1
             bases = sequence.upper().replace(" ", "").replace("U", "T")
             listing.records.append(
-                Record(circrna, disease, "/".join(aliases), *dates, gene.upper(), bases)
+                Mention(circrna, disease, "/".join(aliases), *dates, gene.upper(), bases)
             )
     if not listing.records:
         reasons = ", ".join(f"{count} {why}" for why, count in listing.dropped.items())
@@ -83,7 +83,7 @@ def read_listing(grid: Grid, layout: Layout, options: ReadOptions) -> Listing:
     return listing
 
 
-def _padded(row: list[str], width: int, grid: Grid, index: int) -> list[str]:
+def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
     if len(row) > width and "".join(row[width:]).strip():
         raise DataError(
             f"{grid.place(index)} has {len(row)} fields where the header has {width}. "

@@ -7,7 +7,7 @@ import numpy as np
 from cdabench.arrays import Pairs
 from cdabench.data.reading.block import Block
 from cdabench.data.reading.cells import clean
-from cdabench.data.reading.grid import Grid
+from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 
@@ -21,7 +21,7 @@ class Matrix:
     diseases: list[str] | None
 
 
-def read_matrix(block: Block, other_sheets: list[Grid], transpose: bool) -> Matrix:
+def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Matrix:
     """Check the values, and turn the matrix if its names show that circRNAs are the columns."""
     values, rows, columns = block.values, block.row_names, block.column_names
     wrong = (values != 0) & (values != 1)
@@ -53,7 +53,7 @@ def _circrna_share(names: list[str] | None) -> float:
     return sum("circ" in name.casefold() for name in names) / len(names) if names else 0.0
 
 
-def _listed(sheets: list[Grid], word: str) -> list[str] | None:
+def _listed(sheets: list[Sheet], word: str) -> list[str] | None:
     """The papers' workbooks keep each list of names in a sheet of its own."""
     for sheet in sheets:
         if word in sheet.sheet.casefold() and all(sum(map(bool, row)) == 1 for row in sheet.rows):

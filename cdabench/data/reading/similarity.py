@@ -7,9 +7,9 @@ import numpy as np
 from cdabench.arrays import Floats
 from cdabench.data.limits import check_limit
 from cdabench.data.reading.block import read_block
-from cdabench.data.reading.grid import read_grids
 from cdabench.data.reading.matlab import read_variable
 from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.sheet import read_sheets
 from cdabench.errors import DataError
 
 _SLACK = 1e-4
@@ -21,7 +21,7 @@ def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str]
     if path.suffix.casefold() == ".mat":
         values = read_variable(path)
     else:
-        blocks = [block for grid in read_grids(path, options) if (block := read_block(grid))]
+        blocks = [block for grid in read_sheets(path, options) if (block := read_block(grid))]
         if len(blocks) != 1:
             raise DataError(f"{path.name} must hold one table of numbers; it has {len(blocks)}.")
         values, rows, columns = blocks[0].values, blocks[0].row_names, blocks[0].column_names

@@ -13,8 +13,8 @@ from cdabench.reports.figures.intervals import CHANCE_LINE
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
 from cdabench.reports.figures.published import Mark, draw_published, published_key
 from cdabench.reports.suites.lines import heading
-from cdabench.reports.text import cell
 from cdabench.stats.inference import CHANCE
+from cdabench.text import cell
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import Panel

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import key_entry, sheet
-from cdabench.reports.text import cell
+from cdabench.text import cell
 
 _COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.PURPLE, style.ORANGE, style.SKY)
 _DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 1)), (0, (8, 1.5, 2.5, 1.5)))

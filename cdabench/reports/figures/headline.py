@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
+from cdabench.records.schema import Record
 from cdabench.reports.board import Row, Table
 from cdabench.reports.figures import style
 from cdabench.reports.figures.intervals import draw_intervals, measured, verdict_key
@@ -16,8 +17,7 @@ from cdabench.reports.figures.layout import Rows, key_entry, sheet
 from cdabench.reports.figures.published import MEASURED, Mark, draw_gaps, published_key
 from cdabench.reports.figures.saving import save_figure
 from cdabench.reports.published import AUC_KINDS, claim
-from cdabench.reports.text import cell
-from cdabench.runs.record import Record
+from cdabench.text import cell
 
 _SHORTCUT = "null-orphan"
 _SHORTCUT_LINE: dict[str, Any] = {"color": style.GREEN, "lw": 1.3, "zorder": 1}

@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
 from cdabench.reports.figures.style import FAINT, FONT_SIZE, GREY, INK
-from cdabench.reports.text import cell
+from cdabench.text import cell
 
 WIDTH = 5.2
 LINE = 0.145

@@ -11,11 +11,11 @@ from scipy.optimize import isotonic_regression
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports.board import Table
-from cdabench.reports.durations import duration
 from cdabench.reports.figures import style
 from cdabench.reports.figures.intervals import CHANCE_LINE, measured
 from cdabench.reports.figures.layout import PAD, Rows, key_entry, sheet, wrap
 from cdabench.stats.inference import CHANCE
+from cdabench.text import duration
 
 _FAN = 0.55
 _LOWEST = 2.4

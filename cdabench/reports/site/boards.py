@@ -7,12 +7,13 @@ from pathlib import Path
 
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.protocols.registry import DEFAULT_SEED, PROTOCOLS
+from cdabench.protocols.options import DEFAULT_SEED
+from cdabench.protocols.registry import PROTOCOLS
+from cdabench.records.schema import Record
 from cdabench.reports import figures
 from cdabench.reports.board import Row, Table, ranks_by_protocol
 from cdabench.reports.render import EMPTY
 from cdabench.reports.site.builder import INDEX, Picture, Site
-from cdabench.runs.record import Record
 from cdabench.stats.ranks import MeanRanks
 
 _SKILL_FIRST = ("by-study", "temporal", *PROTOCOLS)

@@ -16,13 +16,12 @@ from matplotlib.figure import Figure
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.board import Row, Table
-from cdabench.reports.durations import duration
 from cdabench.reports.figures import SUFFIXES, encode, pr_figure, roc_figure
 from cdabench.reports.formats import render_leaderboard
 from cdabench.reports.published import claim
 from cdabench.reports.render import interval, p_value
 from cdabench.reports.site.folder import publish
-from cdabench.reports.text import cell
+from cdabench.text import cell, duration
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import SuiteReport

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Literal
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.render import interval
-from cdabench.reports.text import cell
+from cdabench.text import cell
 
 if TYPE_CHECKING:
+    from cdabench.records.schema import Record
     from cdabench.reports.suites.report import Entry, Panel
-    from cdabench.runs.record import Record
 
 PAPER_METRICS = ("auc", "aupr", "f1", "precision", "recall", "accuracy", "mcc")
 COLUMNS = (*PAPER_METRICS, RANKING_METRIC)

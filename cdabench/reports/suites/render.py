@@ -2,7 +2,7 @@
 
 from cdabench.reports.suites.lines import COLUMNS, LEGEND, facts, heading, lines, notes, stacked
 from cdabench.reports.suites.report import Panel, SuiteReport
-from cdabench.reports.text import escape_markdown, markdown_table, paragraph, plain_table
+from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 
 def render_suite_text(report: SuiteReport, *, markdown: bool = False) -> str:

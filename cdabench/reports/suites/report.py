@@ -1,23 +1,22 @@
 """Finding the record of each run that a suite asks for, without loading any dataset."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model
-from cdabench.protocols.registry import PROTOCOLS
+from cdabench.protocols.options import SplitOptions
+from cdabench.records.naming import told_apart
+from cdabench.records.schema import ModelPart, Record
+from cdabench.records.shipped import shipped_records
+from cdabench.records.store import read_records, records_folder
 from cdabench.reports.board import Row, Table, make_tables
 from cdabench.reports.published import Claim, claim
-from cdabench.runs.api import configure
-from cdabench.runs.job import changed_params
-from cdabench.runs.record import ModelPart, Record
-from cdabench.runs.shipped import shipped_records
-from cdabench.runs.store import read_records, records_folder
-from cdabench.runs.suite_file import Grid, read_suite
+from cdabench.signatures import public
+from cdabench.suites.expansion import Planned, expand
+from cdabench.suites.schema import read_suite
 
 
 @dataclass(frozen=True)
@@ -74,28 +73,7 @@ class SuiteReport:
     sections: tuple[Section, ...]
 
 
-@dataclass(frozen=True)
-class _Split:
-    """A split as a suite names it."""
-
-    dataset: str
-    protocol: str
-    seed: int
-    repeats: int
-    test_dataset: str | None
-    cutoff: int | None
-
-    def made(self, record: Record) -> bool:
-        split, given = record.split, record.split.options
-        return (
-            (split.protocol, split.seed, split.repeats) == (self.protocol, self.seed, self.repeats)
-            and _same_source(given["dataset"], self.dataset)
-            and _same_source(given.get("test_dataset", ""), self.test_dataset or "")
-            and given.get("cutoff") == self.cutoff
-            and "read_options" not in given
-        )
-
-
+@public
 def suite_report(
     suite: PathLike, *, official: bool = True, workspace: PathLike | None = None
 ) -> SuiteReport:
@@ -105,14 +83,16 @@ def suite_report(
     Grids with one title make one section. Untitled grids show only if no grid has a title.
     """
     read = read_suite(suite)
-    shipped = shipped_records(read.name) if official else []
-    records = [*shipped, *read_records(records_folder(workspace))]
+    shipped = [*shipped_records(), *shipped_records(read.name)]
     ids = {record.id for record in shipped}
-    titled = [grid for grid in read.grids if grid.title]
-    by_title: dict[str, dict[_Split, list[Grid]]] = {}
-    for grid in titled or read.grids:
-        for split in _splits(grid):
-            by_title.setdefault(grid.title or "Results", {}).setdefault(split, []).append(grid)
+    named = told_apart([*shipped, *read_records(records_folder(workspace))], ids)
+    records = named[len(shipped_records()) if official else len(shipped) :]
+    titled = any(grid.title for grid in read.grids)
+    by_title: dict[str, dict[SplitOptions, list[Planned]]] = {}
+    for each in (each for each in expand(read) if each.grid.title or not titled):
+        by_title.setdefault(each.grid.title or "Results", {}).setdefault(each.options, []).append(
+            each
+        )
     sections = (
         Section(title, tuple(_panel(*each, records, ids) for each in splits.items()))
         for title, splits in by_title.items()
@@ -120,33 +100,21 @@ def suite_report(
     return SuiteReport(read.name, read.description, tuple(sections))
 
 
-def _splits(grid: Grid) -> Iterator[_Split]:
-    for dataset, name in product(grid.datasets, grid.protocols):
-        protocol = resolve_name(name, PROTOCOLS, "protocol")
-        second = grid.test_dataset if protocol == "external" else None
-        cutoff = grid.cutoff if protocol == "temporal" else None
-        yield _Split(dataset, protocol, grid.seed, grid.repeats, second, cutoff)
+def _made_by(options: SplitOptions, record: Record) -> bool:
+    """A file is recorded as it was typed, maybe from another folder."""
+    wanted, found = dict(options), dict(record.split.options)
+    for key in ("dataset", "test_dataset"):
+        ours, theirs = (Path(each.pop(key) or "") for each in (wanted, found))
+        if str(ours).casefold() != str(theirs).casefold() and not _same_file(ours, theirs):
+            return False
+    return wanted == found
 
 
-def _same_source(recorded: str, named: str) -> bool:
-    """A file is recorded with the folder of the suite in front, as it was typed at the time."""
-    wanted = Path(named.casefold()).parts
-    return Path(recorded.casefold()).parts[-len(wanted) :] == wanted
-
-
-def _label(model: Model, trials: int) -> str:
-    trials = 0 if model.control else trials
-    changed = changed_params(model, trials)
-    return ModelPart(name=model.name, code="", changed=changed, trials=trials).label
-
-
-def _models(grids: Sequence[Grid]) -> Iterator[tuple[Model, str, str | None]]:
-    """Yield each run's model and label, and the suite's reason for leaving it out, if any."""
-    for grid in grids:
-        reasons = {name.casefold(): reason for name, reason in grid.left_out.items()}
-        for params in grid.settings():
-            for model in configure(grid.model_names(), params):
-                yield model, _label(model, grid.trials), reasons.get(model.name)
+def _same_file(ours: Path, theirs: Path) -> bool:
+    if ours.is_file() and theirs.is_file():
+        return ours.samefile(theirs)
+    short, long = sorted((ours.parts, theirs.parts), key=len)
+    return bool(theirs.suffix) and long[-len(short) :] == short
 
 
 def _defaults(models: Iterable[Model]) -> tuple[str, ...]:
@@ -157,32 +125,44 @@ def _defaults(models: Iterable[Model]) -> tuple[str, ...]:
     return tuple(ModelPart(name=k, code="", changed=v).label for k, v in given.items() if v)
 
 
-def _panel(split: _Split, grids: list[Grid], records: list[Record], official: set[str]) -> Panel:
-    models = list(_models(grids))
-    wanted = {label: reason for _, label, reason in models}
-    found = [r for r in records if split.made(r) and r.label in wanted and r.mistake is None]
+def _panel(
+    options: SplitOptions, runs: list[Planned], records: list[Record], official: set[str]
+) -> Panel:
+    wanted = {each.label: each.left_out for each in runs}
+    found = [
+        r
+        for r in records
+        if r.model.plain_label in wanted and r.mistake is None and _made_by(options, r)
+    ]
     # Data or metrics may have changed between runs. The last run decides which ones are shown.
     comparable = [record for record in found if record.table == found[-1].table]
     table = make_tables(comparable, official=official)[0] if found else None
-    published = {label: each for grid in grids for label, each in grid.published.items()}
-    entries = [_entry(label, why, table, published.get(label)) for label, why in wanted.items()]
+    published = {label: each for run in runs for label, each in run.grid.published.items()}
+    entries = [
+        e
+        for label, why in wanted.items()
+        for e in _entries(label, why, table, published.get(label))
+    ]
     entries += [
         Entry(label, "published only", None, None, claim(None, figures))
         for label, figures in published.items()
         if label not in wanted
     ]
-    defaults = _defaults(model for model, _, _ in models)
-    return Panel(split.dataset, split.protocol, table, tuple(entries), defaults)
+    defaults = _defaults(each.model for each in runs)
+    return Panel(options.dataset, options.protocol, table, tuple(entries), defaults)
 
 
-def _entry(
+def _entries(
     label: str, left_out: str | None, table: Table | None, figures: Mapping[str, float] | None
-) -> Entry:
-    for row in table.rows if table else ():
-        if row.record.label == label:
-            return Entry(label, "finished", None, row, claim(row.record, figures))
-    for record in table.left_out if table else ():
-        if record.label == label:
-            return Entry(label, record.status, record.error, None, claim(record, figures))
-    status, reason = ("skipped", left_out) if left_out else ("missing", None)
-    return Entry(label, status, reason, None, claim(None, figures))
+) -> list[Entry]:
+    rows, others = (table.rows, table.left_out) if table else ((), ())
+    found = [
+        Entry(row.record.label, "finished", None, row, claim(row.record, figures))
+        for row in rows
+        if row.record.model.plain_label == label
+    ]
+    found += [
+        Entry(label, r.status, r.error, None, claim(r, figures)) for r in others if r.label == label
+    ]
+    status = "skipped" if left_out else "missing"
+    return found or [Entry(label, status, left_out, None, claim(None, figures))]

@@ -19,6 +19,7 @@ class BiSgtar(Model):
     """
 
     name = "bi-sgtar"
+    version = 1
     citation = (
         "Li, Chen, Liu, Pan, Zhang. Bi-SGTAR: A simple yet efficient model for circRNA-disease "
         "association prediction based on known association pair only. Knowledge-Based Systems "

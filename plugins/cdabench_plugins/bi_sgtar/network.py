@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from cdabench import distinct_rows
 from cdabench_plugins.shared.convolution import uniform
-from cdabench_plugins.shared.lumping import distinct_rows
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import adam, seeded
 

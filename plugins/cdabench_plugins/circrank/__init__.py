@@ -7,6 +7,7 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from cdabench import Floats, Input, Model, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.shared.options import refuse_unused
 
 _LEARNED_ONLY = ("mirnas", "names", "sequences", "cooccurrence", "activity", "penalty")
 _MOST_KINDS_OF_EVIDENCE = 11
@@ -36,6 +37,7 @@ class Circrank(Model):
     """
 
     name = "circrank"
+    version = 1
     optional_inputs = ("semantics", "host_genes", "mirnas", "names", "sequences")
     quick = {"rounds": 3, "examples": 200}
     search_space = {"penalty": Range(0.3, 100.0, log=True), "cooccurrence": [True, False]}
@@ -66,10 +68,8 @@ class Circrank(Model):
 
     @model_validator(mode="after")
     def _refuse_idle_options(self) -> Self:
-        fields = type(self).model_fields
-        idle = [x for x in _LEARNED_ONLY if getattr(self, x) != fields[x].default]
-        if self.combine == "sum" and idle:
-            raise ValueError(f"{', '.join(idle)} has no effect with combine=sum")
+        if self.combine == "sum":
+            refuse_unused(self, "combine", *_LEARNED_ONLY)
         return self
 
     def used_inputs(self) -> tuple[Input, ...]:

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from cdabench import Floats, Ints, Pairs, SideInputs
-from cdabench_plugins.circrank.relatives import Relatives, host_genes, incidence, traits, unit_rows
+from cdabench import Floats, Ints, Pairs, SideInputs, incidence
+from cdabench_plugins.circrank.relatives import Relatives, host_genes, traits, unit_rows
 
 # The links' worth of doubt that a count must overcome. It grows as the evidence gets sharper,
 # and as the circRNAs that it comes from get more remote.

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from cdabench import Floats, Ints, Pairs, SideInputs
+from cdabench import Floats, Ints, SideInputs, incidence
 
 WORD = 12
 """Bases in a stretch of sequence. Unrelated circRNAs rarely share one this long."""
@@ -67,11 +67,6 @@ def unit_rows(keys: Iterable[Iterable[Hashable]]) -> csr_array:
     rows = [{numbers.setdefault(key, len(numbers)) for key in each} for each in keys]
     pairs = np.array([(at, x) for at, row in enumerate(rows) for x in row], dtype=np.int64)
     return _normalised(incidence(pairs.reshape(-1, 2), (len(rows), len(numbers))))
-
-
-def incidence(pairs: Pairs, shape: tuple[int, int]) -> csr_array:
-    """Return distinct index pairs as a sparse 0/1 matrix."""
-    return csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=shape)
 
 
 def _normalised(matrix: csr_array) -> csr_array:

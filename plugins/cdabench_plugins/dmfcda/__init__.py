@@ -32,6 +32,7 @@ class Dmfcda(Model):
     """
 
     name = "dmfcda"
+    version = 1
     citation = (
         "Lu, Zeng et al. Deep matrix factorization improves prediction of human circRNA-disease "
         "associations. IEEE Journal of Biomedical and Health Informatics, 2021. IEEE document "

@@ -20,6 +20,7 @@ class Gamclda(Model):
     """
 
     name = "gamclda"
+    version = 1
     optional_inputs = ("semantics",)
     citation = (
         "Wu, Lan, Chen et al. Inferring LncRNA-disease associations based on graph autoencoder "

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from cdabench_plugins.shared.convolution import GraphConvolution, uniform
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.options import richest_kind
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import seeded
 
@@ -45,9 +46,7 @@ class Network(nn.Module):
         self.graph = link_graph(view, device)
         self.groups = Groups(view.circrnas.group, device)
         self.circrna_features = constant(view.circrnas.group_similarity("gip"), device)
-        self.disease_features = constant(
-            view.diseases.similarity("gip" if view.side.semantics is None else "integrated"), device
-        )
+        self.disease_features = constant(view.diseases.similarity(richest_kind(view)), device)
         self.targets = constant(view.circrnas.links.toarray(), device)
         self.weights = cost_sensitive_weights(
             self.targets, model.positive_weight, self.groups.counts

@@ -33,6 +33,7 @@ class Gatcl2cd(Model):
     """
 
     name = "gatcl2cd"
+    version = 1
     optional_inputs = ("semantics",)
     citation = (
         "Peng, Yang, Chen, Liu. Predicting CircRNA-Disease Associations via Feature Convolution "

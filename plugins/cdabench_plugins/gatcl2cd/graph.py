@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from cdabench import Floats, Ints, TrainingView
+from cdabench_plugins.shared.options import richest_kind
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,8 @@ class Graph:
 
 def similarities(view: TrainingView) -> tuple[Floats, Floats]:
     """Return the similarities between groups of circRNAs and between diseases."""
-    if view.side.semantics is None:
-        return view.circrnas.group_similarity("gip"), view.diseases.group_similarity("gip")
-    return (
-        view.circrnas.group_similarity("integrated"),
-        view.diseases.group_similarity("integrated"),
-    )
+    kind = richest_kind(view)
+    return view.circrnas.group_similarity(kind), view.diseases.group_similarity(kind)
 
 
 def scoring_graph(view: TrainingView, threshold: float) -> Graph:

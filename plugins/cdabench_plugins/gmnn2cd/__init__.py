@@ -27,6 +27,7 @@ class Gmnn2cd(Model):
     """
 
     name = "gmnn2cd"
+    version = 1
     citation = (
         "Niu, Zou, Wang. GMNN2CD: identification of circRNA-disease associations based on "
         "variational inference and graph Markov neural networks. Bioinformatics 38(8):2246-2253, "

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from cdabench import Axis, Floats, TrainingView
-from cdabench_plugins.shared.neighbours import top_k
+from cdabench_plugins.shared.neighbours import squared_distances, top_k
 from cdabench_plugins.shared.propagation import reciprocal, symmetric
 
 IDENTICAL = 0.8
@@ -28,7 +28,5 @@ def mutual_graph(axis: Axis, features: Floats, k: int) -> Floats:
 
 
 def _kernel(axis: Axis, width: float) -> Floats:
-    shared = (axis.profiles @ axis.profiles.T).toarray()
-    sizes = shared.diagonal()
-    distances = np.sqrt(sizes[:, None] + sizes - 2 * shared)
+    distances = np.sqrt(squared_distances(axis))
     return np.where(distances > 0, np.exp(-width / len(axis) * distances), IDENTICAL)

@@ -38,6 +38,7 @@ class HgecdaLike(Model):
     """
 
     name = "hgecda-like"
+    version = 1
     inputs = ("mirnas",)
     citation = (
         "Fu, Yang, Zhang, Fu. HGECDA: A Heterogeneous Graph Embedding Model for CircRNA-Disease "

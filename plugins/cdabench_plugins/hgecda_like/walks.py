@@ -4,9 +4,8 @@ from itertools import pairwise, permutations
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import csr_array
 
-from cdabench import Ints, TrainingView
+from cdabench import Ints, TrainingView, incidence
 from cdabench_plugins.shared.sampling import Sampler
 
 PATTERNS = ("CMDMC", "DMCMD", "CMC", "DMD", "MCM", "MDM")
@@ -52,7 +51,6 @@ def _steps(view: TrainingView) -> dict[str, Sampler]:
         ("CM", view.mirnas.circrna_mirna, (0, first_mirna)),
         ("MD", view.mirnas.mirna_disease, (first_mirna, view.shape[0])),
     ):
-        heads, tails = (links + np.array(starts)).T
-        matrix = csr_array((np.ones(len(links)), (heads, tails)), shape=(nodes, nodes))
+        matrix = incidence(links + np.array(starts), (nodes, nodes))
         steps[kinds], steps[kinds[::-1]] = Sampler(matrix), Sampler(matrix.T.tocsr())
     return steps

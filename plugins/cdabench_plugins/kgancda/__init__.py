@@ -35,6 +35,7 @@ class Kgancda(KnowledgeGraphModel):
     """
 
     name = "kgancda"
+    version = 1
     citation = (
         "Lan, Dong, Chen, Zheng, Liu, Pan, Chen. KGANCDA: predicting circRNA-disease associations "
         "based on knowledge graph attention network. Briefings in Bioinformatics 23(1), 2022. "

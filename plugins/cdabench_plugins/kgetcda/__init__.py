@@ -45,6 +45,7 @@ class Kgetcda(KnowledgeGraphModel):
     """
 
     name = "kgetcda"
+    version = 1
     optional_inputs = ("lncrnas", "semantics")
     citation = (
         "Wu et al. KGETCDA: an efficient representation learning framework based on knowledge "

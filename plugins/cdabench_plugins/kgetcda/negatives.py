@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from cdabench import Kind, TrainingView
+from cdabench import TrainingView
 from cdabench_plugins.shared.neighbours import top_k
+from cdabench_plugins.shared.options import richest_kind
 
 ROWS_AT_ONCE = 256
 
@@ -17,7 +18,7 @@ def avoided_pairs(view: TrainingView, neighbours: int) -> csr_array:
     links = view.sparse_links()
     if not neighbours:
         return links
-    kind: Kind = "gip" if view.side.semantics is None else "integrated"
+    kind = richest_kind(view)
     similarity, group = view.circrnas.group_similarity(kind), view.circrnas.group
     blocks = []
     for start in range(0, len(group), ROWS_AT_ONCE):

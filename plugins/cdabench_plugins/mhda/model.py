@@ -71,6 +71,7 @@ class Mhda(Model):
     """
 
     name = "mhda"
+    version = 2
     inputs = ("semantics",)
     citation = (
         "Zhao, Wang, You, Yu. A Multi-View Heterogeneous Dual-Stream Graph Autoencoder for "

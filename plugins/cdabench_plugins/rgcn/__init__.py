@@ -29,6 +29,7 @@ class Rgcn(Model):
     """
 
     name = "rgcn"
+    version = 1
     optional_inputs = ("mirnas", "lncrnas")
     citation = (
         "Schlichtkrull et al. Modeling Relational Data with Graph Convolutional Networks. ESWC, "

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn import functional
+
+from cdabench_plugins.shared.sparse import weighted_sums, with_transpose
 
 NEGATIVE_SLOPE = 0.2
 
@@ -70,31 +71,10 @@ class Edges(nn.Module):
 
     def total(self, values: Tensor, weights: Tensor) -> Tensor:
         """Sum, for each target, its sources' rows of ``values`` times one weight per edge."""
-        totals = _weighted_sums(values.detach(), self.sources, self.starts, weights)
-        traced: Tensor = _AlongReversedEdges.apply(totals, values, weights.detach(), self)  # type: ignore[no-untyped-call]
-        return traced
 
+        def reversed_edges(gradient: Tensor) -> Tensor:
+            by_source = weights.detach().gather(0, self.by_source)
+            return weighted_sums(gradient, self.targets_by_source, self.starts_by_source, by_source)
 
-class _AlongReversedEdges(torch.autograd.Function):
-    """Passes ``totals`` through, and supplies their gradient with respect to ``values``.
-
-    That gradient is the same kind of sum on the reversed graph. torch's own sorts the edges anew
-    in every step, which takes several times as long.
-    """
-
-    @staticmethod
-    def forward(context: Any, totals: Tensor, _: Tensor, weights: Tensor, edges: Edges) -> Tensor:
-        context.weights, context.edges = weights, edges
-        return totals
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        edges, gradient = context.edges, gradient.contiguous()
-        weights = context.weights.gather(0, edges.by_source)
-        back = _weighted_sums(gradient, edges.targets_by_source, edges.starts_by_source, weights)
-        return gradient, back, None, None
-
-
-def _weighted_sums(values: Tensor, rows: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
-    # Unlike a gather and a scatter, this never holds one row of values per edge.
-    return functional.embedding_bag(rows, values, starts, mode="sum", per_sample_weights=weights)
+        totals = weighted_sums(values, self.sources, self.starts, weights)
+        return with_transpose(totals, values, reversed_edges)

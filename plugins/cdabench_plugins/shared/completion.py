@@ -9,8 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cdabench import Floats, Ints
-from cdabench_plugins.shared.lumping import distinct_rows
+from cdabench import Floats, Ints, distinct_rows
 
 
 class Lumped:

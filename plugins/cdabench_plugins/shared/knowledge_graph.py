@@ -5,9 +5,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import csr_array
 
-from cdabench import Floats, Ints, Pairs, TrainingView
+from cdabench import Floats, Ints, Pairs, TrainingView, incidence
 from cdabench_plugins.shared.sampling import Sampler
 
 
@@ -91,7 +90,7 @@ class KnowledgeGraph:
 
 
 def _sampler(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sampler:
-    return Sampler(csr_array((np.ones(len(rows)), (rows, columns)), shape=shape))
+    return Sampler(incidence(np.column_stack([rows, columns]), shape))
 
 
 def _distinct(candidates: Ints, count: int, rng: Generator) -> Ints:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cdabench import Ints
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
     from scipy.sparse import csr_array
 
 
@@ -18,10 +17,3 @@ def membership(group: Ints) -> csr_array:
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
-
-
-def distinct_rows(matrix: NDArray[Any]) -> tuple[Ints, Ints]:
-    """Return the first of each set of identical rows, in order, and the set of each row."""
-    seen: dict[bytes, int] = {}
-    earliest = [seen.setdefault(row.tobytes(), index) for index, row in enumerate(matrix)]
-    return np.unique(earliest, return_inverse=True)

@@ -1,6 +1,6 @@
-"""Refusing parameters that would have no effect."""
+"""Choices that several models make alike."""
 
-from cdabench import Model
+from cdabench import Kind, Model, TrainingView
 
 
 def refuse_unused(model: Model, cause: str, *parameters: str) -> None:
@@ -8,3 +8,8 @@ def refuse_unused(model: Model, cause: str, *parameters: str) -> None:
     for name in parameters:
         if getattr(model, name) != type(model).model_fields[name].default:
             raise ValueError(f"{name} has no effect with {cause} = {getattr(model, cause)}")
+
+
+def richest_kind(view: TrainingView) -> Kind:
+    """The integrated similarity where the view has semantics, and else GIP."""
+    return "gip" if view.side.semantics is None else "integrated"

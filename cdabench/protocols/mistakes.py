@@ -1,0 +1,86 @@
+"""The field's mistakes. This is the only code that lets test links reach a model."""
+
+from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
+
+import numpy as np
+
+from cdabench.arrays import Ints, Pairs, fingerprint, pair_order, renumber, sort_pairs
+from cdabench.models.view import TrainingView
+from cdabench.protocols.fold import Fold, Labelled
+
+
+class Mistake(StrEnum):
+    """A way in which published evaluations go wrong."""
+
+    SIMILARITIES = "similarities from the full matrix"
+    GRAPH = "test links left in the graph"
+    TRAINING_SCORED = "training links scored"
+    PICKED_ON_TEST = "epoch and threshold picked on test"
+    FILE_ORDER = "file's row order kept"
+
+
+CONDITIONS: dict[tuple[Mistake, ...], str] = {
+    **{(mistake,): str(mistake) for mistake in Mistake},
+    (Mistake.SIMILARITIES, Mistake.GRAPH): "full matrix in similarities and graph",
+    tuple(Mistake): "all of these mistakes",
+}
+"""What every audit tries. The first two mistakes usually come together."""
+
+
+@dataclass(frozen=True, eq=False)
+class _UnshuffledFold(Fold):
+    order: tuple[Ints, Ints] = field(kw_only=True)
+
+    def shuffle(self) -> tuple[Ints, Ints]:
+        return self.order
+
+
+@dataclass(frozen=True, eq=False)
+class Mistakes:
+    """The mistakes of one run. ``file_order`` lists the rows and columns as the file has them."""
+
+    made: tuple[Mistake, ...]
+    file_order: tuple[Ints, Ints]
+
+    def __str__(self) -> str:
+        return CONDITIONS.get(self.made) or " + ".join(self.made)
+
+    @property
+    def identity(self) -> str:
+        """A hash of all that can change the run's result."""
+        return fingerprint(self.made, *self.file_order)
+
+    def reorder(self, fold: Fold) -> Fold:
+        """Return the fold, without its shuffle if that is a mistake made."""
+        if Mistake.FILE_ORDER not in self.made:
+            return fold
+        values = {each.name: getattr(fold, each.name) for each in fields(fold)}
+        return _UnshuffledFold(**values, order=self.file_order)
+
+    def leak(self, view: TrainingView, fold: Fold) -> TrainingView:
+        """Return the view with the held-out links put where the mistakes put them."""
+        rows, columns = fold.shuffle()
+        everything = sort_pairs(renumber(_all_links(fold), rows, columns))
+        if Mistake.SIMILARITIES in self.made:
+            view = replace(view, _profile_pairs=everything)
+        if Mistake.GRAPH in self.made:
+            view = replace(view, _graph_pairs=everything)
+        if Mistake.PICKED_ON_TEST in self.made:
+            pairs = renumber(fold.test.pairs, rows, columns)
+            order = pair_order(pairs)
+            labels = fold.test.labels[order]
+            view = replace(view, validation_pairs=pairs[order], validation_labels=labels)
+        return view
+
+    def measured_on(self, fold: Fold) -> tuple[Fold, Labelled | None]:
+        """Return the fold that scores are measured on, and the pairs that choose the threshold."""
+        if Mistake.TRAINING_SCORED in self.made:
+            links = np.concatenate([fold.train.links, fold.test.links])
+            negatives = np.concatenate([fold.train.negatives, fold.test.negatives])
+            fold = replace(fold, test=Labelled(links, negatives))
+        return fold, fold.test if Mistake.PICKED_ON_TEST in self.made else None
+
+
+def _all_links(fold: Fold) -> Pairs:
+    return np.concatenate([fold.train.links, fold.validation.links, fold.test.links, fold.unused])

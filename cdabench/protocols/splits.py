@@ -1,0 +1,106 @@
+"""A split: the folds of a dataset under a protocol, on which any number of models can run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from cdabench.arrays import fingerprint, generator
+from cdabench.data.dataset import Dataset
+from cdabench.data.registry import load_dataset
+from cdabench.errors import UnsupportedProtocolError
+from cdabench.files import PathLike
+from cdabench.protocols import splitters
+from cdabench.protocols.fold import Fold
+from cdabench.protocols.options import DEFAULT_SEED, DatasetLike, SplitOptions
+from cdabench.protocols.registry import PROTOCOLS
+from cdabench.signatures import public
+
+MAX_LOOCV_LINKS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Every model gets the same folds. Under ``external``, ``dataset`` is the two joined.
+
+    ``facts`` holds what a reader should know, such as the cut-off or the largest paper's share.
+    """
+
+    dataset: Dataset
+    options: SplitOptions
+    folds: tuple[Fold, ...]
+    facts: dict[str, Any]
+
+    @property
+    def pooled(self) -> bool:
+        """Whether folds are too small to be measured one by one."""
+        return PROTOCOLS[self.options.protocol].pooled
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all folds."""
+        return fingerprint(self.options.protocol, *(fold.fingerprint for fold in self.folds))
+
+
+@public
+def split(
+    dataset: DatasetLike,
+    protocol: str = "5fold",
+    *,
+    seed: int = DEFAULT_SEED,
+    repeats: int = 1,
+    test_dataset: DatasetLike | None = None,
+    cutoff: int | None = None,
+    read_options: Mapping[str, Any] | None = None,
+    workspace: PathLike | None = None,
+) -> Split:
+    """Load a dataset and split it, or raise ``UnsupportedProtocolError`` with the reason."""
+    options = SplitOptions.parse(**{k: v for k, v in locals().items() if k != "workspace"})
+    loaded = load_dataset(dataset, workspace=workspace, **options.read_options)
+    second = None if test_dataset is None else load_dataset(test_dataset, workspace=workspace)
+    return make_split(options, loaded, second)
+
+
+def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None = None) -> Split:
+    """Split the datasets that ``options`` name, once they are loaded."""
+    name, seed, label = options.protocol, options.seed, dataset.name
+    splitter = PROTOCOLS[name].splitter
+    facts: dict[str, Any] = {}
+    if options.cutoff is not None:
+        dataset = replace(dataset, cutoff=options.cutoff)
+    if second is not None:
+        from cdabench.data.matching import join
+
+        joined = join(dataset, second)
+        dataset, splitter = joined.dataset, partial(splitter, is_test=joined.is_new)
+        facts = {"test_dataset": second.name, "overlap": joined.overlap}
+    try:
+        if name == "loocv" and len(dataset.links) > MAX_LOOCV_LINKS:
+            raise UnsupportedProtocolError(f"it has over {MAX_LOOCV_LINKS} links; use 10fold")
+        folds = tuple(
+            assignment.fold(dataset, seed=seed, repeat=repeat, number=number)
+            for repeat in range(options.repeats)
+            for number, assignment in enumerate(splitter(dataset, generator(seed, repeat, "split")))
+        )
+    except UnsupportedProtocolError as error:
+        reason = str(error).rstrip(".")
+        raise UnsupportedProtocolError(f"{label} cannot be split by {name}: {reason}.") from None
+    return Split(dataset, options, folds, facts | _facts(dataset, name, folds))
+
+
+def _facts(dataset: Dataset, name: str, folds: tuple[Fold, ...]) -> dict[str, Any]:
+    first_repeat = [fold for fold in folds if fold.repeat == 0]
+    ends = np.concatenate([fold.warm_ends() for fold in first_repeat])
+    neither, one, both = np.bincount(ends, minlength=3).tolist()
+    facts: dict[str, Any] = {
+        "test_links": {"both_ends": both, "one_end": one, "neither_end": neither},
+        "unused_links": len(folds[0].unused),
+    }
+    if name == "by-study" and dataset.pmids is not None:
+        sizes = np.unique(dataset.pmids[dataset.pmids > 0], return_counts=True)[1]
+        facts |= {"papers": len(sizes), "largest_paper_share": float(sizes.max() / sizes.sum())}
+    if name == "temporal":
+        facts["cutoff"] = splitters.dates_and_cutoff(dataset)[1]
+    return facts

@@ -1,0 +1,1 @@
+"""Records: what a run leaves behind, and where it is kept."""

@@ -1,0 +1,248 @@
+"""The record of a run. This is a stored format: a change needs a new ``format`` and a migration."""
+
+import base64
+import json
+import shlex
+import statistics
+from itertools import chain
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PlainSerializer,
+    field_validator,
+    model_validator,
+)
+
+from cdabench.arrays import Floats
+from cdabench.metrics.values import METRICS, METRICS_VERSION, RESAMPLES
+from cdabench.protocols.options import SplitOptions
+
+FORMAT = 2
+"""Format 1 has no ``device`` or ``started``, nor a model's ``kind``, ``version``, ``installed``."""
+Status: TypeAlias = Literal["finished", "failed", "skipped"]
+_STEPS = 60_000
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class _Counts(_Part):
+    circrnas: int
+    diseases: int
+    links: int
+
+
+class _TestLinks(_Part):
+    both_ends: NonNegativeInt
+    one_end: NonNegativeInt
+    neither_end: NonNegativeInt
+
+
+class _Facts(_Part):
+    test_links: _TestLinks
+    unused_links: int
+    papers: int | None = None
+    largest_paper_share: float | None = None
+    test_dataset: str | None = None
+    overlap: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        together = (self.papers, self.largest_paper_share), (self.test_dataset, self.overlap)
+        if any(pair.count(None) == 1 for pair in together) or not any(
+            dict(self.test_links).values()
+        ):
+            raise ValueError("some are missing")
+        return self
+
+
+def _shaped(shape: type[BaseModel]) -> AfterValidator:
+    """Check a dictionary against ``shape``, and keep it as it is."""
+    return AfterValidator(lambda value: shape.model_validate(value) and value)
+
+
+class ModelPart(_Part):
+    """The model as it ran. ``changed`` holds the parameters that differ from the defaults.
+
+    Attributes:
+        code: a hash of its class, its modules, and the files and session values that it used.
+        kind: its class, with the module.
+        installed: whether a command line can build this very model from its name and parameters.
+        mark: what tells it from other models of this name. It is set for output, and not stored.
+    """
+
+    name: str
+    params: dict[str, Any] = {}
+    changed: dict[str, Any] = {}
+    code: str
+    inputs: tuple[str, ...] = ()
+    control: bool = False
+    fidelity: str = ""
+    published: dict[str, float] = {}
+    published_on_this_data: bool = False
+    published_as_5fold: bool = False
+    trials: int = 0
+    elsewhere: bool = False
+    kind: str = ""
+    version: int | None = None
+    installed: bool = True
+    mark: str = Field(default="", exclude=True)
+
+    @property
+    def label(self) -> str:
+        """The name, with whatever sets this run apart from the model's defaults."""
+        return self._label(self.mark)
+
+    @property
+    def plain_label(self) -> str:
+        """The label without its mark."""
+        return self._label("")
+
+    def _label(self, mark: str) -> str:
+        marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
+        marks += [f"tuned {self.trials}"] * bool(self.trials)
+        marks += ["elsewhere"] * self.elsewhere + [mark] * bool(mark)
+        return f"{self.name} [{', '.join(marks)}]" if marks else self.name
+
+
+class DatasetPart(_Part):
+    """The data. Datasets of one ``family`` share most of their links."""
+
+    name: str
+    fingerprint: str
+    counts: Annotated[dict[str, int], _shaped(_Counts)]
+    synthetic: bool = False
+    family: str = ""
+
+
+class SplitPart(_Part):
+    """The split. ``options`` make it again."""
+
+    protocol: str
+    seed: int
+    repeats: int
+    fingerprint: str
+    facts: Annotated[dict[str, Any], _shaped(_Facts)]
+    options: Annotated[SplitOptions, PlainSerializer(lambda options: options.given)]
+
+
+class FoldPart(_Part):
+    """The cost of one fit, and the parameters that tuning chose for it."""
+
+    repeat: int
+    number: int
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    peak_mb: float | None = None
+    tuned: dict[str, Any] = {}
+
+
+class Metric(_Part):
+    """A metric over the folds where it is defined; ``reason`` says why it is not in the others."""
+
+    mean: float | None
+    sd: float | None
+    folds: list[float | None]
+    reason: str | None = None
+
+
+class Resamples(_Part):
+    """``matched_auc`` in each resample, as base64 of little-endian 16-bit steps of 1/60,000."""
+
+    clusters: float
+    packed: Annotated[str, Field(min_length=8)]
+
+    @classmethod
+    def pack(cls, values: Floats, clusters: float) -> Self:
+        """Store values between 0 and 1."""
+        steps = np.rint(values * _STEPS).astype("<u2")
+        return cls(clusters=round(clusters, 2), packed=base64.b64encode(steps.tobytes()).decode())
+
+    @property
+    def values(self) -> Floats:
+        """The stored values."""
+        values: Floats = np.frombuffer(base64.b64decode(self.packed), dtype="<u2") / _STEPS
+        return values
+
+    @field_validator("packed")
+    @classmethod
+    def _whole(cls, packed: str) -> str:
+        if len(base64.b64decode(packed, validate=True)) != 2 * RESAMPLES:
+            raise ValueError(f"must hold {RESAMPLES} values")
+        return packed
+
+
+class Record(_Part):
+    """One model on one split. Runs with equal ``key`` were asked to do the same work.
+
+    ``mistake`` is set on the deliberately leaky runs of an audit, which never rank.
+    """
+
+    format: Literal[1, 2] = 2
+    id: Annotated[str, Field(pattern=r"^[0-9a-z][0-9a-z-]{0,99}$")]
+    key: str
+    created: AwareDatetime
+    status: Status
+    error: str | None = None
+    traceback: str | None = None
+    model: ModelPart
+    dataset: DatasetPart
+    split: SplitPart
+    mistake: str | None = None
+    metrics_version: int
+    metrics: dict[str, Metric] = {}
+    folds: tuple[FoldPart, ...] = ()
+    curves: dict[str, list[float]] = {}
+    resamples: dict[str, Resamples] = {}
+    versions: dict[str, str] = {}
+    device: str | None = None
+    started: AwareDatetime | None = None
+
+    @model_validator(mode="after")
+    def _has_its_results(self) -> Self:
+        needed = METRICS if self.metrics_version == METRICS_VERSION else ()
+        if self.status == "finished" and not (self.folds and self.metrics.keys() >= set(needed)):
+            raise ValueError("it is finished, but lacks folds or metrics")
+        return self
+
+    @property
+    def label(self) -> str:
+        """The model's label."""
+        return self.model.label
+
+    @property
+    def table(self) -> tuple[str, str, int]:
+        """Runs are comparable if this is equal: the same data, split and metric version."""
+        return self.dataset.fingerprint, self.split.fingerprint, self.metrics_version
+
+    @property
+    def command(self) -> str | None:
+        """The shell command that reproduces the run, if there is one."""
+        if self.model.elsewhere or not self.model.installed:
+            return None
+        verb = ["tune", "--trials", str(self.model.trials)] if self.model.trials else ["run"]
+        params = [("--param", f"{k}={_text(v)}") for k, v in sorted(self.model.changed.items())]
+        words = [*verb, "--model", self.model.name, *self.split.options.arguments, *chain(*params)]
+        words += ["--device", "cuda"] * (self.device == "cuda")
+        return shlex.join(["cdabench", *words])
+
+    def mean(self, metric: str) -> float | None:
+        """A metric's mean over the folds, if it has one."""
+        return self.metrics[metric].mean if metric in self.metrics else None
+
+    def cost(self, measure: Literal["seconds", "cpu_seconds", "peak_mb"]) -> float | None:
+        """The median cost of a fold. Unlike the mean, it leaves out loading the libraries."""
+        values = [value for fold in self.folds if (value := getattr(fold, measure)) is not None]
+        return statistics.median(values) if values else None
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

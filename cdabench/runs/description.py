@@ -1,0 +1,80 @@
+"""A model as a record describes it."""
+
+from collections.abc import Set
+from contextlib import suppress
+from typing import Any
+
+from cdabench.data.dataset import Dataset
+from cdabench.data.registry import dataset_sources
+from cdabench.models.contract import Model
+from cdabench.models.registry import get_model, registered_models
+from cdabench.records.schema import ModelPart
+from cdabench.workers.digest import digest
+
+
+def model_label(model: Model, trials: int) -> str:
+    """Return the label that a run of this model gets."""
+    return ModelPart(name=model.name, code="", changed=_changed(model, trials), trials=trials).label
+
+
+def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelPart:
+    """Describe a model that runs on ``dataset``."""
+    same_data = [each for each in model.published if _is_registered(dataset, each.dataset)]
+    published, changed = [*same_data, *model.published], _changed(model, trials)
+    return ModelPart(
+        name=model.name,
+        params={name: _shown(model, name) for name in type(model).model_fields},
+        changed=changed,
+        code=code,
+        inputs=tuple(each for each in model.used_inputs() if each in dataset.side.available),
+        control=model.control,
+        fidelity=model.fidelity,
+        published=dict(published[0].metrics) if published else {},
+        published_on_this_data=bool(same_data),
+        published_as_5fold=bool(published) and published[0].as_5fold,
+        trials=trials,
+        kind=f"{type(model).__module__}.{type(model).__qualname__}",
+        version=model.version,
+        installed=_is_installed(model, changed),
+    )
+
+
+def _changed(model: Model, trials: int) -> dict[str, Any]:
+    """Return the parameters that set a run apart from the model's defaults."""
+    # Setting a parameter to its default matters only when it is thereby kept from tuning.
+    default, pinned = model.model_construct(), model.search_space if trials else ()
+    given = (name for name in type(model).model_fields if name in model.model_fields_set)
+    shown = {name: _shown(model, name) for name in given}
+    return {
+        k: v
+        for k, v in shown.items()
+        if k in pinned or k not in vars(default) or v != _shown(default, k)
+    }
+
+
+def _shown(model: Model, name: str) -> Any:
+    """Return a parameter as JSON. One that has no such form, or is excluded, stands as a hash."""
+    value = getattr(model, name)
+    with suppress(ValueError, KeyError):
+        plain = model.model_dump(mode="json", include={name}, warnings=False)[name]
+        return sorted(plain, key=repr) if isinstance(value, Set) else plain
+    with suppress(Exception):
+        return f"<{type(value).__name__} {digest(value)[:6]}>"
+    return f"<{type(value).__name__}>"
+
+
+def _is_installed(model: Model, changed: dict[str, Any]) -> bool:
+    with suppress(Exception):
+        if registered_models()[model.name] is type(model):
+            built = get_model(type(model), **changed)
+            return (vars(built), built.__pydantic_private__) == (
+                vars(model),
+                model.__pydantic_private__,
+            )
+    return False
+
+
+def _is_registered(dataset: Dataset, name: str | None) -> bool:
+    """Whether this is the registered dataset, and not a user's file that has its name."""
+    source = dataset_sources().get(dataset.name) if dataset.name == name else None
+    return source is not None and source.counts == dataset.counts

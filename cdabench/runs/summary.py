@@ -1,0 +1,116 @@
+"""Building a record from the results of a run's folds."""
+
+import platform
+import statistics
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from cdabench import __version__
+from cdabench.arrays import Floats, fingerprint
+from cdabench.metrics.evaluation import pool
+from cdabench.metrics.resamples import clusterings
+from cdabench.metrics.values import METRICS, METRICS_VERSION, Undefined
+from cdabench.protocols.splits import Split
+from cdabench.records.schema import Metric, ModelPart, Record, Resamples, Status
+from cdabench.runs.task import FoldResult
+from cdabench.workers.usage import merged
+
+
+def new_record(
+    key: str,
+    model: ModelPart,
+    split: Split,
+    status: Status,
+    results: Sequence[FoldResult] = (),
+    **more: Any,
+) -> Record:
+    """Make a record with a new id, from the results of all folds if the run finished."""
+    now, dataset, options = datetime.now(UTC), split.dataset, split.options
+    used = [(*key.split(" ", 1), state) for key, state in merged(r.usage for r in results).items()]
+    libraries = {name: state for kind, name, state in sorted(used) if kind == "library"}
+    own = sorted(state for kind, _, state in used if state and kind != "library")
+    model = model.model_copy(update={"code": fingerprint(model.code, own) if own else model.code})
+    installed = model.installed and all(kind != "session" for kind, *_ in used)
+    fields = {
+        "id": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}",
+        "key": key,
+        "created": now,
+        "status": status,
+        "model": dict(model) | {"installed": installed},
+        "dataset": {
+            "name": dataset.name,
+            "fingerprint": dataset.fingerprint,
+            "counts": dataset.counts,
+            "synthetic": dataset.synthetic,
+            "family": dataset.card.get("family") or "",
+        },
+        "split": dict(options)
+        | {"fingerprint": split.fingerprint, "facts": split.facts, "options": options.given},
+        "metrics_version": METRICS_VERSION,
+        "versions": {"python": platform.python_version(), "cdabench": __version__, **libraries},
+    }
+    return Record(**_storable(fields | more), **(_summary(results, split) if results else {}))
+
+
+def _storable(value: Any) -> Any:
+    """Spell out what UTF-8 cannot hold, as in an error about a file with an undecodable name."""
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
+    results = sorted(results, key=lambda each: (each.cost.repeat, each.cost.number))
+    if split.pooled:
+        measured = [
+            pool([each.evaluation for each in results if each.cost.repeat == repeat])
+            for repeat in range(split.options.repeats)
+        ]
+    else:
+        measured = [(each.evaluation.metrics, each.evaluation.curves) for each in results]
+    resampled = [each for each in results if each.resamples]
+    return {
+        "folds": [each.cost for each in results],
+        "metrics": {name: _metric([values[name] for values, _ in measured]) for name in METRICS},
+        "curves": {
+            name: np.mean([curves[name] for _, curves in measured], axis=0).round(3).tolist()
+            for name in measured[0][1]
+        },
+        "resamples": {
+            each.unit: Resamples.pack(_resamples(resampled, each.unit), each.effective_count)
+            for each in (clusterings(split) if resampled else ())
+        },
+    }
+
+
+def _resamples(results: Sequence[FoldResult], unit: str) -> Floats:
+    """Average each resample over the folds of one repeat, taking the repeats in turn.
+
+    Repeats reuse the same links, so the spread stays that of a single repeat, around the mean of
+    all of them.
+    """
+    by_repeat = np.array(
+        [
+            np.mean([fold.resamples[unit] for fold in folds], axis=0)
+            for _, folds in groupby(results, lambda each: each.cost.repeat)
+        ]
+    )
+    deviations = by_repeat - by_repeat.mean(axis=1, keepdims=True)
+    draws = np.arange(by_repeat.shape[1])
+    values: Floats = by_repeat.mean() + deviations[draws % len(by_repeat), draws]
+    return values.clip(0, 1)
+
+
+def _metric(values: Sequence[float | Undefined]) -> Metric:
+    defined = [value for value in values if not isinstance(value, Undefined)]
+    return Metric(
+        mean=statistics.fmean(defined) if defined else None,
+        sd=statistics.stdev(defined) if len(defined) > 1 else None,
+        folds=[None if isinstance(value, Undefined) else value for value in values],
+        reason=next((value.reason for value in values if isinstance(value, Undefined)), None),
+    )

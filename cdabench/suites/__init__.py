@@ -1,0 +1,1 @@
+"""Suites: their files, and the runs that they stand for."""

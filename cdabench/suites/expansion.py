@@ -1,0 +1,96 @@
+"""The one expansion of a suite into its runs, for running it and for reporting on it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import product
+
+from cdabench.data.registry import load_dataset
+from cdabench.errors import InputError
+from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
+from cdabench.models.contract import Model
+from cdabench.models.registry import configure, registered_models
+from cdabench.protocols.options import ONLY_UNDER, SplitOptions, Splitting
+from cdabench.protocols.registry import PROTOCOLS
+from cdabench.protocols.splits import Split, make_split
+from cdabench.runs.description import model_label
+from cdabench.runs.job import Job, with_controls
+from cdabench.suites.schema import Grid, Suite
+
+MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Planned:
+    """One run of a grid. ``left_out`` is the suite's reason not to run it."""
+
+    grid: Grid
+    options: SplitOptions
+    model: Model
+    trials: int
+    left_out: str | None
+
+    @cached_property
+    def label(self) -> str:
+        """The label that its record gets."""
+        return model_label(self.model, self.trials)
+
+
+def expand(suite: Suite) -> Iterator[Planned]:
+    """Yield a suite's runs in its own order, without loading any dataset."""
+    lists = ((_names(g), g.datasets, g.protocols, *g.params.values()) for g in suite.grids)
+    if (count := sum(math.prod(map(len, each)) for each in lists)) > MAX_RUNS:
+        raise InputError(f"Suite {suite.name} has {count:,} runs; the limit is {MAX_RUNS:,}.")
+    for grid in suite.grids:
+        settings = (
+            dict(zip(grid.params, each, strict=True)) for each in product(*grid.params.values())
+        )
+        models = [each for params in settings for each in configure(_names(grid), params)]
+        reasons = {
+            resolve_name(k, registered_models(), "model"): v for k, v in grid.left_out.items()
+        }
+        for options, model in product(_splits(suite, grid), models):
+            yield Planned(
+                grid, options, model, 0 if model.control else grid.trials, reasons.get(model.name)
+            )
+
+
+def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
+    """Return the runs as jobs, with the controls. Any mistake is raised before anything runs."""
+    load = cache(partial(load_dataset, workspace=workspace))
+
+    @cache
+    def split(options: SplitOptions) -> Split:
+        second = load(options.test_dataset) if options.test_dataset else None
+        return make_split(options, load(options.dataset), second)
+
+    return with_controls(
+        Job(each.model, split(each.options), each.trials, left_out=each.left_out)
+        for each in list(expand(suite))
+    )
+
+
+def _names(grid: Grid) -> list[str]:
+    """Return the models, with "all" spelled out."""
+    if [name.casefold() for name in grid.models] != ["all"]:
+        return grid.models
+    return [
+        name
+        for name, model in registered_models().items()
+        if not model.control
+        and all(k in grid.params for k, v in model.model_fields.items() if v.is_required())
+    ]
+
+
+def _splits(suite: Suite, grid: Grid) -> Iterator[SplitOptions]:
+    protocols = [resolve_name(each, PROTOCOLS, "protocol") for each in grid.protocols]
+    for dataset, protocol in product(grid.datasets, protocols):
+        # An option goes to the protocol that it is for, or to all, to be refused there.
+        idle = {name for name, own in ONLY_UNDER.items() if own != protocol and own in protocols}
+        given = grid.model_dump(include=set(Splitting.model_fields) - idle) | {"dataset": dataset}
+        for key in ("dataset", "test_dataset"):
+            if given.get(key) and (suite.folder / given[key]).is_file():
+                given[key] = suite.folder / given[key]
+        yield SplitOptions.parse(protocol=protocol, **given)

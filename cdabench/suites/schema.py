@@ -1,0 +1,81 @@
+"""Suite files: TOML grids of models, parameters, datasets and protocols."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+
+from cdabench.errors import InputError
+from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
+from cdabench.protocols.options import Splitting
+from cdabench.records.shipped import shipped_suites
+from cdabench.validation import explain
+
+MAX_BYTES = 1_000_000
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Words = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Choices = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Grid(Splitting):
+    """Every combination of its lists is one run.
+
+    Attributes:
+        models: names, or "all" for every installed model whose required parameters are given.
+        params: the values of each parameter, for the models that have it.
+        left_out: models not to run, each with the reason that the board shows.
+        published: a paper's figures for a run of this grid, by the run's label.
+    """
+
+    model_config = ConfigDict(strict=True)
+
+    title: str = ""
+    models: Words
+    datasets: Words
+    protocols: Words = ["5fold"]
+    params: dict[str, Choices] = {}
+    trials: int = 0
+    left_out: dict[str, str] = {}
+    published: dict[str, dict[str, float]] = {}
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A suite's grids. Files that it names are found from ``folder``."""
+
+    name: str
+    description: str
+    grids: tuple[Grid, ...]
+    folder: Path
+
+
+def read_suite(suite: PathLike) -> Suite:
+    """Read a suite file, or a shipped suite by name. Keys at the top apply to every grid."""
+    path = Path(suite)
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise InputError(f"There is no suite file {path}.")
+        shipped = shipped_suites()
+        path = shipped[resolve_name(str(suite), shipped, "suite")]
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a suite file.")
+    try:
+        top = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        description, tables = str(top.pop("description", "")), _listed(top.pop("grid", {}))
+        if not tables or not all(isinstance(table, dict) for table in tables):
+            raise InputError(f"Suite {path}: write each grid as a [[grid]] table.")
+        grids = tuple(Grid.model_validate(top | table) for table in tables)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"Suite {path} is not TOML in UTF-8: {error}.") from None
+    except ValidationError as error:
+        keys = ", ".join(Grid.model_fields)
+        raise InputError(f"Suite {path}: {explain(error)}. A grid's keys are {keys}.") from None
+    return Suite(path.stem, description, grids, path.parent)

@@ -1,0 +1,173 @@
+"""Conformance checks: each sentence of the model contract, as a test.
+
+In pytest::
+
+    @pytest.mark.parametrize("check", cdabench.CHECKS)
+    def test_conforms(check):
+        check(MyModel)
+
+Each check fits the model on a small synthetic dataset, with its ``quick`` parameters and in a
+process of its own, and raises ``ModelError`` if the model breaks the rule.
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial, wraps
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cdabench.arrays import Floats, fingerprint
+from cdabench.data.demo import synthetic_dataset
+from cdabench.errors import InputError, ModelError
+from cdabench.models.contract import Model
+from cdabench.models.registry import ModelLike, get_model
+from cdabench.models.scoring import checked_scores
+from cdabench.models.view import TrainingView
+from cdabench.protocols.splits import split
+from cdabench.workers.fresh import FitError, run_fresh
+from cdabench.workers.parcel import Parcel
+from cdabench.workers.server import Worker
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+_RULES: dict[str, Callable[[Model], None]] = {}
+
+
+def _check(rule: Callable[[Model], None]) -> Callable[[ModelLike], None]:
+    _RULES[rule.__name__] = rule
+
+    @wraps(rule)
+    def checked(model: ModelLike) -> None:
+        if problem := _problems(model, [rule.__name__])[0]:
+            raise ModelError(problem)
+
+    return checked
+
+
+@_check
+def scores_have_the_views_shape(model: Model) -> None:
+    """It returns a real number for every circRNA and disease."""
+    _fit(model, _view(model))
+
+
+@_check
+def scores_are_finite_with_empty_rows_and_columns(model: Model) -> None:
+    """It copes with circRNAs and diseases that have no training link."""
+    view = _view(model)
+    kept = (view.positives >= [20, 3]).all(axis=1)
+    _fit(model, replace(view, positives=view.positives[kept], negatives=view.negatives[kept]))
+
+
+@_check
+def same_seed_gives_same_scores(model: Model) -> None:
+    """It draws all randomness from the generator that it is given."""
+    if not np.array_equal(_fit(model, _view(model)), _fit(model, _view(model))):
+        raise ModelError(
+            f"{model.name} gave different scores for the same view and seed. "
+            "Draw from `rng`, and seed other libraries from it."
+        )
+
+
+@_check
+def no_state_is_kept_between_fits(model: Model) -> None:
+    """A fit gives the same scores whatever the process has fitted before."""
+    parcel, turns = Parcel.pack(model), ([0], [1, 0])
+    alone, after_another = (run_fresh(parcel, partial(_fit_in_turn, each)).value for each in turns)
+    if not np.array_equal(alone, after_another):
+        raise ModelError(
+            f"{model.name} scores a fold differently after fitting another. One fold's training "
+            "links are another's test links, so keep nothing in attributes, globals or caches."
+        )
+
+
+@_check
+def inputs_are_left_unchanged(model: Model) -> None:
+    """It does not write to the view."""
+    view = _view(model)
+    before = _contents(view)
+    _fit(model, view)
+    if _contents(view) != before:
+        raise ModelError(f"{model.name} changed its view. Copy an array before writing to it.")
+
+
+@_check
+def optional_inputs_and_validation_may_be_absent(model: Model) -> None:
+    """It runs with its required inputs alone, and with no validation pairs, as in `predict`."""
+    view = _view(model)
+    required = [each for each in view.side.available if each not in model.optional_inputs]
+    bare = replace(
+        view,
+        side=view.side.select(required),
+        validation_pairs=view.validation_pairs[:0],
+        validation_labels=view.validation_labels[:0],
+    )
+    _fit(model, bare)
+
+
+CHECKS: tuple[Callable[[ModelLike], None], ...] = tuple(globals()[name] for name in _RULES)
+
+
+def check(model: ModelLike) -> pd.DataFrame:
+    """Run every check, and return a row for each: its name, ``passed``, and the ``problem``."""
+    import pandas as pd
+
+    found = zip(_RULES, _problems(model, list(_RULES)), strict=True)
+    return pd.DataFrame(
+        {"check": name, "passed": not each, "problem": each} for name, each in found
+    )
+
+
+def _problems(model: ModelLike, names: list[str]) -> list[str | None]:
+    parcel = Parcel.pack(_quick(model))
+    with closing(Worker()) as worker:
+        calls = (partial(run_fresh, parcel, partial(_apply, name)) for name in names)
+        outcomes = [worker.run(pickle.dumps(each)) for each in calls]
+    return [each.cause if isinstance(each, FitError) else None for each in outcomes]
+
+
+def _apply(name: str, model: Model) -> None:
+    _RULES[name](model)
+
+
+def _quick(model: ModelLike) -> Model:
+    built = get_model(model)
+    if reason := built.unavailable():
+        raise InputError(f"{built.name} is unavailable. {reason}")
+    return get_model(
+        built, **{k: v for k, v in built.quick.items() if k not in built.model_fields_set}
+    )
+
+
+def _view(model: Model, fold: int = 0) -> TrainingView:
+    dataset = synthetic_dataset(60, 18, 300)
+    return split(dataset, "5fold").folds[fold].view(dataset.side, model.used_inputs())
+
+
+def _fit(model: Model, view: TrainingView) -> Floats:
+    return checked_scores(model, view, np.random.default_rng(0)).copy()
+
+
+def _fit_in_turn(folds: list[int], model: Model) -> Floats:
+    return [_fit(model, _view(model, fold)) for fold in folds][-1]
+
+
+def _contents(view: TrainingView) -> tuple[str, bytes]:
+    axes = view.circrnas, view.diseases
+    arrays = [
+        view.links,
+        view.positives,
+        view.negatives,
+        view.validation_pairs,
+        view.validation_labels,
+    ]
+    arrays += [array for axis in axes for array in (axis.degree, axis.group, axis.counts)]
+    arrays += [axis.group_similarity("gip") for axis in axes]
+    arrays += [matrix.toarray() for axis in axes for matrix in (axis.links, axis.profiles)]
+    return fingerprint(*arrays), pickle.dumps(view.side)

@@ -1,0 +1,122 @@
+"""Measuring and recording scores that were computed elsewhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+
+from cdabench.arrays import fingerprint
+from cdabench.errors import DataError, InputError
+from cdabench.files import PathLike, write_whole
+from cdabench.metrics.resamples import clusterings
+from cdabench.protocols.options import DatasetLike
+from cdabench.protocols.splits import Split, split
+from cdabench.records.naming import as_on_the_board
+from cdabench.records.schema import FoldPart, ModelPart, Record
+from cdabench.records.scores import fold_name, pack_scores
+from cdabench.records.store import records_folder, write_record
+from cdabench.reports.frames import runs_frame
+from cdabench.runs.job import control_jobs
+from cdabench.runs.summary import new_record
+from cdabench.runs.task import FoldResult, measure
+from cdabench.signatures import applied_to, public
+from cdabench.validation import explain
+from cdabench.workers.execution import Execution
+from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile
+from cdabench.workflows.exchange.score_files import read_scores
+from cdabench.workflows.run import run_jobs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_NAME = 100
+
+
+@public
+def evaluate_records(
+    folder: PathLike,
+    name: str,
+    *,
+    dataset: DatasetLike | None = None,
+    workspace: PathLike | None = None,
+) -> list[Record]:
+    """Score the ``scores.csv`` in each fold's folder, and return its record and the controls'.
+
+    ``dataset`` replaces the one that the folder names, for a file that has moved since.
+    """
+    folder, name = Path(folder), " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"--name must have from 1 to {MAX_NAME} characters.")
+    manifest = _manifest(folder)
+    made = _split(manifest, dataset, workspace)
+    folds = {fold_name(fold.repeat, fold.number): fold for fold in made.folds}
+    if extra := sorted({path.parent.name for path in folder.glob("*/scores.*")} - set(folds)):
+        raise DataError(
+            f"{folder} has scores for {', '.join(extra)}, which the split does not have."
+        )
+    paths = {each: _scores_file(folder / each) for each in folds}
+    results, packed, hashes = [], {}, []
+    for each, fold in folds.items():
+        scores = read_scores(paths[each], fold)
+        cost = FoldPart(repeat=fold.repeat, number=fold.number)
+        results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))
+        packed[each] = pack_scores(scores)
+        hashes.append(fingerprint(scores))
+
+    model = ModelPart(name=name, code=fingerprint(*hashes), inputs=manifest.inputs, elsewhere=True)
+    key = fingerprint(name, model.code, made.dataset.fingerprint, made.fingerprint)
+    record = new_record(key, model, made, "finished", results)
+    for each, content in packed.items():
+        write_whole(records_folder(workspace) / record.id / f"{each}.npz", content)
+    write_record(record, records_folder(workspace))
+    controls = run_jobs(control_jobs(made), workspace, Execution(), also=[record])
+    return as_on_the_board([record, *controls], workspace)
+
+
+@applied_to(evaluate_records)
+def evaluate(records: list[Record]) -> pd.DataFrame:
+    """Return a row for the scores and for each control. See :func:`evaluate_records`."""
+    return runs_frame(records)
+
+
+def _manifest(folder: Path) -> SplitFile:
+    path = folder / SPLIT_FILE
+    if not path.is_file():
+        raise DataError(
+            f"{folder} has no {SPLIT_FILE}. Give the folder that `cdabench splits` wrote."
+        )
+    try:
+        return SplitFile.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise DataError(f"{path} is damaged: {explain(error)}.") from None
+
+
+def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike | None) -> Split:
+    options = manifest.given
+    options["dataset"] = dataset or manifest.dataset
+    made = split(**options, workspace=workspace)
+    data = made.dataset
+    if made.fingerprint != manifest.split_fingerprint:
+        raise DataError(
+            f"These folds are not the split that {SPLIT_FILE} describes: it was edited, or the "
+            f"links of {data.name} have changed. Run `cdabench splits` again."
+        )
+    # MeSH may have been out of reach then. Side inputs matter only if the folders hold some.
+    forms = data, replace(data, side=replace(data.side, semantics=None))
+    if manifest.inputs and manifest.dataset_fingerprint not in (each.fingerprint for each in forms):
+        raise DataError(
+            f"{data.name} has the same links as when the folds were written, but other side "
+            "inputs. If MeSH is out of reach, try again later; else run `cdabench splits` again."
+        )
+    return made
+
+
+def _scores_file(folder: Path) -> Path:
+    found = sorted(path for path in folder.glob("*") if path.stem.casefold() == "scores")
+    if len(found) != 1:
+        has = " and ".join(path.name for path in found) or "none"
+        raise DataError(f"{folder} needs one file of scores, such as scores.csv; it has {has}.")
+    return found[0]

@@ -1,0 +1,1 @@
+"""Ranking unknown pairs for the lab."""

@@ -1,0 +1,97 @@
+"""``run`` and ``tune``: from names to records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from cdabench.files import PathLike, workspace_path
+from cdabench.models.registry import ModelLike, configure
+from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
+from cdabench.protocols.splits import split
+from cdabench.records.naming import as_on_the_board
+from cdabench.records.schema import Record
+from cdabench.records.store import records_folder
+from cdabench.reports.frames import runs_frame
+from cdabench.runs.execute import execute
+from cdabench.runs.job import Job, with_controls
+from cdabench.signatures import applied_to, public
+from cdabench.tracking.mirror import mirrored
+from cdabench.workers.execution import Execution
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_TRIALS = 20
+
+
+@public
+def run_records(
+    model: ModelLike | Iterable[ModelLike],
+    dataset: DatasetLike,
+    protocol: str = "5fold",
+    *,
+    params: Mapping[str, Any] | None = None,
+    seed: int = DEFAULT_SEED,
+    repeats: int = 1,
+    test_dataset: DatasetLike | None = None,
+    cutoff: int | None = None,
+    read_options: Mapping[str, Any] | None = None,
+    trials: int = 0,
+    controls: bool = True,
+    workspace: PathLike | None = None,
+    jobs: int | None = None,
+    device: str = "cpu",
+    timeout: float | None = None,
+    scheduler: str | None = None,
+    rerun: bool = False,
+) -> list[Record]:
+    """Run models on the same folds, and return their records, then those of the controls.
+
+    A model that fails gives a record with ``status`` "failed" and the cause; it does not raise.
+
+    Args:
+        model: a name, class or instance, or several; names may be joined by commas.
+        dataset: a registered name, a file (read with ``read_options``) or a ``Dataset``.
+        params: values for every model that has the parameter, or for one as ``"model.key"``.
+        trials: settings to try inside each fold; 0 runs the model as it is.
+        jobs, device, timeout, scheduler, rerun: as the command's options.
+    """
+    execution = Execution(jobs, device, timeout, scheduler, rerun)
+    models = configure(model, params or {})
+    folds = split(
+        dataset,
+        protocol,
+        seed=seed,
+        repeats=repeats,
+        test_dataset=test_dataset,
+        cutoff=cutoff,
+        read_options=read_options,
+        workspace=workspace,
+    )
+    work = [Job(each, folds, 0 if each.control else trials) for each in models]
+    records = run_jobs(with_controls(work) if controls else work, workspace, execution)
+    return as_on_the_board(records, workspace)
+
+
+def run_jobs(
+    jobs: Sequence[Job], workspace: PathLike | None, options: Execution, also: Sequence[Record] = ()
+) -> list[Record]:
+    """Execute jobs in a workspace, and mirror their records to MLflow, with ``also``."""
+    with mirrored(workspace_path(workspace)) as send:
+        for record in also:
+            send(record)
+        return execute(jobs, records_folder(workspace), options, send)
+
+
+@applied_to(run_records)
+def run(records: list[Record]) -> pd.DataFrame:
+    """Run models beside the controls, and return a row for each. See :func:`run_records`."""
+    return runs_frame(records)
+
+
+@applied_to(partial(run_records, trials=DEFAULT_TRIALS))
+def tune(records: list[Record]) -> pd.DataFrame:
+    """Like :func:`run`, with parameters chosen on the validation links of each fold."""
+    return runs_frame(records)

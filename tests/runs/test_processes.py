@@ -1,0 +1,130 @@
+"""Each fit has a process of its own, which may have children and takes them with it."""
+
+from importlib import import_module
+
+import psutil
+import pytest
+import torch
+
+import cdabench
+from cdabench.workers import memory
+from cdabench.workers.execution import Execution
+from waiting import alive, lines, started, wait_until
+
+MODEL = """
+import ctypes, os, subprocess, sys, time
+import numpy as np
+import cdabench
+SEEN = {{}}
+class Mine(cdabench.Model):
+    name = "mine"
+    inputs = ("names",)
+    search_space = {{"width": cdabench.Range(1, 9)}}
+    width: int = 1
+    def score(self, view, rng):
+        {}
+        return view.links
+@cdabench.hookimpl
+def register_models():
+    return [Mine]
+"""
+CHILDREN = """
+        for detached in (False, True):
+            child = subprocess.Popen(["sleep", "600"], start_new_session=detached)
+            print(child.pid, file=open("pids.txt", "a"), flush=True)
+"""
+
+
+@pytest.fixture
+def model(write):
+    def model(body):
+        write("made.py", MODEL.format(body))
+        return import_module("made").Mine
+
+    return model
+
+
+def running(pids):
+    return [pid for pid in map(int, pids) if psutil.pid_exists(pid) and alive(psutil.Process(pid))]
+
+
+def test_a_cache_carries_no_links_from_fold_to_fold(model, fit):
+    remembers = model("""
+        for name, row in zip(view.names.circrnas, view.links):
+            SEEN.setdefault(name, set()).update(view.names.diseases[row > 0])
+        return np.array([np.isin(view.names.diseases, [*SEEN[c]]) for c in view.names.circrnas])""")
+    assert fit(remembers, "5fold").metrics["auc"].folds == [0.5] * 5
+
+
+def test_no_trial_sees_what_an_earlier_one_left(model, fit):
+    assert fit(model("assert not SEEN; SEEN[1] = 1"), trials=3).status == "finished"
+
+
+def test_a_data_loader_may_have_workers(model, fit):
+    loading = model("""
+        from torch.utils.data import DataLoader
+        assert sum(DataLoader(range(4), num_workers=1)) == 6""")
+    assert fit(loading).error is None
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("os._exit(0)", "exited with code 0"),
+        ("os._exit(0) if os.fork() else time.sleep(600)", "exited with code 0"),
+        ("self.weights = 1", "Mine sets self.weights, but a model cannot be changed"),
+        ("raise OSError(os.fsdecode(b'caf\\xe9'))", "OSError: caf\\udce9"),
+    ],
+)
+def test_odd_ends_fail_with_their_cause(body, cause, model, fit):
+    assert cause in fit(model(body)).error
+
+
+@pytest.mark.parametrize("end", ["", "        time.sleep(600)"], ids=["return", "timeout"])
+def test_children_end_with_their_fit(end, model, fit, tmp_path):
+    record = fit(model(CHILDREN + end), timeout=2)
+    assert (record.status, len(lines(tmp_path / "pids.txt"))) == (
+        "failed" if end else "finished",
+        2,
+    )
+    wait_until(lambda: not running(lines(tmp_path / "pids.txt")), 10)
+
+
+def test_a_fit_that_holds_the_interpreter_ends_with_a_killed_command(installed, tmp_path):
+    held = "        print(os.getpid(), file=open('pids.txt', 'a'), flush=True)\n"
+    env = installed(
+        "holder", MODEL.format(CHILDREN + held + "        ctypes.PyDLL(None).sleep(600)")
+    )
+    arguments = ["run", "--model", "mine", "--dataset", "demo", "--protocol", "temporal"]
+    with started("cdabench", *arguments, cwd=tmp_path, env=env) as command:
+        wait_until(lambda: len(lines(tmp_path / "pids.txt")) == 3)
+        command.kill()
+        wait_until(lambda: not running(lines(tmp_path / "pids.txt")), 10)
+
+
+def test_a_model_gets_only_its_declared_inputs_on_every_path(model, fit):
+    strict = model("assert view.side.available == ('names',), view.side.available")
+    assert [fit(strict).error, fit(strict, trials=2).error] == [None, None]
+    assert len(cdabench.predict(strict, "demo", top=1)) == 1
+    assert "view.side" not in " ".join(cdabench.check(strict).problem.dropna())
+
+
+@pytest.mark.parametrize(
+    ("groups", "file"),
+    [
+        ("0::/job/step", "job/memory.max"),
+        ("5:cpu:/\n4:memory:/slurm/job", "memory/slurm/memory.limit_in_bytes"),
+    ],
+)
+def test_the_limit_of_a_batch_job_is_heeded(groups, file, tmp_path):
+    for path, text in (("proc/self/cgroup", groups), (f"sys/fs/cgroup/{file}", "123456\n")):
+        (tmp_path / path).parent.mkdir(parents=True)
+        (tmp_path / path).write_text(text)
+    assert memory.installed(tmp_path) == 123456
+
+
+def test_workers_do_not_crowd_a_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (3 * 10**8, 10**9))
+    slots = [Execution(jobs, "auto").pool([10**8] * 9).slots for jobs in (None, 2, 8)]
+    assert (slots, Execution(device="auto").device) == ([1, 2, 3], "cuda")

@@ -49,7 +49,9 @@ def test_records_and_their_scores_open_whole(old, workspace):
 def test_the_board_is_as_it_was(old):
     then, now = pd.read_csv(old / "leaderboard.csv"), cdabench.leaderboard(official=False)
     same = ["id", "model", "dataset", "rank", "low", "high", "command", *METRICS]
-    pd.testing.assert_frame_equal(*(each[same].astype(object).fillna(0) for each in (now, then)))
+    pd.testing.assert_frame_equal(
+        *(each[same].map(lambda x: x if pd.notna(x) else 0) for each in (now, then))
+    )
     # Its MHDA was another network, and only that one is marked.
     assert list(now.model[now.label != then.label]) == ["mhda"]
 

@@ -5,6 +5,7 @@ fits is set aside, and a new one is filled from the records.
 """
 
 import logging
+import re
 import sqlite3
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from cdabench.files import cache_path, locked, write_whole
 
 logger = logging.getLogger(__name__)
 EXPERIMENT = "cdabench"
-OTHER_VERSION = "database schema"
+OTHER_VERSION = re.compile("database schema|locate revision")
 """In MLflow's error on a store that another version of it made."""
 _OPEN = (
     "import sys, mlflow; found = mlflow.MlflowClient(sys.argv[1]).get_experiment_by_name"
@@ -69,7 +70,7 @@ def _fault(database: Path, known: bool) -> str | None:
     except (sqlite3.DatabaseError, TrackingError) as error:
         if type(error) is sqlite3.DatabaseError:
             return "is damaged"
-        if OTHER_VERSION in str(error):
+        if OTHER_VERSION.search(str(error)):
             return "is from another version of MLflow"
         raise
     return (
@@ -90,7 +91,6 @@ def _open_elsewhere(database: Path) -> str:
     command = [sys.executable, "-c", _OPEN, address_of(database), EXPERIMENT]
     ended = subprocess.run(command, cwd=cache_path(), capture_output=True, text=True)
     if ended.returncode:
-        raise TrackingError(
-            f"MLflow cannot open {database}: {ended.stderr.strip().splitlines()[-1:]}"
-        )
+        last = ended.stderr.strip().rpartition("\n")[2]
+        raise TrackingError(f"MLflow cannot open {database}: {last}")
     return ended.stdout.strip()

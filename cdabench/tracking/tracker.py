@@ -37,7 +37,7 @@ def tracking_errors() -> Iterator[None]:
         raise
     except Exception as error:
         cause = re.sub(r"//[^/@\s]*@", "//", str(error).partition("\n")[0])[:300]
-        if local.OTHER_VERSION in cause:
+        if local.OTHER_VERSION.search(cause):
             raise TrackingError(
                 "Another version of MLflow made the store at MLFLOW_TRACKING_URI. Install the "
                 "version that the others use, or reach the store through a server."

@@ -180,9 +180,9 @@ def test_a_damaged_store_is_named_and_can_be_made_again(workspace, caplog):
 
 def test_a_damaged_template_is_made_again(workspace, tmp_path, monkeypatch, caplog):
     store_of(tmp_path / "first")
-    (template,) = (each for each in cache_path().glob("built/mlflow-*") if not each.suffix)
     (tmp_path / "cache/built").mkdir(parents=True)
-    (tmp_path / "cache/built" / template.name).write_bytes(template.read_bytes()[:5000])
+    for template in cache_path().glob("built/mlflow-*"):
+        (tmp_path / "cache/built" / template.name).write_bytes(template.read_bytes()[:5000])
     monkeypatch.setenv("CDABENCH_CACHE", str(tmp_path / "cache"))
     run_votes()
     assert (len(logged(store_of(workspace))[1]), caplog.text) == (1, "")

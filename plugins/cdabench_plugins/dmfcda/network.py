@@ -80,5 +80,10 @@ def fit_and_score(model: Dmfcda, view: TrainingView, rng: Generator) -> Floats:
         return network.all_pairs(view)
 
 
+@torch.no_grad()
 def _truncated_normal(values: Tensor) -> Tensor:
-    return nn.init.trunc_normal_(values, std=0.1, a=-0.2, b=0.2)
+    """Redraw what lies past two deviations. torch's own function changes with its version."""
+    values.normal_(0, 0.1)
+    while (outside := values.abs() > 0.2).any():
+        values.copy_(torch.where(outside, torch.empty_like(values).normal_(0, 0.1), values))
+    return values

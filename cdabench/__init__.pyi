@@ -8,7 +8,10 @@ from .arrays import Texts as Texts
 from .arrays import distinct_rows as distinct_rows
 from .arrays import incidence as incidence
 from .data.card import describe_dataset as describe_dataset
+from .data.copies import export_dataset as export_dataset
+from .data.copies import write_mirror as write_mirror
 from .data.dataset import Dataset as Dataset
+from .data.names.lookup import resolve_circrnas as resolve_circrnas
 from .data.registry import add_dataset as add_dataset
 from .data.registry import fetch_dataset as fetch_dataset
 from .data.registry import list_datasets as list_datasets

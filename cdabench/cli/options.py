@@ -20,7 +20,8 @@ def combine(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-def _parse_params(_ctx: click.Context, _param: object, texts: tuple[str, ...]) -> dict[str, str]:
+def parse_pairs(_ctx: click.Context, _param: object, texts: tuple[str, ...]) -> dict[str, str]:
+    """Read repeated options of the form KEY=VALUE."""
     params: dict[str, str] = {}
     for text in texts:
         key, equals, value = (part.strip() for part in text.partition("="))
@@ -42,7 +43,7 @@ params = click.option(
     "params",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_parse_params,
+    callback=parse_pairs,
     help="Set a model parameter; may be repeated.",
 )
 seed = click.option("--seed", type=int, default=1024, show_default=True, help="Seed of the run.")

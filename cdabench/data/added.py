@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from cdabench.data.build import build_file, split_options
+from cdabench.data.build import build_file, files_of
 from cdabench.data.dataset import Dataset
 from cdabench.data.manifest import NAME, VERSION
 from cdabench.errors import InputError
@@ -21,7 +21,6 @@ def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str
     if not re.fullmatch(NAME, name):
         raise InputError(f"{name!r} cannot name a dataset. Use up to 64 letters, digits, - and _.")
     dataset = build_file(file, read_options)
-    options, similarity = split_options(read_options)
     manifest, copies = folder / f"{name.lower()}.toml", folder / name.lower()
     with locked(cache_path() / "adding"):
         if manifest.exists():
@@ -29,14 +28,12 @@ def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str
                 f"The workspace already has a dataset named {name}. Choose another name, or "
                 f"delete {manifest} first."
             )
-        content = {"version": VERSION, "name": name, "summary": f"Added from {file.name}"}
-        read = options.model_dump(exclude_defaults=True)
-        content |= {
-            "counts": dataset.counts,
-            "links": _copy(file, copies, "links") | {"read": read},
-        }
-        if similarity:
-            content["similarity"] = _copy(similarity, copies, "similarity")
+        content: dict[str, Any] = {"version": VERSION, "name": name, "counts": dataset.counts}
+        content["summary"] = f"Added from {file.name}"
+        for key, (path, options) in files_of(file, read_options).items():
+            content[key] = _copy(path, copies, key) | {
+                "read": options.model_dump(exclude_defaults=True)
+            }
         write_whole(manifest, tomli_w.dumps(content).encode(errors="replace"))
     return replace(dataset, name=name)
 

@@ -50,9 +50,9 @@ def rna_links(
     mirnas = _numbered(each for each, _ in (*binding, *mirna_disease))
     lncrnas = _numbered(each for each, _ in lncrna_disease)
     rows = _positions(circrnas)
-    columns = _positions([disease_key(name)] for name in diseases)
+    columns = _positions([disease_key(name, 1)] for name in diseases)
     of_diseases = [
-        _indexed(((each, disease_key(name)) for each, name in pairs), numbers, columns)
+        _indexed(((each, disease_key(name, 1)) for each, name in pairs), numbers, columns)
         for pairs, numbers in ((mirna_disease, mirnas), (lncrna_disease, lncrnas))
     ]
     bound = _indexed(((circrna_key(name), each) for each, name in binding), rows, mirnas)

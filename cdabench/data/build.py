@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cdabench.arrays import Floats
-from cdabench.data.annotation import Probes, load_probes, rna_links
+from cdabench.data.annotation import rna_links
 from cdabench.data.cleaning import inputs
 from cdabench.data.cleaning.draft import Draft, finish, own_inputs
 from cdabench.data.cleaning.matrix import draft_from_matrix
@@ -15,134 +16,156 @@ from cdabench.data.cleaning.pairs import draft_from_pairs
 from cdabench.data.dataset import Dataset
 from cdabench.data.download import UnreachableError, fetch_file
 from cdabench.data.limits import check_limit
-from cdabench.data.manifest import Manifest
+from cdabench.data.manifest import VERSION, Manifest
 from cdabench.data.mesh.semantics import mesh_semantics
+from cdabench.data.names.rules import Rules
+from cdabench.data.notes import tell
+from cdabench.data.reading import numbering
 from cdabench.data.reading.links import read_links
 from cdabench.data.reading.listing import Listing, Mention
 from cdabench.data.reading.matrix import Matrix
 from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.sharing import companions, dealt
+from cdabench.data.side import SideInputs
 from cdabench.errors import DataError
 
 logger = logging.getLogger(__name__)
+Files = Mapping[str, tuple[Path, ReadOptions]]
+"""A dataset's files by their keys in a manifest, each with its options."""
 
 
-def build_file(path: Path, read_options: Mapping[str, Any]) -> Dataset:
-    """Build from a user's file. Its rows and links never depend on a download."""
-    options, similarity = split_options(read_options)
-    table = read_links(path, options)
-    draft = _draft(table, [], {}, options, path.name)
-    _tell(path.name, draft.cleaning)
-    if similarity is None:
-        semantics, origin = _mesh_if_reachable(draft, path.name), "MeSH 2022"
-    else:
-        matrix = table if isinstance(table, Matrix) else None
-        semantics = inputs.supplied_similarity(similarity, ReadOptions(), draft, matrix)
-        origin = similarity.name
-    card = {"sources": {"links": path.name}, "cleaning": draft.cleaning, "semantics": origin}
-    return finish(path.stem, draft, replace(own_inputs(draft), semantics=semantics), card=card)
+def files_of(path: Path, read_options: Mapping[str, Any]) -> Files:
+    """Gather a user's file, the files that its options name, and the options of each."""
+    paths = {"dataset": path} | companions(read_options)
+    options = dealt(read_options, paths)
+    return {
+        role.replace("dataset", "links"): (each, ReadOptions.parse(options[role]))
+        for role, each in paths.items()
+    }
+
+
+def build_file(path: Path, read_options: Mapping[str, Any], edition: int = VERSION) -> Dataset:
+    """Build from a user's file, and say what was taken from it."""
+    files = files_of(path, read_options)
+    draft, side, card = _build(files, Rules(path.name, edition))
+    counts = "{} links of {} circRNAs and {} diseases".format(len(draft.links), *draft.shape)
+    others = "".join(
+        f"; {key.replace('_', ' ')} from {files[key][0].name}" for key in files if key != "links"
+    )
+    tell(path.name, f"{counts} ({card['took']}){others}", draft.cleaning)
+    card["sources"] = {key: each.name for key, (each, _) in files.items()}
+    return finish(path.stem + "@1" * (edition == 1), draft, side, card=card)
 
 
 def build_manifest(manifest: Manifest, folder: Path) -> Dataset:
     """Build what a manifest describes. Its relative paths start at ``folder``."""
-    paths = {key: fetch_file(file, folder) for key, file in manifest.files.items()}
-    table = read_links(paths["links"], manifest.links.read)
-    probes = load_probes() if manifest.annotate else Probes({}, {})
-    draft = _draft(table, _export(manifest, paths), probes.ids, manifest.links.read, manifest.name)
-    draft = inputs.with_probes(draft, probes)
-    if manifest.sequences:
-        draft = inputs.with_sequences(draft, paths["sequences"])
-    side, origin = own_inputs(draft), "MeSH 2022"
-    semantics: Floats | None
-    if manifest.similarity:
-        matrix = table if isinstance(table, Matrix) else None
-        path, origin = paths["similarity"], paths["similarity"].name
-        semantics = inputs.supplied_similarity(path, manifest.similarity.read, draft, matrix)
-    elif manifest.links.url is None:
-        semantics = _mesh_if_reachable(draft, manifest.name)
-    else:
-        semantics = mesh_semantics(draft.diseases or ())
+    files = {key: (fetch_file(file, folder), file.read) for key, file in manifest.files.items()}
+    pinned = manifest.links.url is not None
+    draft, side, card = _build(
+        files, Rules(manifest.name, manifest.version, manifest.annotate, required=pinned)
+    )
     if manifest.annotate:
-        keys = [inputs.first_keys(each, probes) for each in draft.circrnas or ()]
+        keys = list(map(inputs.first_keys, draft.circrnas or ()))
         mirnas, lncrnas = rna_links(keys, draft.diseases or ())
         side = replace(side, mirnas=mirnas, lncrnas=lncrnas)
-    described = {"summary", "citation", "licence", "family", "notes"}
-    card = manifest.model_dump(mode="json", include=described) | {
-        "sources": {key: file.url or file.path for key, file in manifest.files.items()},
-        "cleaning": draft.cleaning,
-        "semantics": origin,
-        "annotated": manifest.annotate,
-    }
-    side = replace(side, semantics=semantics)
+    card |= manifest.model_dump(
+        mode="json", include={"summary", "citation", "licence", "family", "notes"}
+    )
+    card["sources"] = {key: file.url or file.path for key, file in manifest.files.items()}
     dataset = finish(manifest.name, draft, side, cutoff=manifest.cutoff, card=card)
     if manifest.counts and manifest.counts != dataset.counts:
-        # A workspace must still open after a release that cleans names differently.
+        # A workspace must still open where the tables are out of reach.
         message = f"{manifest.name} has {dataset.counts}, but its manifest says {manifest.counts}."
-        if manifest.links.url is not None:
+        if pinned:
             raise DataError(message)
         logger.warning("%s Results on the two are not comparable.", message)
     return dataset
 
 
-def split_options(read_options: Mapping[str, Any]) -> tuple[ReadOptions, Path | None]:
-    """Separate the similarity file from the options for the file of links."""
-    given = dict(read_options)
-    similarity = given.pop("similarity", None)
-    return ReadOptions.parse(given), Path(similarity).expanduser() if similarity else None
+def _build(files: Files, rules: Rules) -> tuple[Draft, SideInputs, dict[str, Any]]:
+    path, options = files["links"]
+    rules = replace(rules, genome=options.genome, keep_names=options.keep_names)
+    table = read_links(path, options, strict=rules.edition > 1)
+    names = {
+        s: numbering.read_names(*files[f"{s}_names"])
+        for s in numbering.SIDES
+        if f"{s}_names" in files
+    }
+    if isinstance(table, Listing):
+        table = numbering.named_pairs(table, names, options.first_index) if names else table
+        draft = draft_from_pairs(table, rules)
+    else:
+        table = numbering.named_matrix(table, names)
+        draft = draft_from_matrix(table, _export(files, rules), rules)
+    check_limit("diseases", draft.shape[1], rules.file)
+    check_limit("circRNA-disease pairs", draft.shape[0] * draft.shape[1], rules.file)
+    draft = inputs.with_probes(draft, rules.probes)
+    if "sequences" in files:
+        draft = inputs.with_sequences(draft, files["sequences"][0])
+    if "similarity" in files:
+        order = partial(_disease_order, table, names.get("disease"), options.first_index)
+        semantics: Floats | None = inputs.supplied_similarity(*files["similarity"], draft, order)
+    else:
+        semantics = _mesh_if_reachable(draft, rules)
+    card = {
+        "took": table.took,
+        "cleaning": draft.cleaning,
+        "semantics": files["similarity"][0].name if "similarity" in files else "MeSH 2022",
+        "annotated": rules.annotate,
+        "edition": rules.edition,
+    }
+    return draft, replace(own_inputs(draft), semantics=semantics), card
 
 
-def _export(manifest: Manifest, paths: Mapping[str, Path]) -> list[Mention]:
-    if manifest.papers is None:
+def _disease_order(
+    table: Listing | Matrix, names: list[str] | None, first: int | None, count: int
+) -> list[str] | None:
+    """Name the rows of a similarity that has no names."""
+    if isinstance(table, Matrix):
+        return None
+    if names and len(names) != count:
+        raise DataError(
+            f"The similarity compares {count} diseases, but there are {len(names)} names."
+        )
+    if names:
+        return names
+    if (numbers := numbering.indices(table, "disease")) is None:
+        raise DataError(
+            "The similarity has no disease names, and a list of pairs has no order of diseases "
+            "to go by. Put the names in its first row or column."
+        )
+    start = numbering.first_index(table, {"disease": count}, first)
+    written = {number: each.disease for number, each in zip(numbers, table.records, strict=True)}
+    return [written.get(number, str(number)) for number in range(start, start + count)]
+
+
+def _export(files: Files, rules: Rules) -> list[Mention]:
+    if "papers" not in files:
         return []
-    options = manifest.papers.read.model_copy(update={"all_species": True})
-    listing = read_links(paths["papers"], options)
+    path, options = files["papers"]
+    listing = read_links(
+        path, options.model_copy(update={"all_species": True}), strict=rules.edition > 1
+    )
     if not isinstance(listing, Listing):
-        raise DataError(f"The papers of {manifest.name} must be a list of pairs, not a matrix.")
+        raise DataError(f"The papers of {rules.file} must be a list of pairs, not a matrix.")
     return listing.records
 
 
-def _draft(
-    table: Listing | Matrix,
-    export: list[Mention],
-    probes: Mapping[str, str],
-    options: ReadOptions,
-    name: str,
-) -> Draft:
-    if isinstance(table, Listing):
-        draft = draft_from_pairs(table, probes, options.keep_names)
-    else:
-        draft = draft_from_matrix(table, export, probes, options.keep_names)
-    check_limit("diseases", draft.shape[1], name)
-    check_limit("circRNA-disease pairs", draft.shape[0] * draft.shape[1], name)
-    return draft
-
-
-def _mesh_if_reachable(draft: Draft, name: str) -> Floats | None:
+def _mesh_if_reachable(draft: Draft, rules: Rules) -> Floats | None:
     """Without semantics a dataset has another fingerprint, so its results are never mixed up."""
     if draft.diseases is None:
         return None
     try:
-        if (semantics := mesh_semantics(draft.diseases)) is not None:
+        if (semantics := mesh_semantics(draft.diseases, rules.edition)) is not None:
             return semantics
         cause = "MeSH knows fewer than two of its diseases; --similarity can supply them."
     except UnreachableError as error:
+        if rules.required:
+            raise
         cause = str(error)
     logger.warning(
         "Disease semantics are unavailable for %s, so models that need them are skipped. %s",
-        name,
+        rules.file,
         cause,
     )
     return None
-
-
-def _tell(name: str, cleaning: Mapping[str, Any]) -> None:
-    done = [f"dropped {count} rows ({why})" for why, count in cleaning["dropped"].items()]
-    for key, what in (("merged_circrnas", "circRNAs"), ("merged_diseases", "diseases")):
-        if groups := cleaning.get(key):
-            done.append(f"merged the names of {len(groups)} {what}")
-    if done:
-        level = logging.WARNING if cleaning["dropped"] else logging.INFO
-        logger.log(
-            level, "%s: %s. `cdabench datasets show` has the details.", name, ", ".join(done)
-        )
-    for what, count in cleaning.get("unreadable", {}).items():
-        logger.warning("%s: %d cells of the %s column hold no valid %s.", name, count, what, what)

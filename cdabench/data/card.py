@@ -9,6 +9,7 @@ import numpy as np
 from cdabench.arrays import Pairs
 from cdabench.data.dataset import Dataset
 from cdabench.data.download import UnreachableError
+from cdabench.data.manifest import VERSION
 from cdabench.data.matching import correspond
 from cdabench.data.mesh.thesaurus import load_thesaurus
 from cdabench.data.registry import dataset_sources, load_dataset
@@ -67,7 +68,7 @@ def _mesh_coverage(data: Dataset) -> dict[str, Any] | None:
     except UnreachableError as error:
         logger.warning("MeSH coverage is left out. %s", error)
         return None
-    matches = [thesaurus.match(name) for name in data.diseases]
+    matches = [thesaurus.match(name, data.card.get("edition", VERSION)) for name in data.diseases]
     hows = np.array([match.how if match else "unmapped" for match in matches])
     links = Counter(hows[data.links[:, 1]].tolist())
     return {

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cdabench.data.notes import doubts_text
 from cdabench.text import cell, paragraph, plain_table
 
 _EXAMPLES = 3
@@ -10,6 +11,7 @@ _GROUPS = {
     "merged_circrnas": "circRNAs have several names, merged by alias or spelling",
     "merged_diseases": "diseases have several spellings, merged",
     "unmerged_circrnas": "circRNAs stand in several rows, kept as published; that can leak",
+    "possible_twins": "pairs of rows may be one molecule, so splits keep their shared links apart",
 }
 
 
@@ -59,6 +61,8 @@ def _cleaning(cleaning: Mapping[str, Any]) -> Iterator[str]:
     for key, meaning in _GROUPS.items():
         if groups := cleaning.get(key):
             yield f"{len(groups)} {meaning}: {_some([' = '.join(each[:3]) for each in groups])}"
+    if doubts := doubts_text(cleaning):
+        yield f"{len(doubts)} names have several readings, by id or position: {_some(doubts)}"
     if names := cleaning.get("ambiguous_names"):
         yield f"{len(names)} names fit several circBase ids and join none: {_some(names)}"
 

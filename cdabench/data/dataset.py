@@ -28,6 +28,8 @@ class Dataset:
         circrna_keys, disease_keys: for each row and column, the normalised names and
             identifiers by which users and other datasets may know it. Never a model's input.
         file_rows, file_columns: each row's and column's position in the source file.
+        twins: pairs of rows that may be one molecule. Splits never test a link of one while
+            the other has the same disease in training.
         card: what ``cdabench datasets show`` says of the source and its cleaning.
     """
 
@@ -45,6 +47,7 @@ class Dataset:
     file_rows: Ints | None = None
     file_columns: Ints | None = None
     card: Mapping[str, Any] = field(default_factory=dict)
+    twins: Pairs | None = None
 
     def __post_init__(self) -> None:
         keep = partial(object.__setattr__, self)
@@ -59,6 +62,13 @@ class Dataset:
             for name in ("pmids", "years"):
                 if (values := getattr(self, name)) is not None:
                     keep(name, checked_numbers(name, values, (len(links),), whole=True)[order])
+            if self.twins is not None:
+                keep(
+                    "twins",
+                    np.unique(
+                        np.sort(checked_pairs("twins", self.twins, self.shape[:1] * 2)), axis=0
+                    ),
+                )
             keep("side", self.side.checked(self.shape))
         except ValueError as error:
             raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
@@ -97,4 +107,4 @@ class Dataset:
                 parts += [name, value.astype(np.float32)]
             else:
                 parts += [name, *(vars(value).values() if is_dataclass(value) else [value])]
-        return fingerprint(*parts)
+        return fingerprint(*parts, *([] if self.twins is None else [self.twins]))

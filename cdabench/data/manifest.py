@@ -10,7 +10,8 @@ from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
 from cdabench.validation import explain
 
-VERSION = 1
+VERSION = 2
+"""The version of a manifest is also the edition of the rules by which its names are read."""
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 
@@ -36,7 +37,7 @@ class File(_Strict):
 class Manifest(_Strict):
     """One dataset. ``docs/datasets.md`` describes every key."""
 
-    version: Literal[1]
+    version: Literal[1, 2]
     name: Annotated[str, Field(pattern=NAME)]
     summary: str = ""
     citation: str = ""
@@ -44,12 +45,21 @@ class Manifest(_Strict):
     family: str = ""
     notes: tuple[str, ...] = ()
     counts: dict[Literal["circrnas", "diseases", "links"], int] = {}
+    counts_1: dict[Literal["circrnas", "diseases", "links"], int] = {}
     cutoff: int | None = None
     annotate: bool = False
     links: File
     papers: File | None = None
     similarity: File | None = None
     sequences: File | None = None
+    circrna_names: File | None = None
+    disease_names: File | None = None
+
+    def first_edition(self) -> Self:
+        """Return the manifest of ``NAME@1``."""
+        return self.model_copy(
+            update={"version": 1, "name": f"{self.name}@1", "counts": self.counts_1}
+        )
 
     @property
     def files(self) -> dict[str, File]:

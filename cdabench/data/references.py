@@ -16,9 +16,14 @@ def table_text(name: str) -> str:
     return (files("cdabench_datasets") / "tables" / name).read_text(encoding="utf-8")
 
 
+def reference_files() -> dict[str, File]:
+    """Return the files of ``references.toml``."""
+    return {key: File(**each) for key, each in tomllib.loads(table_text("references.toml")).items()}
+
+
 def reference_file(key: str) -> Path:
-    """Fetch a file of ``references.toml``."""
-    return fetch_file(File(**tomllib.loads(table_text("references.toml"))[key]))
+    """Fetch one of them."""
+    return fetch_file(reference_files()[key])
 
 
 @cache

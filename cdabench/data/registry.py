@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,10 @@ from typing import TYPE_CHECKING, Any
 from cdabench import plugins
 from cdabench.data import demo
 from cdabench.data.dataset import Dataset
+from cdabench.data.manifest import VERSION
 from cdabench.data.reading.options import flag
+from cdabench.data.reading.sharing import companions, dealt
+from cdabench.data.references import reference_file, reference_files
 from cdabench.data.source import DatasetSource, manifest_source
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, workspace_path
@@ -34,26 +38,56 @@ def load_dataset(
 
     A registered name wins over a file of that name; write ``./NAME`` for the file. The reading
     options are those of the command line, such as ``disease_column`` and ``similarity``.
+    ``NAME@1`` and ``FILE@1`` give the dataset as release 0.1.0 built it.
     """
     if isinstance(dataset, Dataset):
         _refuse_options(dataset.name, read_options)
         return dataset
-    if isinstance(dataset, str):
-        sources = dataset_sources(workspace)
-        known = dataset.strip().casefold() in map(str.casefold, sources)
-        if known or not _is_path(dataset):
-            source = sources[resolve_name(dataset, sources, "dataset")]
-            _refuse_options(source.name, read_options)
-            return _loaded(source)
-    from cdabench.data.build import build_file
+    is_first = str(dataset).endswith("@1") and not Path(dataset).is_file()
+    if path := file_of(dataset, workspace):
+        from cdabench.data.build import build_file
 
-    return build_file(Path(dataset).expanduser(), read_options)
+        return build_file(path, read_options, 1 if is_first else VERSION)
+    sources = dataset_sources(workspace)
+    source = sources[resolve_name(str(dataset).removesuffix("@1"), sources, "dataset")]
+    _refuse_options(source.name, read_options)
+    return _loaded(source.first_edition() if is_first else source)
+
+
+def file_of(dataset: PathLike | Dataset | None, workspace: PathLike | None) -> Path | None:
+    """Return the file that a dataset stands for, unless it is a name or is loaded."""
+    if dataset is None or isinstance(dataset, Dataset):
+        return None
+    text = str(dataset) if Path(dataset).is_file() else str(dataset).removesuffix("@1")
+    known = text.strip().casefold() in map(str.casefold, dataset_sources(workspace))
+    is_name = isinstance(dataset, str) and (known or not _is_path(text))
+    return None if is_name else Path(text).expanduser()
+
+
+def load_among(
+    dataset: PathLike | Dataset,
+    read_options: Mapping[str, Any] | None,
+    workspace: PathLike | None,
+    **others: Path | None,
+) -> tuple[Dataset, dict[str, dict[str, Any]]]:
+    """Load a command's dataset, and return it with the reading options of each other file."""
+    named = companions(read_options or {})
+    files = {"dataset": file_of(dataset, workspace), **named, **others}
+    options = dealt(read_options or {}, {role: path for role, path in files.items() if path})
+    own = options["dataset"] | named | {f"{r}.{k}": v for r in named for k, v in options[r].items()}
+    return load_dataset(dataset, workspace=workspace, **own), {
+        r: options.get(r, {}) for r in others
+    }
 
 
 def fetch_dataset(name: str, *, workspace: PathLike | None = None) -> Dataset:
     """Download, check and cache a registered dataset, so that it loads offline afterwards."""
-    sources = dataset_sources(workspace)
-    return _loaded(sources[resolve_name(name, sources, "dataset")])
+    resolve_name(name.removesuffix("@1"), dataset_sources(workspace), "dataset")
+    dataset = load_dataset(name, workspace=workspace)
+    if not dataset.synthetic:
+        for key in reference_files():  # Users' files and lists need them too.
+            reference_file(key)
+    return dataset
 
 
 def registered_names(workspace: PathLike | None = None) -> list[str]:

@@ -14,12 +14,23 @@ from cdabench.files import PathLike
 
 @dataclass(frozen=True)
 class DatasetSource:
-    """A named dataset that is not yet loaded. ``counts`` lets it be listed without a download."""
+    """A named dataset that is not yet loaded. ``counts`` lets it be listed without a download.
+
+    One that a manifest describes has that ``manifest``, and the ``folder`` that it lies in.
+    """
 
     name: str
     load: Callable[[], Dataset]
     summary: str = ""
     counts: Mapping[str, int] = field(default_factory=dict)
+    manifest: Manifest | None = None
+    folder: Path = Path()
+
+    def first_edition(self) -> "DatasetSource":
+        """Return the source of ``NAME@1``. Only manifests after version 1 have another."""
+        if self.manifest is None or self.manifest.version == 1:
+            return self
+        return _source(self.manifest.first_edition(), self.folder)
 
 
 def manifest_sources(folder: PathLike) -> list[DatasetSource]:
@@ -29,10 +40,13 @@ def manifest_sources(folder: PathLike) -> list[DatasetSource]:
 
 def manifest_source(path: Path) -> DatasetSource:
     """Return the source that one manifest describes."""
-    manifest = read_manifest(path)
+    return _source(read_manifest(path), path.parent)
+
+
+def _source(manifest: Manifest, folder: Path) -> DatasetSource:
     counts = {str(what): count for what, count in manifest.counts.items()}
-    load = partial(_load, manifest, path.parent)
-    return DatasetSource(manifest.name, load, manifest.summary, counts)
+    load = partial(_load, manifest, folder)
+    return DatasetSource(manifest.name, load, manifest.summary, counts, manifest, folder)
 
 
 def _load(manifest: Manifest, folder: Path) -> Dataset:

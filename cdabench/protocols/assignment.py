@@ -1,11 +1,12 @@
 """What a protocol decides: the role of each link. Negatives are then drawn to match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
-from cdabench.arrays import Ints, generator
+from cdabench.arrays import Ints, generator, incidence
 from cdabench.data.dataset import Dataset
 from cdabench.protocols.fold import Fold, Labelled
 from cdabench.protocols.negatives import sample_unknown
@@ -27,6 +28,21 @@ class Assignment:
     links: Ints
     rows: Ints | None = None
     columns: Ints | None = None
+
+    def without_twins(self, dataset: Dataset, *, keep_tests: bool) -> Self:
+        """Leave links unused, so that no test link has a twin with its disease on the other side.
+
+        Folds keep their test links. Where those are the later links, a twin shows that one may not
+        be new, and the past stays as it was.
+        """
+        if dataset.twins is None:
+            return self
+        tested, known = self.links == Role.TEST, self.links < Role.TEST
+        kept, others = (tested, known) if keep_tests else (known, tested)
+        twins = incidence(dataset.twins, dataset.shape[:1] * 2)
+        reached = (twins + twins.T) @ incidence(dataset.links[kept], dataset.shape)
+        clash = others & (reached[dataset.links[:, 0], dataset.links[:, 1]] > 0)
+        return replace(self, links=np.where(clash, Role.UNUSED, self.links))
 
     def fold(self, dataset: Dataset, *, seed: int, repeat: int = 0, number: int = 0) -> Fold:
         """Draw as many negatives as links for each part, all distinct."""

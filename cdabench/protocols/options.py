@@ -59,7 +59,11 @@ class SplitOptions(Splitting):
     def _as_typed(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return {} if given is None else given
-        return {name: value is True or str(value) for name, value in given.items() if value}
+        return {
+            name: value is True or str(value)
+            for name, value in given.items()
+            if value or str(value) == "0"
+        }
 
     @field_validator("protocol")
     @classmethod
@@ -94,4 +98,11 @@ class SplitOptions(Splitting):
     def arguments(self) -> list[str]:
         """The same as words of a command line."""
         flat = {k: v for k, v in self.given.items() if k != "read_options"} | self.read_options
-        return [word for k, v in flat.items() for word in (flag(k), str(v))[: 1 + (v is not True)]]
+        words = []
+        for key, value in flat.items():
+            words += (
+                ["--read", f"{key}={value}"]
+                if "." in key
+                else [flag(key), str(value)][: 1 + (value is not True)]
+            )
+        return words

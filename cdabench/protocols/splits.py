@@ -1,6 +1,7 @@
 """A split: the folds of a dataset under a protocol, on which any number of models can run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -9,8 +10,8 @@ import numpy as np
 
 from cdabench.arrays import fingerprint, generator
 from cdabench.data.dataset import Dataset
-from cdabench.data.registry import load_dataset
-from cdabench.errors import UnsupportedProtocolError
+from cdabench.data.registry import file_of, load_among, load_dataset
+from cdabench.errors import DataError, UnsupportedProtocolError
 from cdabench.files import PathLike
 from cdabench.protocols import splitters
 from cdabench.protocols.fold import Fold
@@ -58,9 +59,30 @@ def split(
 ) -> Split:
     """Load a dataset and split it, or raise ``UnsupportedProtocolError`` with the reason."""
     options = SplitOptions.parse(**{k: v for k, v in locals().items() if k != "workspace"})
-    loaded = load_dataset(dataset, workspace=workspace, **options.read_options)
-    second = None if test_dataset is None else load_dataset(test_dataset, workspace=workspace)
+    other = file_of(test_dataset, workspace)
+    loaded, rest = load_among(dataset, options.read_options, workspace, test_dataset=other)
+    second = (
+        None
+        if test_dataset is None
+        else load_dataset(test_dataset, workspace=workspace, **rest["test_dataset"])
+    )
     return make_split(options, loaded, second)
+
+
+def editions(
+    options: SplitOptions, dataset: DatasetLike | None, workspace: PathLike | None
+) -> Iterator[Split]:
+    """Make a stored split again: from today's data, then from the data as 0.1.0 built them.
+
+    ``dataset`` replaces the one that the options name.
+    """
+    given: dict[str, Any] = options.given | {"dataset": dataset or options.dataset}
+    with suppress(DataError, UnsupportedProtocolError):  # Today's reader refuses more.
+        yield split(**given, workspace=workspace)
+    for key in given.keys() & {"dataset", "test_dataset"}:
+        if not isinstance(given[key], Dataset):
+            given[key] = f"{str(given[key]).removesuffix('@1')}@1"
+    yield split(**given, workspace=workspace)
 
 
 def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None = None) -> Split:
@@ -80,7 +102,9 @@ def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None =
         if name == "loocv" and len(dataset.links) > MAX_LOOCV_LINKS:
             raise UnsupportedProtocolError(f"it has over {MAX_LOOCV_LINKS} links; use 10fold")
         folds = tuple(
-            assignment.fold(dataset, seed=seed, repeat=repeat, number=number)
+            assignment.without_twins(dataset, keep_tests=name not in ("temporal", "external")).fold(
+                dataset, seed=seed, repeat=repeat, number=number
+            )
             for repeat in range(options.repeats)
             for number, assignment in enumerate(splitter(dataset, generator(seed, repeat, "split")))
         )

@@ -23,7 +23,9 @@ def as_on_the_board(records: Sequence[Record], workspace: PathLike | None) -> li
 
 def told_apart(records: Sequence[Record], official: Collection[str] = ()) -> list[Record]:
     """Rename datasets and mark models where names clash. Official records keep theirs."""
-    records = _renamed(records, official, lambda r: r.split.options.dataset)
+    records = _renamed(
+        records, official, lambda r: r.split.options.dataset + "@1" * (r.format == 1)
+    )
     records = _renamed(
         records, official, lambda r: f"{r.dataset.name} ({r.dataset.fingerprint[:6]})"
     )

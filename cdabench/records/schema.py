@@ -228,9 +228,13 @@ class Record(_Part):
         """The shell command that reproduces the run, if there is one."""
         if self.model.elsewhere or not self.model.installed:
             return None
+        options = self.split.options
+        if self.format == 1 and not self.dataset.synthetic:
+            names = {key: getattr(options, key) for key in ("dataset", "test_dataset")}
+            options = options.model_copy(update={k: f"{v}@1" for k, v in names.items() if v})
         verb = ["tune", "--trials", str(self.model.trials)] if self.model.trials else ["run"]
         params = [("--param", f"{k}={_text(v)}") for k, v in sorted(self.model.changed.items())]
-        words = [*verb, "--model", self.model.name, *self.split.options.arguments, *chain(*params)]
+        words = [*verb, "--model", self.model.name, *options.arguments, *chain(*params)]
         words += ["--device", "cuda"] * (self.device == "cuda")
         return shlex.join(["cdabench", *words])
 

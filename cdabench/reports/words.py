@@ -35,7 +35,10 @@ def facts(table: Table) -> str:
         overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
         sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
     if known["unused_links"]:
-        sentences.append(f"Not used, for want of a paper or date: {known['unused_links']}.")
+        sentences.append(
+            "Not used in the first fold, for want of a paper or date or as a possible duplicate: "
+            f"{known['unused_links']}."
+        )
     return " ".join(sentences)
 
 

@@ -76,5 +76,5 @@ def _is_installed(model: Model, changed: dict[str, Any]) -> bool:
 
 def _is_registered(dataset: Dataset, name: str | None) -> bool:
     """Whether this is the registered dataset, and not a user's file that has its name."""
-    source = dataset_sources().get(dataset.name) if dataset.name == name else None
+    source = dataset_sources().get(name or "") if dataset.name.removesuffix("@1") == name else None
     return source is not None and source.counts == dataset.counts

@@ -13,7 +13,7 @@ from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
 from cdabench.metrics.values import METRICS_VERSION
 from cdabench.models.registry import get_model, model_class
-from cdabench.protocols.splits import split
+from cdabench.protocols.splits import editions
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
@@ -56,10 +56,13 @@ def verify(
             f"The record is of {part.kind}, version {part.version}, which is not the installed "
             f"{part.name}."
         )
-    folds = split(**dict(claimed.split.options), workspace=workspace)
+    made = editions(claimed.split.options, None, workspace)
+    folds = next(
+        (x for x in made if (x.dataset.fingerprint, x.fingerprint) == claimed.table[:2]), None
+    )
+    if folds is None:
+        raise InputError(f"{claimed.dataset.name} or its split is not the one that was recorded.")
     job = Job(get_model(part.name, **part.changed), folds, part.trials)
-    if (folds.dataset.fingerprint, folds.fingerprint) != claimed.table[:2]:
-        raise InputError(f"{folds.dataset.name} or its split is not the one that was recorded.")
     if (job.part.params, job.part.inputs) != (claimed.model.params, claimed.model.inputs):
         raise InputError(f"{job.model.name} now has other defaults or inputs than recorded.")
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,11 +10,13 @@ from cdabench.cli import options
 from cdabench.cli.data_options import reading_options
 from cdabench.cli.printing import print_json
 
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
 
 @click.group("datasets", invoke_without_command=True)
 @click.pass_context
 def command(context: click.Context) -> None:
-    """List, describe, download and add datasets."""
+    """List, describe, download, add and export datasets."""
     if context.invoked_subcommand is None:
         context.invoke(list_)
 
@@ -62,15 +64,24 @@ def show(
 @command.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Fetch every dataset.")
+@click.option("--output", type=_FOLDER, help="Also fill this folder, to serve as CDABENCH_MIRROR.")
 @options.workspace
 @options.as_json
-def fetch(names: tuple[str, ...], everything: bool, workspace: Path | None, as_json: bool) -> None:
+def fetch(
+    names: tuple[str, ...],
+    everything: bool,
+    output: Path | None,
+    workspace: Path | None,
+    as_json: bool,
+) -> None:
     """Download and check datasets, so that they load offline."""
     from cdabench.data.registry import registered_names
 
     if everything == bool(names):
         raise click.UsageError("Give dataset names, or --all.")
     chosen = names or registered_names(workspace)
+    if output:
+        click.echo(f"Wrote {cdabench.write_mirror(output, names, workspace=workspace)}", err=True)
     _report([cdabench.fetch_dataset(name, workspace=workspace) for name in chosen], as_json)
 
 
@@ -85,6 +96,15 @@ def add(
 ) -> None:
     """Copy your own FILE into the workspace, as the dataset NAME."""
     _report([cdabench.add_dataset(name, file, workspace=workspace, **read_options)], as_json)
+
+
+@command.command()
+@click.argument("dataset", metavar="NAME")
+@click.option("--output", type=_FOLDER, help="Folder to write to.  [default: ./NAME]")
+@options.workspace
+def export(**arguments: Any) -> None:
+    """Write a dataset's named matrix and its disease similarity as CSV."""
+    click.echo("\n".join(map(str, cdabench.export_dataset(**arguments))))
 
 
 def _report(datasets: "list[cdabench.Dataset]", as_json: bool) -> None:

@@ -55,6 +55,7 @@ def command(
 ) -> None:
     """Train on all known links, and rank unknown pairs for the lab."""
     from cdabench import rank_candidates, render_prediction, write_prediction
+    from cdabench.data.reading.sharing import companions
     from cdabench.workflows.predict.formats import choose_format, render_summary
 
     if as_json and form not in (None, "json"):
@@ -62,8 +63,8 @@ def command(
     if no_confirm and databases:
         raise click.UsageError("--database has no effect with --no-confirm.")
     form = choose_format("json" if as_json else form, output)
-    similarity = arguments["read_options"].get("similarity")
-    _protect([arguments["dataset"], arguments["candidates"], similarity, *databases], output, plot)
+    files = [arguments["dataset"], arguments["candidates"], *databases]
+    _protect([*files, *companions(arguments["read_options"]).values()], output, plot)
     if plot:
         from cdabench.reports.figures import SUFFIXES, save_figure
         from cdabench.workflows.predict.figure import neighbourhood_figure

@@ -8,7 +8,6 @@ import numpy as np
 from cdabench.arrays import Ints, Pairs, Texts, pair_order, renumber
 from cdabench.data.dataset import Dataset
 from cdabench.data.names.circrnas import split_aliases
-from cdabench.data.names.diseases import disease_key
 from cdabench.data.reading.listing import Mention
 from cdabench.data.side import Names, SideInputs
 
@@ -28,7 +27,7 @@ class Circrna(NamedTuple):
 class Draft:
     """Rows and columns as the file has them; ``None`` where it gives no names.
 
-    ``dates`` holds each link's year and PMID.
+    ``dates`` holds each link's year and PMID, and ``twins`` rows that may be one molecule.
     """
 
     shape: tuple[int, int]
@@ -37,6 +36,8 @@ class Draft:
     links: Pairs
     dates: Ints
     cleaning: dict[str, Any]
+    disease_keys: list[tuple[str, ...]] | None
+    twins: Pairs | None = None
 
 
 def texts(values: list[str]) -> Texts:
@@ -94,7 +95,8 @@ def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
         pmids=pmids,
         years=years,
         circrna_keys=tuple(circrnas[i].keys if circrnas else () for i in rows),
-        disease_keys=tuple((disease_key(diseases[i]),) if diseases else () for i in columns),
+        disease_keys=tuple(draft.disease_keys[i] if draft.disease_keys else () for i in columns),
+        twins=None if draft.twins is None else np.argsort(rows)[draft.twins],
         file_rows=rows,
         file_columns=columns,
         **fields,

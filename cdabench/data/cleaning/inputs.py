@@ -1,5 +1,6 @@
 """Side inputs from files other than the one that holds the links."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,31 +9,33 @@ import numpy as np
 from cdabench.arrays import Floats
 from cdabench.data.annotation import Probes
 from cdabench.data.cleaning.draft import Circrna, Draft
-from cdabench.data.names.circrnas import alias_keys
+from cdabench.data.names.circrnas import alias_keys, circbase_id
 from cdabench.data.names.diseases import disease_key
-from cdabench.data.names.identities import own_id
 from cdabench.data.names.index import KeyIndex
+from cdabench.data.reading.binary import read_array
 from cdabench.data.reading.cells import clean
-from cdabench.data.reading.matlab import read_variable
-from cdabench.data.reading.matrix import Matrix
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.similarity import read_similarity
 from cdabench.errors import DataError
 
 
-def first_keys(circrna: Circrna, probes: Probes) -> tuple[str, ...]:
+def first_keys(circrna: Circrna) -> tuple[str, ...]:
     """The keys of a circRNA's first report. Side inputs are looked up by no later alias."""
-    keys = alias_keys(circrna.first.circrna, circrna.first.aliases)
-    identity = own_id(keys, probes.ids)
-    return (identity,) if identity else keys
+    first = circrna.first
+    return (
+        (first.identity,)
+        if circbase_id([first.identity])
+        else alias_keys(first.circrna, first.aliases)
+    )
 
 
 def with_probes(draft: Draft, probes: Probes) -> Draft:
-    """Add each circRNA's Arraystar id to its keys, and its host gene where none was reported."""
+    """In edition 1, add a circRNA's Arraystar id to its keys,
+    and its host gene where none was reported."""
     by_id = {identity: probe for probe, identity in probes.ids.items()}
     circrnas = []
     for each in draft.circrnas or ():
-        genes = (probes.genes.get(key, "") for key in first_keys(each, probes))
+        genes = (probes.genes.get(key, "") for key in first_keys(each))
         first = each.first._replace(host_gene=each.first.host_gene or next(filter(None, genes), ""))
         keys = tuple(dict.fromkeys([*each.keys, *(by_id[k] for k in each.keys if k in by_id)]))
         circrnas.append(Circrna(each.label, keys, first))
@@ -41,7 +44,8 @@ def with_probes(draft: Draft, probes: Probes) -> Draft:
 
 def with_sequences(draft: Draft, path: Path) -> Draft:
     """Add the sequences of a MATLAB cell array of names and sequences."""
-    table = {clean(str(name)).casefold(): str(bases) for name, bases in read_variable(path)}
+    _, cells = read_array(path, None, lambda array: array.dtype == object, "sequences")
+    table = {clean(str(name)).casefold(): str(bases) for name, bases in cells}
     index, sequences = KeyIndex(map(alias_keys, table)), list(table.values())
     circrnas = []
     for each in draft.circrnas or ():
@@ -52,20 +56,19 @@ def with_sequences(draft: Draft, path: Path) -> Draft:
 
 
 def supplied_similarity(
-    path: Path, options: ReadOptions, draft: Draft, matrix: Matrix | None
+    path: Path, options: ReadOptions, draft: Draft, order: Callable[[int], list[str] | None]
 ) -> Floats:
-    """Read a similarity in the draft's order of diseases. Refuse one that leaks."""
+    """Read a similarity in the draft's order of diseases. Refuse one that leaks.
+
+    ``order(count)`` names the rows of one that has no names; ``None`` means the draft's order.
+    """
     from cdabench.data.leaks import refuse_leak
 
     values, names = read_similarity(path, options)
+    names = names if names and draft.diseases else order(len(values))
     if names and draft.diseases:
         positions = _positions(names, draft.diseases, path.name)
         values = values[np.ix_(positions, positions)]
-    elif matrix is None:
-        raise DataError(
-            f"{path.name} has no disease names, and a list of pairs has no order of diseases "
-            "to go by. Put the names in its first row or column."
-        )
     elif len(values) != draft.shape[1]:
         raise DataError(
             f"{path.name} compares {len(values)} diseases, but the matrix has {draft.shape[1]}."

@@ -2,29 +2,36 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 
+from cdabench.arrays import Pairs
 from cdabench.data.cleaning.draft import Circrna, Draft, earliest
-from cdabench.data.names.circrnas import alias_keys, circbase_id, split_aliases
+from cdabench.data.names.circrnas import alias_keys, is_identity, split_aliases
 from cdabench.data.names.diseases import disease_key, loose_key
 from cdabench.data.names.identities import Identities, identify
+from cdabench.data.names.rules import Rules
+from cdabench.data.names.twins import possible_twins
 from cdabench.data.reading.listing import Listing, Mention
 
 
-def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bool) -> Draft:
+def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
     """Merge records into links. With ``keep_names``, only letter case is ignored."""
-    records = listing.records
-    identities = _as_written(records) if keep_names else identify(records, probes)
-    column_key = str.casefold if keep_names else disease_key
+    resolved, keep_names = rules.resolve(listing.records), rules.keep_names
+    records = resolved.mentions
+    identities = _as_written(records) if keep_names else identify(records)
+    keys_of = cache(rules.disease_keys)
     rows: dict[str, int] = {}
     columns: dict[str, int] = {}
     reports: dict[int, list[Mention]] = defaultdict(list)
     spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     links: dict[tuple[int, int], Mention] = {}
     for record in records:
-        row = rows.setdefault(identities.of[record.circrna, record.aliases], len(rows))
-        column = columns.setdefault(column_key(record.disease), len(columns))
+        row = rows.setdefault(identities.of[record.form], len(rows))
+        column = columns.setdefault(
+            record.disease.casefold() if keep_names else keys_of(record.disease)[0], len(columns)
+        )
         reports[row].append(record)
         spellings[column][record.disease].add(row)
         known = links.setdefault((row, column), record)
@@ -34,9 +41,15 @@ def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bo
     for identity, row in rows.items():
         first = earliest(reports[row])
         label = first.circrna if keep_names else split_aliases(first.circrna)[0]
-        circrnas.append(Circrna(label, identities.keys[identity], first))
+        circrnas.append(
+            Circrna(
+                label,
+                (*identities.keys[identity], *sorted(resolved.stated.get(identity, ()))),
+                first,
+            )
+        )
     circrnas = _told_apart(circrnas)
-    diseases = [_usual_spelling(each) for each in spellings.values()]
+    diseases = [_usual_spelling(each, rules.edition) for each in spellings.values()]
     cleaning = {
         "rows": listing.rows,
         "dropped": dict(listing.dropped),
@@ -49,15 +62,36 @@ def draft_from_pairs(listing: Listing, probes: Mapping[str, str], keep_names: bo
         "merged_diseases": _merged(zip(diseases, spellings.values(), strict=True)),
         "ambiguous_names": identities.ambiguous,
     }
+    twins = None
+    if rules.edition > 1 and any(diseases):
+        twins = _twins(circrnas, list(reports.values()), resolved.doubts)
+        labels = (
+            [circrnas[row].label for row in pair] for pair in (() if twins is None else twins)
+        )
+        cleaning["possible_twins"] = sorted(map(sorted, labels))
+    cleaning |= {"doubts": resolved.doubts, "genome": resolved.genome}
     dates = np.array([(each.year, each.pmid) for each in links.values()])
-    return Draft(
-        (len(rows), len(columns)), circrnas, diseases, np.array(list(links)), dates, cleaning
-    )
+    keys = [
+        tuple(sorted({key for name in each for key in keys_of(name)}))
+        for each in spellings.values()
+    ]
+    shape = len(rows), len(columns)
+    return Draft(shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins)
+
+
+def _twins(
+    circrnas: list[Circrna], reports: list[list[Mention]], doubts: Mapping[str, list[str]]
+) -> Pairs | None:
+    genes = [{each.host_gene for each in found} for found in reports]
+    names = ((split_aliases(each.circrna)[0] for each in found) for found in reports)
+    readings = [{one for name in found for one in doubts.get(name, ())} for found in names]
+    return possible_twins([each.keys for each in circrnas], genes, readings)
 
 
 def _as_written(records: list[Mention]) -> Identities:
-    of = {(each.circrna, each.aliases): each.circrna.casefold() for each in records}
-    return Identities(of, {name: alias_keys(name) for name in of.values()}, [])
+    of = {each.form: each.circrna.casefold() for each in records}
+    keys = {name: (*filter(None, form[2:]), *alias_keys(name)) for form, name in sorted(of.items())}
+    return Identities(of, keys, [])
 
 
 def _told_apart(circrnas: list[Circrna]) -> list[Circrna]:
@@ -65,20 +99,21 @@ def _told_apart(circrnas: list[Circrna]) -> list[Circrna]:
     uses = Counter(each.label.casefold() for each in circrnas)
     return [
         each._replace(label=f"{each.label} ({identity})")
-        if uses[each.label.casefold()] > 1 and (identity := circbase_id(each.keys))
+        if uses[each.label.casefold()] > 1
+        and (identity := next(filter(is_identity, each.keys), ""))
         else each
         for each in circrnas
     ]
 
 
-def _usual_spelling(spellings: Mapping[str, set[int]]) -> str:
+def _usual_spelling(spellings: Mapping[str, set[int]], edition: int) -> str:
     rows: dict[str, set[int]] = defaultdict(set)
     for name, found in spellings.items():
         rows[name.casefold()] |= found
 
     def rank(name: str) -> tuple[object, ...]:
         folded = name.casefold()
-        return loose_key(name) != disease_key(name), -len(rows[folded]), folded, name
+        return loose_key(name) != disease_key(name, edition), -len(rows[folded]), folded, name
 
     return min(spellings, key=rank)
 

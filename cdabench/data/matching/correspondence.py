@@ -1,20 +1,28 @@
 """Finding a name, or all of another dataset, in a dataset."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from cdabench.arrays import Bools, Ints, Pairs, Texts
 from cdabench.data.dataset import Dataset
-from cdabench.data.names.circrnas import alias_keys
-from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.circrnas import UNSURE, alias_keys, circbase_id, circrna_key, split_aliases
+from cdabench.data.names.diseases import disease_key, meanings
 from cdabench.data.names.index import KeyIndex
+from cdabench.data.names.resolver import stated_key
+from cdabench.data.names.rules import Rules
 from cdabench.data.reading.cells import clean
+from cdabench.data.reading.listing import Mention
 from cdabench.errors import InputError
 from cdabench.lookup import resolve_name
 
 Keys = Sequence[tuple[str, ...]]
+
+
+def rules_for(dataset: Dataset, file: str, genome: str | None = None) -> Rules:
+    """Return the rules by which names are read that are to be found in a dataset."""
+    return Rules(file, genome=genome, offline=dataset.synthetic)
 
 
 def row_keys(dataset: Dataset) -> Keys:
@@ -43,30 +51,49 @@ class Finder:
         exact = self.labelled(name)
         return sorted(self._index.find(keys), key=lambda at: at != exact)
 
+    def find_mention(self, mention: Mention, keys: Sequence[str]) -> list[int]:
+        """Find a resolved circRNA. What the dataset states of a name outranks the tables."""
+        aliases = split_aliases(mention.circrna)
+        stated = (
+            []
+            if circbase_id(map(circrna_key, aliases)) or mention.position
+            else map(stated_key, aliases)
+        )
+        if found := self._index.find(list(stated)):
+            return found
+        if mention.identity.startswith(UNSURE):
+            return [at for at in [self.labelled(mention.circrna)] if at is not None]
+        return self.find(mention.circrna, keys)
+
 
 def find_circrna(dataset: Dataset, name: str) -> int:
-    """Return the row of a circRNA, given any alias. An unknown or ambiguous name raises."""
-    return _find_one(dataset, "circRNA", dataset.circrnas, row_keys(dataset), name, alias_keys)
+    """Return the row of a circRNA, given any of its names. An unknown or ambiguous one raises."""
+    name, finder = clean(name), Finder(dataset.circrnas, row_keys(dataset))
+    if (exact := finder.labelled(name)) is not None:
+        return exact
+    resolved = rules_for(dataset, repr(name)).resolve([Mention(name or "?")])
+    (mention,) = resolved.mentions
+    found = finder.find_mention(mention, (*filter(None, [mention.identity]), *alias_keys(name)))
+    for readings in () if found else resolved.doubts.values():
+        raise InputError(f"{name!r} has several readings. Give one of: {'; '.join(readings)}")
+    return _only(dataset, "circRNA", dataset.circrnas, name, found)
 
 
 def find_disease(dataset: Dataset, name: str) -> int:
-    """Return the column of a disease, given any spelling. An unknown or ambiguous name raises."""
-    keys = column_keys(dataset)
-    return _find_one(dataset, "disease", dataset.diseases, keys, name, lambda n: [disease_key(n)])
-
-
-def _find_one(
-    dataset: Dataset,
-    kind: str,
-    labels: Texts,
-    keys: Keys,
-    name: str,
-    keys_of: Callable[[str], Sequence[str]],
-) -> int:
-    name, finder = clean(name), Finder(labels, keys)
+    """Return the column of a disease, by any spelling, MeSH term or usual abbreviation."""
+    name, finder = clean(name), Finder(dataset.diseases, column_keys(dataset))
     if (exact := finder.labelled(name)) is not None:
         return exact
-    found = finder.find(name, keys_of(name))
+    rules, readings = rules_for(dataset, repr(name)), meanings(name) or [name]
+    # The dataset may be of the first edition, or a plugin's, and so have no MeSH keys.
+    by_mesh = Finder(dataset.diseases, list(map(rules.disease_keys, dataset.diseases)))
+    if len(readings) > 1:
+        raise InputError(f"{name!r} may stand for {' or '.join(readings)}. Give the full name.")
+    found = finder.find(name, [disease_key(name)]) or by_mesh.find(name, rules.disease_keys(name))
+    return _only(dataset, "disease", dataset.diseases, name, found)
+
+
+def _only(dataset: Dataset, kind: str, labels: Texts, name: str, found: list[int]) -> int:
     if len(found) > 1:
         choices = "; ".join(labels[found])
         raise InputError(f"{name!r} fits several {kind}s of {dataset.name}. Give one of: {choices}")

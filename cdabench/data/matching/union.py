@@ -11,6 +11,7 @@ from cdabench.data.matching.correspondence import Keys, column_keys, correspond,
 from cdabench.data.matching.extension import grown
 from cdabench.data.mesh.semantics import mesh_semantics
 from cdabench.data.names.index import KeyIndex
+from cdabench.data.names.twins import possible_twins
 from cdabench.data.reading.listing import Mention
 from cdabench.errors import UnsupportedProtocolError
 
@@ -50,9 +51,12 @@ def join(first: Dataset, second: Dataset) -> Joined:
         other = np.zeros(len(second.links), dtype=int) if other is None else other
         return np.concatenate([own, other[unseen]])[origin]
 
-    side = union.side
+    side, edition = union.side, max(each.card.get("edition", 1) for each in (first, second))
+    twins = None
+    if edition > 1 and side.host_genes is not None:
+        twins = possible_twins(row_keys(union), [[gene] for gene in side.host_genes])
     if not first.synthetic and side.semantics is not None:
-        semantics = mesh_semantics(union.diseases)
+        semantics = mesh_semantics(union.diseases, edition)
         side = side if semantics is None else replace(side, semantics=semantics)
     dataset = replace(
         union,
@@ -63,7 +67,8 @@ def join(first: Dataset, second: Dataset) -> Joined:
         years=dates(first.years, second.years),
         cutoff=None,
         synthetic=first.synthetic or second.synthetic,
-        card={"annotated": first.card.get("annotated", False)},
+        card={"annotated": first.card.get("annotated", False), "edition": edition},
+        twins=twins,
     )
     known_ends = (links[is_new] < np.array(first.shape)).all(axis=1)
     overlap = {f"shared_{what}": count for what, count in match.shared().items()} | {

@@ -5,11 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from cdabench.cache import cached
+from cdabench.data.manifest import VERSION
 from cdabench.data.mesh.rds import text_columns
-from cdabench.data.names.diseases import labels, loose_key, spelling_key
+from cdabench.data.names.diseases import label_of, loose_key, spelling_key
 from cdabench.data.references import recipe, reference_file
 from cdabench.files import cache_path
 
@@ -18,7 +19,7 @@ _BRANCHES = ("C", "F03")
 
 
 class Match(NamedTuple):
-    """A disease's heading, and whether MeSH itself or our model-labelled table gave it."""
+    """A disease's heading or concept, and whether MeSH or our model-labelled table gave it."""
 
     heading: str
     how: Literal["entry_term", "model_labelled", "model_labelled_broader"]
@@ -26,23 +27,36 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Thesaurus:
-    """``terms`` gives the heading of a normalised term, ``parents`` those above a heading."""
+    """``terms`` gives the heading of a normalised term, and ``parents`` the nodes above a node.
+
+    A heading's entry terms include narrower concepts. ``concepts`` gives the node of a term: its
+    heading, or such a concept below it. Edition 1 of the datasets took them all for synonyms.
+    """
 
     terms: dict[str, str]
     parents: dict[str, list[str]]
+    concepts: dict[str, str]
 
-    def match(self, name: str) -> Match | None:
-        """Find the heading of a disease. Nothing is guessed from a partial match."""
-        label = labels().get(loose_key(name))
+    def match(self, name: str, edition: int = VERSION) -> Match | None:
+        """Find the node of a disease. Nothing is guessed from a partial match."""
+        label = label_of(name, edition)
         if label is None:
-            heading = self.terms.get(spelling_key(name)) or self.terms.get(loose_key(name))
-            return Match(heading, "entry_term") if heading else None
+            node = self.concepts.get(loose_key(name))
+            if edition == 1:
+                node = self.terms.get(spelling_key(name)) or self.terms.get(loose_key(name))
+            return Match(node, "entry_term") if node else None
         if label.same_as:
-            usual = self.match(label.same_as)
+            usual = self.match(label.same_as, edition)
             if usual and usual.how == "entry_term":
                 return Match(usual.heading, "model_labelled")
             return usual
-        return Match(label.heading, "model_labelled_broader" if label.broader else "model_labelled")
+        node = (
+            label.heading
+            if label.heading in self.parents
+            else self.concepts.get(loose_key(label.heading))
+        )
+        how: Any = "model_labelled_broader" if label.broader else "model_labelled"
+        return Match(node, how) if node else None
 
 
 def load_thesaurus() -> Thesaurus:
@@ -64,7 +78,7 @@ def _convert() -> Thesaurus:
     for number, heading in headings.items():
         parent = headings.get(number.rpartition(".")[0])
         above[heading].update([parent] if parent else [])
-    _, descriptors, _, _, entries = text_columns(vocabulary, 5)
+    _, descriptors, concepts, _, entries = text_columns(vocabulary, 5)
     wanted = {heading.encode(): heading for heading in above}
     pairs = [(heading, heading) for heading in above] + [
         (entry.decode(), wanted[descriptor])
@@ -77,4 +91,37 @@ def _convert() -> Thesaurus:
         for term, heading in pairs:
             if key is spelling_key or "arcinoma" in term:
                 terms.setdefault(key(term), heading)
-    return Thesaurus(terms, {heading: sorted(parents) for heading, parents in above.items()})
+    parents = {heading: sorted(found) for heading, found in above.items()}
+    names = defaultdict(list)
+    for descriptor, concept, entry in zip(descriptors, concepts, entries, strict=True):
+        if descriptor in wanted:
+            names[wanted[descriptor], concept].append(entry.decode())
+    nodes: dict[str, str] = {}
+    for rank, heading, found in sorted(
+        (_rank(key[0], found), key[0], found) for key, found in names.items()
+    ):
+        node = heading if rank < 2 else f"{found[0]} ({heading})"
+        parents.setdefault(node, [heading])
+        for term in found:
+            nodes.setdefault(loose_key(term), node)
+    return Thesaurus(terms, parents, nodes)
+
+
+def _rank(heading: str, terms: list[str]) -> int:
+    """0 for a heading's own concept, 1 for what the field takes for it, and 2 for narrower ones.
+
+    MeSH has no heading for gastric cancer, say: papers on it are filed under Stomach Neoplasms.
+    """
+    if heading in terms:
+        return 0
+    organs = (
+        each.removeprefix("Cancer of ").removeprefix("the ")
+        for each in terms
+        if each.startswith("Cancer of ")
+    )
+    return (
+        1
+        if (heading.endswith(" Neoplasms") and any(organs))
+        or heading.replace("Neoplasms", "Cancer") in terms
+        else 2
+    )

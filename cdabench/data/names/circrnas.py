@@ -1,11 +1,17 @@
 """The aliases in a circRNA's name, and the key by which each is compared."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
 CIRCBASE = "hsa_circ_"
 PROBE = "hsa_circrna_"
+JUNCTION = "at "
+"""Starts the identity of a circRNA that is known only by its position."""
+UNSURE = "unsure "
+"""Starts the identity of a name that has several readings."""
+MAJORITY = 0.75
 # "circCDKN2A/B" is one name, and so is "circHIPK3(2,3)".
 _SEPARATOR = re.compile(r"[/;](?=[^/;]{3})|,(?=\s*[^\W\d])|\((?=\s*(?:hsa|circ))", re.IGNORECASE)
 # "cir-ITCH" and the typo "cricRNA" occur in the databases; "ciRS-7" has no prefix.
@@ -28,7 +34,8 @@ def split_aliases(text: str) -> tuple[str, ...]:
 def circrna_key(alias: str) -> str:
     """Ignore case, punctuation and the ways of writing "circ".
 
-    Seven digits are a circBase id and six an Arraystar one. They are never padded into each other.
+    Seven digits are a circBase id and six an Arraystar or an old one.
+    They are never padded into each other.
     """
     text = alias.casefold()
     if inner := _INNER_ID.search(text):  # Also with a gene or a probe's suffix attached.
@@ -49,3 +56,14 @@ def alias_keys(*cells: str) -> tuple[str, ...]:
 def circbase_id(keys: Iterable[str]) -> str:
     """Return the first circBase id among ``keys``, or nothing."""
     return next((key for key in keys if key.startswith(CIRCBASE)), "")
+
+
+def is_identity(key: str) -> bool:
+    """Whether a key names one junction, so that two such keys are never one circRNA."""
+    return key.startswith((CIRCBASE, JUNCTION))
+
+
+def majority(votes: Counter[str]) -> str:
+    """Return what at least ``MAJORITY`` of the votes are for, or nothing."""
+    identity, count = votes.most_common(1)[0]
+    return identity if count >= MAJORITY * votes.total() else ""

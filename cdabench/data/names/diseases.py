@@ -1,11 +1,13 @@
-"""The identity of a disease. It needs no download, so rows never depend on being online."""
+"""The names of a disease, as far as spelling and our own tables tell them, without MeSH."""
 
 import csv
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from cdabench.data.manifest import VERSION
 from cdabench.data.references import table_text
 
 _WORD = re.compile(r"[^\W_]+|\+|(?<=\d)[\W_](?=\d)")
@@ -32,10 +34,24 @@ def spelling_key(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def disease_key(name: str) -> str:
+def disease_key(name: str, edition: int = VERSION) -> str:
     """Return what all names of one disease share. A subtype never shares it with its parent."""
-    label = labels().get(loose_key(name))
+    label = label_of(name, edition)
     return loose_key(label.same_as if label and label.same_as else name)
+
+
+def label_of(name: str, edition: int = VERSION) -> Label | None:
+    """Return a name's row of the mapping tables, unless it has none or several."""
+    found = _table("diseases-2.tsv", spelling_key).get(spelling_key(name)) if edition > 1 else None
+    found = found or _table("diseases.tsv", loose_key).get(loose_key(name), [])[-1:]
+    return found[0] if len(found) == 1 else None
+
+
+def meanings(name: str) -> list[str]:
+    """Return the diseases that an abbreviation may stand for."""
+    return [
+        each.same_as for each in _table("diseases-2.tsv", spelling_key).get(spelling_key(name), [])
+    ]
 
 
 def loose_key(name: str) -> str:
@@ -45,16 +61,13 @@ def loose_key(name: str) -> str:
 
 
 @cache
-def labels() -> dict[str, Label]:
-    """Return the mapping table by :func:`loose_key`."""
-    lines = [line for line in table_text("diseases.tsv").splitlines() if not line.startswith("#")]
-    table = {}
+def _table(file: str, key: Callable[[str], str]) -> dict[str, list[Label]]:
+    lines = [line for line in table_text(file).splitlines() if not line.startswith("#")]
+    table: dict[str, list[Label]] = {}
     for row in csv.DictReader(lines, delimiter="\t"):
-        relation, target = row["relation"], row["target"]
-        same = relation == "same"
-        table[loose_key(row["name"])] = Label(
-            target if same else "", "" if same else target, relation == "broader"
-        )
+        target, same = row["target"], row["relation"] == "same"
+        label = Label(target * same, target * (not same), row["relation"] == "broader")
+        table.setdefault(key(row["name"]), []).append(label)
     return table
 
 

@@ -1,6 +1,7 @@
 """Deciding which reports are of one circRNA.
 
-A circBase id is an identity. A common name such as circHIPK3 only names the host gene, which
+A junction, as the resolver finds it, is an identity.
+A common name such as circHIPK3 only names the host gene, which
 can have several circRNAs, so it never joins two ids.
 """
 
@@ -8,40 +9,40 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from cdabench.data.names.circrnas import CIRCBASE, alias_keys, circbase_id, circrna_key
+from cdabench.data.names.circrnas import CIRCBASE, alias_keys, circrna_key, majority
 from cdabench.data.reading.listing import Mention
 
-MAJORITY = 0.75
+Form = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class Identities:
-    """The identity of each (name, aliases), the keys of each identity, and names left apart."""
+    """The identity of each ``Mention.form``, the keys of each identity, and names left apart."""
 
-    of: dict[tuple[str, str], str]
+    of: dict[Form, str]
     keys: dict[str, tuple[str, ...]]
     ambiguous: list[str]
 
 
-def identify(records: Collection[Mention], probes: Mapping[str, str]) -> Identities:
-    """Group the names in ``records``. ``probes`` gives the circBase id of an Arraystar id.
+def identify(records: Collection[Mention]) -> Identities:
+    """Group resolved mentions.
 
-    A name without an id joins the id that at least ``MAJORITY`` of its reports with one give.
+    A name without an identity joins the one that a large majority of its reports with one give.
     """
-    keys = {name: alias_keys(*name) for name in {(each.circrna, each.aliases) for each in records}}
+    keys = {name: alias_keys(*name[:2]) for name in {each.form for each in records}}
     for record in records:
         # "cDENND4C" is circDENND4C, which only its host gene can show.
-        name, gene = (record.circrna, record.aliases), circrna_key(record.host_gene)
+        name, gene = record.form, circrna_key(record.host_gene)
         if gene and keys[name][0] == f"c{gene}":
             keys[name] = tuple(dict.fromkeys((gene, *keys[name])))
-    ids = {name: own_id(found, probes) for name, found in keys.items()}
+    ids = {name: name[2] for name in keys}
     reports: dict[str, set[tuple[str, int]]] = defaultdict(set)
     for record in records:
-        if identity := ids[name := (record.circrna, record.aliases)]:
+        if identity := ids[name := record.form]:
             for key in keys[name]:
                 if not key.startswith(CIRCBASE):
                     reports[key].add((identity, record.pmid))
-    owners = {key: _majority(Counter(each for each, _ in found)) for key, found in reports.items()}
+    owners = {key: majority(Counter(each for each, _ in found)) for key, found in reports.items()}
     ids |= _place({name: found for name, found in keys.items() if not ids[name]}, owners)
     known: dict[str, set[str]] = defaultdict(set)
     for name, identity in ids.items():
@@ -57,19 +58,7 @@ def identify(records: Collection[Mention], probes: Mapping[str, str]) -> Identit
     return Identities(ids, own, sorted(key for key, owner in owners.items() if not owner))
 
 
-def own_id(keys: Collection[str], probes: Mapping[str, str]) -> str:
-    """Return the circBase id that ``keys`` state, else the one of their Arraystar id."""
-    return circbase_id(keys) or next((probes[key] for key in keys if key in probes), "")
-
-
-def _majority(votes: Counter[str]) -> str:
-    identity, count = votes.most_common(1)[0]
-    return identity if count >= MAJORITY * votes.total() else ""
-
-
-def _place(
-    names: Mapping[tuple[str, str], tuple[str, ...]], owners: Mapping[str, str]
-) -> dict[tuple[str, str], str]:
+def _place(names: Mapping[Form, tuple[str, ...]], owners: Mapping[str, str]) -> dict[Form, str]:
     """Give names without an id that of their own aliases, else the only one of their group."""
     groups = _group_by_name(names)
     ids = {name: next(filter(None, map(owners.get, keys)), "") for name, keys in names.items()}
@@ -84,7 +73,7 @@ def _place(
     return ids
 
 
-def _group_by_name(names: Mapping[tuple[str, str], tuple[str, ...]]) -> dict[tuple[str, str], str]:
+def _group_by_name(names: Mapping[Form, tuple[str, ...]]) -> dict[Form, str]:
     """Join names without ids where one's alias is another's main name."""
     parent = {keys[0]: keys[0] for keys in names.values()}
 

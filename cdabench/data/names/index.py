@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from cdabench.data.names.circrnas import CIRCBASE
+from cdabench.data.names.circrnas import is_identity
 
 
 class KeyIndex:
-    """Finds the entries that share a key. Two different circBase ids never match."""
+    """Finds the entries that share a key. Two different junctions never match."""
 
     def __init__(self, entries: Iterable[Sequence[str]]) -> None:
         self._ids: list[set[str]] = []
@@ -31,4 +31,4 @@ class KeyIndex:
 
 
 def _ids(keys: Sequence[str]) -> set[str]:
-    return {key for key in keys if key.startswith(CIRCBASE)}
+    return {key for key in keys if is_identity(key)}

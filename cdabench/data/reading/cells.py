@@ -16,6 +16,10 @@ _HTML_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|su[bp])\b[^<>]*>", re.IGNORE
 _LABELLED_PMID = re.compile(r"(?:pmid|pubmed)\W{0,3}(\d{1,8})(?!\d)", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,2}(?:[,.' ]\d{3}){1,2}")
 _DECIMAL = re.compile(r"\d{1,8}[.,]0+|\d[.,]\d{6,}e\+?0?[67]", re.IGNORECASE)
+_IDENTIFIER = re.compile(
+    r"circ.*\d{4}|^ascrp\d+$|^hsa-\S+_\d{4}$|[:_]\d{3,}[-|_:]\d{4}", re.IGNORECASE
+)
+_COMMON_NAME = re.compile(r"^[Cc]irc[-_]?(?!RNAs?(?![-_]?\d)|ID|[Bb]ase)[A-Z0-9]\w")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -76,3 +80,22 @@ def parse_number(cell: str) -> float | None:
         return float({"true": "1", "false": "0"}.get(text, text).replace(",", "."))
     except ValueError:
         return None
+
+
+def is_identifier(cell: str) -> bool:
+    """Whether a cell holds a circRNA's id or position, and so cannot be a heading."""
+    return bool(_IDENTIFIER.search(clean(cell)))
+
+
+def names_circrnas(cells: list[str]) -> bool:
+    """Whether most of the filled cells look like the names of circRNAs."""
+    filled = list(filter(None, map(clean, cells)))
+    return 2 * sum(bool(is_identifier(each) or _COMMON_NAME.search(each)) for each in filled) > len(
+        filled
+    )
+
+
+def is_index(cell: str) -> bool:
+    """Whether a cell holds a whole number from 0 on, also as NumPy writes it."""
+    number = parse_number(cell)
+    return number is not None and number >= 0 and number.is_integer()

@@ -3,26 +3,37 @@
 import re
 from dataclasses import dataclass
 
-from cdabench.data.reading.cells import clean
+from cdabench.data.reading.cells import clean, is_identifier, is_index, names_circrnas, parse_number
 from cdabench.data.reading.options import ReadOptions, flag
 from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 HEADER_ROWS = 50
 PAIR = ("circrna", "disease")
+COORDINATES = ("chromosome", "start", "end")
+_OPTIONAL = ("label", "position", "strand", *COORDINATES)
 _CIRCRNA = "(?:circrna|circularrna|circ|ncrna|rna)s?"
 _DISEASE = "(?:disease|cancer|phenotype|disorder|condition|diagnosis|疾病)s?"
 # Usual headings, in lower case and without punctuation. Earlier patterns are preferred.
 _HEADINGS = {
     "circrna": [f"{_CIRCRNA}(names?|symbol|名称)", _CIRCRNA, f"({_CIRCRNA}|circbase)ids?"],
     "disease": [f"{_DISEASE}(names?|名称)", f"{_DISEASE}(type|term)?", "diseaseids?"],
-    "alias": [f"({_CIRCRNA})?(alias(es)?|synonyms?)", f"({_CIRCRNA}|circbase)ids?"],
+    "alias": [
+        f"({_CIRCRNA})?(alias(es)?|synonyms?)",
+        f"({_CIRCRNA}|circbase)ids?",
+        "probe(id|name)?",
+    ],
     "pmid": ["pmids?|pubmed(ids?)?", "references?"],
     "year": ["(pub|publication)?year", "(pub|publication)?(date|time)"],
     "species": ["species|organism"],
-    "host_gene": ["(host|parent|parental)gene(symbol|name)?s?", "gene(symbol|name)?s?"],
+    "host_gene": ["(host|parent|parental)gene(symbol|name)?s?", "gene(symbol|name)?s?", "geneids?"],
     "sequence": [f"({_CIRCRNA})?(sequence|seq)"],
     "label": ["label|association|associated|link|linked|class|y"],
+    "position": ["(genomic|genome)?(region|position|location|locus|coordinates?)"],
+    "chromosome": ["chr|chrom|chromosome|seqnames?"],
+    "start": [f"({_CIRCRNA}|tx|chrom)?start"],
+    "end": [f"({_CIRCRNA}|tx|chrom)?(end|stop)"],
+    "strand": ["strand"],
 }
 
 
@@ -46,11 +57,12 @@ def find_layout(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAI
         if sum(map(bool, row)) < min(widths[len(widths) // 2], 2):
             continue
         found = _roles(row, options)
-        if all(role in found for role in needed):
+        placed = {"circrna"} if "position" in found or found.keys() >= set(COORDINATES) else set()
+        if (found.keys() | placed) >= set(needed) and not _is_data(grid, index, found):
             return _layout(grid, index, found, options)
     if options.columns:
         return None
-    return _bare_pairs(grid) if needed == PAIR else _bare_names(grid)
+    return _bare_pairs(grid) if needed == PAIR else _bare_names(grid) or _by_content(grid)
 
 
 def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> DataError:
@@ -58,19 +70,33 @@ def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] =
     top = grid.rows[:HEADER_ROWS]
     row = max(top, key=lambda row: (len(_roles(row, options)), sum(map(bool, row))))
     found = _roles(row, options)
-    absent = [role for role in needed if role not in found]
+    absent = [role for role in needed if role not in found] or list(needed)
     asked = "".join(f" {options.columns[role]!r}" for role in absent if role in options.columns)
     advice = (
         f"Name the column with {' and '.join(flag(f'{role}_column') for role in absent)}; if there "
         "is no header, add --no-header and give column numbers. A matrix has its names in the "
         "first row and column."
     )
-    if "disease" not in needed:  # A list of candidates, to which those options do not apply.
-        advice = "Give the column of names the heading circRNA."
     return DataError(
         f"{grid.name} has no {' or '.join(absent).replace('rna', 'RNA')} column{asked}. "
         f"Its header seems to be: {_show(row)}. {advice}"
     )
+
+
+def is_heading(row: list[str]) -> bool:
+    """Whether the first row of a list of names only says what the list holds."""
+    words = f"({_CIRCRNA}|{_DISEASE})?(names?|ids?|index|number|no|list)?|[0xv]1?"
+    return (
+        all(re.fullmatch(words, _heading(cell)) for cell in row)
+        and _heading("".join(row)) != "cancer"
+    )
+
+
+def _is_data(grid: Sheet, index: int, found: dict[str, list[int]]) -> bool:
+    """A row of data can hold the word circRNA too, as its type. Then so do the rows below it."""
+    at = found.get("circrna", [0])[0]
+    own, *below = grid.column(at, index, HEADER_ROWS)
+    return any(map(is_identifier, grid.rows[index])) or 2 * below.count(own) > max(len(below), 2)
 
 
 def _heading(cell: str) -> str:
@@ -87,7 +113,7 @@ def _roles(row: list[str], options: ReadOptions) -> dict[str, list[int]]:
         if at:
             found[role] = at
     for role, patterns in _HEADINGS.items():
-        if role in options.columns:
+        if getattr(options, f"{role}_column", None):
             continue
         taken = {index for indices in found.values() for index in indices}
         matches = [
@@ -107,7 +133,7 @@ def _layout(grid: Sheet, index: int, found: dict[str, list[int]], options: ReadO
             raise DataError(f"{grid.name} has no column {given!r}. Its header is: {_show(row)}.")
     aliases = tuple(found.pop("alias", ()))
     for role, at in found.items():
-        if len(at) > 1 and role != "label":
+        if len(at) > 1 and role not in _OPTIONAL:
             raise DataError(
                 f"{grid.place(index)}: columns {at[0] + 1} and {at[1] + 1} could both be the "
                 f"{role} column. Choose one by number with {flag(f'{role}_column')}."
@@ -130,7 +156,7 @@ def _by_number(grid: Sheet, options: ReadOptions, needed: tuple[str, ...]) -> La
 
 
 def _distinct(columns: dict[str, int]) -> dict[str, int]:
-    if columns["circrna"] == columns.get("disease"):
+    if columns.get("circrna", -1) == columns.get("disease"):
         raise DataError("The circRNA column and the disease column are the same column.")
     return columns
 
@@ -139,6 +165,10 @@ def _bare_pairs(grid: Sheet) -> Layout | None:
     """Accept two columns without a header, if the first row is plainly a pair like the others."""
     if any(len(row) != 2 for row in grid.rows[:HEADER_ROWS]):
         return None
+    if all(is_index(cell) for row in grid.rows for cell in row) and any(
+        (parse_number(cell) or 0) > 1 for row in grid.rows for cell in row
+    ):
+        return Layout(0, 2, {"circrna": 0, "disease": 1})
     for circrna, disease in ((0, 1), (1, 0)):
         first, *others = ([clean(cell).casefold() for cell in row] for row in grid.rows)
         others = [row for row in others if len(row) == 2]
@@ -157,10 +187,28 @@ def _bare_names(grid: Sheet) -> Layout | None:
         return None
     title = grid.numbers[1:2] > [grid.numbers[0] + 1] and " " in clean(grid.rows[0][0])
     first = grid.rows[title]
-    if _roles(first, ReadOptions()):
+    if _roles(first, ReadOptions()).keys() - set(_OPTIONAL):
         return None
     heading = f"(my|candidate)?({_CIRCRNA}|name|id|candidate)s?(list|ofinterest)?"
     return Layout(title + bool(re.fullmatch(heading, _heading(first[0]))), 1, {"circrna": 0})
+
+
+def _by_content(grid: Sheet) -> Layout | None:
+    """Find a list's names by their looks, as under the heading ID, or under none."""
+    top = grid.rows[:HEADER_ROWS]
+    start = next(
+        (i for i, row in enumerate(top) if any(names_circrnas([cell]) for cell in row)), None
+    )
+    if start is None:
+        return None
+    width = max(map(len, top[start:]))
+    named = [at for at in range(width) if names_circrnas(grid.column(at, start, 2 * HEADER_ROWS))]
+    named.sort(key=lambda at: grid.column(at, start, 1)[0].upper().startswith("ASCRP"))
+    found = _roles(top[start - 1], ReadOptions()) if start else {}
+    columns = {role: at[0] for role, at in found.items() if role != "alias" and at[0] not in named}
+    return (
+        Layout(start, width, columns | {"circrna": named[0]}, tuple(named[1:])) if named else None
+    )
 
 
 def _show(row: list[str]) -> str:

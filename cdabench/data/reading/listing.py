@@ -4,18 +4,21 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cdabench.data.reading.cells import clean, is_human, parse_number, parse_pmid, parse_year
-from cdabench.data.reading.columns import Layout
+from cdabench.data.names.loci import parse_locus
+from cdabench.data.reading import screening
+from cdabench.data.reading.cells import clean, is_human, parse_pmid, parse_year
+from cdabench.data.reading.columns import COORDINATES, Layout
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 _FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "label")
+_TOTALS = ("total", "totals", "sum", "grand total")
 UNKNOWN_LAST = 10**9
 
 
 class Mention(NamedTuple):
-    """One report of a link. A missing value is empty or 0."""
+    """One report of a link. A missing value is empty or 0. The resolver sets ``identity``."""
 
     circrna: str
     disease: str = ""
@@ -24,6 +27,14 @@ class Mention(NamedTuple):
     year: int = 0
     host_gene: str = ""
     sequence: str = ""
+    position: str = ""
+    human: bool = True
+    identity: str = ""
+
+    @property
+    def form(self) -> tuple[str, str, str]:
+        """How it names its circRNA."""
+        return self.circrna, self.aliases, self.identity
 
     @property
     def date(self) -> tuple[int, int]:
@@ -33,23 +44,35 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells."""
+    """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells.
+
+    ``took`` says where in the file they were found.
+    """
 
     records: list[Mention]
     rows: int
     dropped: Counter[str]
     unreadable: Counter[str]
+    took: str = ""
 
 
-def read_listing(grid: Sheet, layout: Layout, options: ReadOptions) -> Listing:
-    """Read the rows below the header. Those that cannot be links are counted by reason."""
-    listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter())
+def read_listing(
+    grid: Sheet, layout: Layout, options: ReadOptions, *, strict: bool = True
+) -> Listing:
+    """Read the rows below the header. Those that cannot be links are counted by reason.
+
+    Manifests of version 1 are not ``strict``: they take every row that they always took.
+    """
+    listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter(), _took(grid, layout))
     # A role without a column reads the empty cell that is appended to each row.
     at = [layout.columns.get(role, -1) for role in _FIELDS]
     header = grid.rows[layout.start - 1] if layout.start else None
-    labels = {clean(row[at[-1]]) for row in grid.rows[layout.start :] if 0 <= at[-1] < len(row)}
-    zeros = _negative_labels(labels)
     needs_disease = "disease" in layout.columns
+    if strict and needs_disease:
+        screening.check_roles(grid, layout, options.label_column == "none")
+    zeros = screening.negative_labels(grid, layout, named=bool(options.label_column), strict=strict)
+    others = screening.other_rnas(grid, layout) if strict else {}
+    placed = strict and layout.columns.keys() & {"position", "start"}
     for index in range(layout.start, len(grid.rows)):
         if (row := grid.rows[index]) == header:
             listing.dropped["repeated header"] += 1
@@ -57,30 +80,43 @@ def read_listing(grid: Sheet, layout: Layout, options: ReadOptions) -> Listing:
         row = _padded(row, layout.width, grid, index)
         circrna, disease, pmid, year, gene, sequence, species, label = [clean(row[i]) for i in at]
         aliases = [text for i in layout.aliases if (text := clean(row[i]))]
-        if not circrna and aliases:
-            circrna = aliases.pop(0)
+        position, human = _position(row, layout) if placed else "", not species or is_human(species)
+        circrna = circrna or (aliases.pop(0) if aliases else position)
         if not circrna or (needs_disease and not disease):
             listing.dropped["no disease" if circrna else "no circRNA"] += 1
-        elif species and not options.all_species and not is_human(species):
+        elif index in others or (strict and screening.MICRO_RNA.match(circrna)):
+            listing.dropped[f"{others.get(index, 'miRNA')}, not circRNA"] += 1
+        elif not (human or options.all_species):
             listing.dropped["not human"] += 1
-        elif label in zeros:
-            listing.dropped["labelled as no link"] += 1
+        elif label in zeros or (strict and circrna.casefold() in _TOTALS):
+            listing.dropped["labelled as no link" if label in zeros else "a total"] += 1
         else:
             dates = parse_pmid(pmid), parse_year(year)
-            if pmid and not dates[0]:
-                listing.unreadable["PMID"] += 1
-            if year and not dates[1]:
-                listing.unreadable["year"] += 1
+            cells = zip(("PMID", "year"), (pmid, year), dates, strict=True)
+            listing.unreadable.update(what for what, cell, value in cells if cell and not value)
             bases = sequence.upper().replace(" ", "").replace("U", "T")
             listing.records.append(
-                Mention(circrna, disease, "/".join(aliases), *dates, gene.upper(), bases)
+                Mention(
+                    circrna,
+                    disease,
+                    "/".join(aliases),
+                    *dates,
+                    gene.upper(),
+                    bases,
+                    position,
+                    human,
+                )
             )
     if not listing.records:
-        reasons = ", ".join(f"{count} {why}" for why, count in listing.dropped.items())
-        hint = " --all-species keeps other species." if listing.dropped["not human"] else ""
-        rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
-        raise DataError(f"{grid.name} has {rest}.{hint}")
+        raise _nothing_usable(grid, listing.dropped)
     return listing
+
+
+def _nothing_usable(grid: Sheet, dropped: Counter[str]) -> DataError:
+    reasons = ", ".join(f"{count} {why}" for why, count in dropped.items())
+    hint = " --all-species keeps other species." if dropped["not human"] else ""
+    rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
+    return DataError(f"{grid.name} has {rest}.{hint}")
 
 
 def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
@@ -92,9 +128,26 @@ def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
     return row + [""] * max(width + 1 - len(row), 1)
 
 
-def _negative_labels(labels: set[str]) -> set[str]:
-    """Files made for classifiers list negatives too. A column of anything else is no label."""
-    words = {"yes": 1.0, "positive": 1.0, "no": 0.0, "negative": 0.0}
-    values = {each: words.get(each.casefold(), parse_number(each)) for each in labels if each}
-    binary = set(values.values()) <= {1, 0, -1}
-    return {label for label, value in values.items() if binary and value != 1}
+def _position(row: list[str], layout: Layout) -> str:
+    """Return a row's coordinates in one spelling, from one column or from three."""
+    text, chromosome, start, end = (
+        clean(row[layout.columns.get(k, -1)]) for k in ("position", *COORDINATES)
+    )
+    locus = parse_locus(text) or parse_locus(f"{chromosome}:{start}-{end}")
+    cell = row[layout.columns.get("strand", -1)].strip().lstrip("'")
+    strand = {"+": "+", "1": "+", "-": "-", "\u2212": "-", "-1": "-"}.get(cell, "")
+    return str(locus._replace(strand=locus.strand or strand)) if locus else ""
+
+
+def _took(grid: Sheet, layout: Layout) -> str:
+    header = grid.rows[layout.start - 1] if layout.start else []
+    roles = [*layout.columns.items(), *(("alias", at) for at in layout.aliases)]
+    parts = []
+    for role, at in sorted(roles, key=lambda each: each[1]):
+        heading = clean("".join(header[at : at + 1]))
+        what = role.replace("_", " ").replace("rna", "RNA")
+        same = heading.casefold() == what.casefold()
+        parts.append(
+            what if same else f"{what} from {repr(heading) if heading else f'column {at + 1}'}"
+        )
+    return f"sheet {grid.sheet}, " * bool(grid.sheet) + ", ".join(parts)

@@ -1,10 +1,14 @@
 """A 0/1 matrix of links."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cdabench.arrays import Pairs
+from cdabench.data.limits import check_limit
+from cdabench.data.reading.binary import is_numeric
 from cdabench.data.reading.block import Block
 from cdabench.data.reading.cells import clean
 from cdabench.data.reading.sheet import Sheet
@@ -19,6 +23,7 @@ class Matrix:
     links: Pairs
     circrnas: list[str] | None
     diseases: list[str] | None
+    took: str = ""
 
 
 def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Matrix:
@@ -32,7 +37,7 @@ def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Mat
             f"{block.place(*np.argwhere(wrong)[0].tolist())}, but a matrix of links holds only 0 "
             "and 1. If this is a list of pairs, give --circrna-column and --disease-column."
         )
-    if transpose or _circrna_share(columns) > 0.5 > _circrna_share(rows):
+    if turned := transpose or _circrna_share(columns) > 0.5 > _circrna_share(rows):
         values, rows, columns = values.T, columns, rows
     rows = rows or _listed(other_sheets, "circ")
     columns = columns or _listed(other_sheets, "disease")
@@ -46,7 +51,35 @@ def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Mat
             )
     if not (values == 1).any():
         raise DataError(f"{block.grid.name} has no links: every value is 0.")
-    return Matrix((len(values), values.shape[1]), np.argwhere(values == 1), rows, columns)
+    took = f"sheet {block.grid.sheet}, " * bool(block.grid.sheet) + "a matrix" + ", turned" * turned
+    return Matrix((len(values), values.shape[1]), np.argwhere(values == 1), rows, columns, took)
+
+
+def array_matrix(array: Any, place: str, took: str, transpose: bool) -> Matrix:
+    """Check the values of a dense or sparse array. ``place`` names it in messages."""
+    from scipy.sparse import coo_array, issparse
+
+    if not is_numeric(array):
+        raise DataError(
+            f"{place} is no matrix of numbers: it has shape {array.shape}, type {array.dtype}."
+        )
+    array = array.T if transpose else array
+    cells = coo_array(
+        array if issparse(array) or array.dtype != np.float16 else array.astype(float)
+    )
+    cells.sum_duplicates()
+    cells.eliminate_zeros()
+    for at in np.flatnonzero(cells.data != 1)[:1]:
+        raise DataError(
+            f"{place} holds {cells.data[at]:g} in row {cells.row[at] + 1}, column "
+            f"{cells.col[at] + 1}, but a matrix of links holds only 0 and 1."
+        )
+    if not cells.nnz:
+        raise DataError(f"{place} has no links: every value is 0.")
+    check_limit("circRNA-disease pairs", math.prod(cells.shape), place)
+    return Matrix(
+        array.shape, np.column_stack([cells.row, cells.col]).astype(np.int64), None, None, took
+    )
 
 
 def _circrna_share(names: list[str] | None) -> float:

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from cdabench.data.names.loci import Genome
 from cdabench.errors import InputError
 from cdabench.validation import explain
+
+COMPANIONS = ("similarity", "circrna_names", "disease_names")
+"""The options that name a further file of a dataset."""
 
 
 class ReadOptions(BaseModel):
@@ -22,7 +26,12 @@ class ReadOptions(BaseModel):
     species_column: str | None = None
     host_gene_column: str | None = None
     sequence_column: str | None = None
+    position_column: str | None = None
+    label_column: str | None = None
     sheet: str | None = None
+    variable: str | None = None
+    genome: Genome | None = None
+    first_index: int | None = Field(default=None, ge=0, le=1)
     encoding: str | None = None
     no_header: bool = False
     transpose: bool = False
@@ -35,7 +44,7 @@ class ReadOptions(BaseModel):
         try:
             return cls(**options)
         except ValidationError as error:
-            known = ", ".join([*cls.model_fields, "similarity"])
+            known = ", ".join([*cls.model_fields, *COMPANIONS])
             raise InputError(
                 f"Bad reading option {explain(error)}. The options are: {known}."
             ) from None
@@ -44,7 +53,8 @@ class ReadOptions(BaseModel):
     def columns(self) -> dict[str, str]:
         """The columns that were named, by role."""
         given = self.model_dump(exclude_defaults=True)
-        return {key.removesuffix("_column"): given[key] for key in given if key.endswith("_column")}
+        named = (key for key in given if key.endswith("_column") and given[key] != "none")
+        return {key.removesuffix("_column"): given[key] for key in named}
 
 
 def flag(option: str) -> str:

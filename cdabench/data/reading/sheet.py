@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdabench.data.limits import check_limit
+from cdabench.data.reading.binary import format_of
 from cdabench.data.reading.cells import clean, parse_number
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
@@ -23,13 +24,18 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 logger = logging.getLogger(__name__)
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**20
 _LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
 # A code fence, Excel's hint at the separator, or a comment that is not a header.
-_NOT_DATA = re.compile(r"^(```\w*|sep=.|# [^\t,;\r\n]*)(?=\r|$)", re.MULTILINE)
+_NOT_DATA = re.compile(r"^(```\w*|sep=.|#[# ][^\t,;\r\n]*)(?=\r|$)", re.MULTILINE)
+# Names with a comma or a bar in them, which must not count as separators.
+_ONE_NAME = re.compile(
+    r"\(\w{1,5}(?:,[A-Z]{0,2}\d{0,3}[A-Z]?)+\)|chr\w+:\d+\|\d+"
+    r"|chr\w+:\d{1,3}(?:,\d{3})+-\d{1,3}(?:,\d{3})+"
+)
+_MASK, _UNMASK = str.maketrans(",|", "\ue000\ue001"), str.maketrans("\ue000\ue001", ",|")
 
 
 @dataclass(frozen=True)
@@ -46,25 +52,36 @@ class Sheet:
         """The file and sheet, for messages."""
         return f"{self.file} (sheet {self.sheet})" if self.sheet else self.file
 
+    def column(self, index: int, start: int = 0, count: int | None = None) -> list[str]:
+        """Return a column's cells, from row ``start`` on."""
+        rows = self.rows[start : None if count is None else start + count]
+        return [row[index] if index < len(row) else "" for row in rows]
+
     def place(self, index: int) -> str:
         """Say where a row is, for messages."""
         return f"{self.name}, {'row' if self.sheet else 'line'} {self.numbers[index]}"
 
 
-def read_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
-    """Return the sheets that hold anything. The content decides the format, not the suffix."""
-    if not path.is_file():
-        raise DataError(f"{path} is {'a folder' if path.is_dir() else 'missing'}: expected a file.")
+def read_sheets(path: Path, options: ReadOptions, *, one_column: bool = False) -> list[Sheet]:
+    """Return the sheets that hold anything. The content decides the format, not the suffix.
+
+    In text that should have ``one_column``, a comma parts cells only beside a number.
+    """
+    kind = format_of(path)
+    if kind not in ("text", "workbook"):
+        raise DataError(f"{path.name} is a file of {kind}. Here it must be text or a workbook.")
+    if options.variable:
+        raise DataError(f"--variable has no effect on {path.name}, which holds no arrays.")
     check_limit("bytes", path.stat().st_size, path.name)
     data = path.read_bytes()
-    if data.startswith(_WORKBOOK_MARKS):
+    if kind == "workbook":
         if options.encoding:
             raise DataError(f"--encoding has no effect on {path.name}, which is a workbook.")
         grids = _sheets(data, path.name, options.sheet)
     elif options.sheet:
         raise DataError(f"--sheet has no effect on {path.name}, which is not a workbook.")
     else:
-        grids = [_split(_decode(data, path.name, options.encoding), path.name)]
+        grids = [_split(_decode(data, path.name, options.encoding), path.name, one_column)]
     if not (grids := [grid for grid in grids if grid.rows]):
         raise DataError(f"{path.name} is empty.")
     return grids
@@ -139,15 +156,22 @@ def _decode(data: bytes, name: str, encoding: str | None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _split(text: str, name: str) -> Sheet:
+def _split(text: str, name: str, one_column: bool) -> Sheet:
     check_limit("rows", max(text.count("\n"), text.count("\r")), name)
-    lines = io.StringIO(_NOT_DATA.sub("", text), newline=None)
+    text, masked = _ONE_NAME.subn(lambda found: found[0].translate(_MASK), _NOT_DATA.sub("", text))
+    lines = io.StringIO(text, newline=None)
     delimiter = _delimiter(lines)
+    if (
+        one_column
+        and "\n" in text.strip()
+        and not re.search(r"[,;]\s*\d+\s*$|\n\d+[,;].*\s*$", text[-500:])
+    ):
+        delimiter = "\t"
     check_limit("cells", text.count(delimiter), name)
     lines.seek(0)
     sheet = Sheet(name, "", [], [])
     for number, row in _rows(lines, delimiter, name):
-        sheet.rows.append(row)
+        sheet.rows.append([cell.translate(_UNMASK) for cell in row] if masked else row)
         sheet.numbers.append(number)
     return sheet
 
@@ -156,7 +180,7 @@ def stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Yield the numbered rows of one table. Text is never held whole, so it may have any size."""
     with path.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES)
-    if len(start) < _SAMPLE_BYTES or start.startswith(_WORKBOOK_MARKS):
+    if len(start) < _SAMPLE_BYTES or format_of(path) != "text":
         sheet, *others = read_sheets(path, ReadOptions())
         if others:
             raise DataError(f"{path} has several sheets; keep only the one with the table.")

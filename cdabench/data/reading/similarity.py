@@ -1,13 +1,14 @@
 """A disease similarity that comes with the links."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from cdabench.arrays import Floats
 from cdabench.data.limits import check_limit
+from cdabench.data.reading.binary import is_binary, is_numeric, read_array
 from cdabench.data.reading.block import read_block
-from cdabench.data.reading.matlab import read_variable
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import read_sheets
 from cdabench.errors import DataError
@@ -18,8 +19,10 @@ _SLACK = 1e-4
 def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str] | None]:
     """Return a symmetric matrix in [0, 1] with a unit diagonal, and its names if it has any."""
     names = None
-    if path.suffix.casefold() == ".mat":
-        values = read_variable(path)
+    if is_binary(path):
+        _, values = read_array(path, options.variable, _is_square, "similarity")
+        check_limit("diseases", max(values.shape, default=0), path.name)
+        values = values.toarray() if hasattr(values, "toarray") else values
     else:
         blocks = [block for grid in read_sheets(path, options) if (block := read_block(grid))]
         if len(blocks) != 1:
@@ -50,6 +53,10 @@ def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str]
     similarity: Floats = np.minimum((values + values.T) / 2, 1.0)
     np.fill_diagonal(similarity, 1.0)
     return similarity, names
+
+
+def _is_square(array: Any) -> bool:
+    return is_numeric(array) and bool(array.shape[0] == array.shape[1])
 
 
 def _row_order(rows: list[str], columns: list[str], name: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.metrics.resamples import clusterings
 from cdabench.protocols.options import DatasetLike
-from cdabench.protocols.splits import Split, split
+from cdabench.protocols.splits import Split, editions
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import FoldPart, ModelPart, Record
 from cdabench.records.scores import fold_name, pack_scores
@@ -32,6 +33,7 @@ from cdabench.workflows.run import run_jobs
 if TYPE_CHECKING:
     import pandas as pd
 
+logger = logging.getLogger(__name__)
 MAX_NAME = 100
 
 
@@ -66,6 +68,7 @@ def evaluate_records(
         packed[each] = pack_scores(scores)
         hashes.append(fingerprint(scores))
 
+    logger.info("%s: the scores of %d fold(s) of %s.", folder, len(folds), made.dataset.name)
     model = ModelPart(name=name, code=fingerprint(*hashes), inputs=manifest.inputs, elsewhere=True)
     key = fingerprint(name, model.code, made.dataset.fingerprint, made.fingerprint)
     record = new_record(key, model, made, "finished", results)
@@ -95,23 +98,25 @@ def _manifest(folder: Path) -> SplitFile:
 
 
 def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike | None) -> Split:
-    options = manifest.given
-    options["dataset"] = dataset or manifest.dataset
-    made = split(**options, workspace=workspace)
-    data = made.dataset
-    if made.fingerprint != manifest.split_fingerprint:
+    same_links = False
+    for made in editions(manifest, dataset, workspace):
+        if made.fingerprint == manifest.split_fingerprint:
+            # MeSH may have been out of reach. Side inputs matter only if the folders hold some.
+            data, same_links = made.dataset, True
+            forms = data, replace(data, side=replace(data.side, semantics=None))
+            if not manifest.inputs or manifest.dataset_fingerprint in (
+                x.fingerprint for x in forms
+            ):
+                return made
+    if same_links:
         raise DataError(
-            f"These folds are not the split that {SPLIT_FILE} describes: it was edited, or the "
-            f"links of {data.name} have changed. Run `cdabench splits` again."
-        )
-    # MeSH may have been out of reach then. Side inputs matter only if the folders hold some.
-    forms = data, replace(data, side=replace(data.side, semantics=None))
-    if manifest.inputs and manifest.dataset_fingerprint not in (each.fingerprint for each in forms):
-        raise DataError(
-            f"{data.name} has the same links as when the folds were written, but other side "
+            f"{manifest.dataset} has the same links as when the folds were written, but other side "
             "inputs. If MeSH is out of reach, try again later; else run `cdabench splits` again."
         )
-    return made
+    raise DataError(
+        f"These folds are not the split that {SPLIT_FILE} describes: it was edited, or the "
+        f"links of {manifest.dataset} have changed. Run `cdabench splits` again."
+    )
 
 
 def _scores_file(folder: Path) -> Path:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.arrays import Floats, Pairs
-from cdabench.data.dataset import Dataset
-from cdabench.data.registry import registered_names
+from cdabench.data.reading.sharing import companions
+from cdabench.data.registry import file_of
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
@@ -57,16 +57,13 @@ def write_splits(
         resolve_name(each, side.available, f"input of {made.dataset.name}") for each in inputs
     }
     # Files are named in full, so that the folder can be evaluated from anywhere.
-    options, names = made.options.model_dump(), list(map(str.casefold, registered_names(workspace)))
+    options = made.options.model_dump()
     for key, given in (("dataset", dataset), ("test_dataset", test_dataset)):
-        if (
-            options[key]
-            and not isinstance(given, Dataset)
-            and options[key].strip().casefold() not in names
-        ):
+        if file_of(given, workspace):
             options[key] = _in_full(options[key])
-    if similarity := options["read_options"].get("similarity"):
-        options["read_options"]["similarity"] = _in_full(similarity)
+    options["read_options"] |= {
+        k: _in_full(v) for k, v in companions(options["read_options"]).items()
+    }
     manifest = SplitFile(
         inputs=tuple(each for each in side.available if each in chosen),
         dataset_fingerprint=made.dataset.fingerprint,
@@ -84,7 +81,7 @@ def write_splits(
     return folders
 
 
-def _in_full(file: str) -> str:
+def _in_full(file: PathLike) -> str:
     return str(Path(file).expanduser().resolve())
 
 

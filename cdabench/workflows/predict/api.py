@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from cdabench.arrays import Bools, Ints, generator
 from cdabench.data.dataset import Dataset
 from cdabench.data.matching import find_circrna, find_disease, with_circrnas
-from cdabench.data.registry import load_dataset
+from cdabench.data.registry import file_of, load_among
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.models.registry import ModelLike, configure
@@ -55,6 +56,7 @@ def rank_candidates(
         disease, circrna: rank only its pairs; any alias will do. With both, that one pair is
             listed, with its rank among the disease's candidates.
         candidates: a file of circRNAs, with or without host genes, to rank instead of all.
+        read_options: for the dataset's file, the candidates and the databases' files.
         databases: where to look the pairs up; by default in every other registered dataset.
     """
     if top < 1:
@@ -63,9 +65,14 @@ def rank_candidates(
     built, *others = configure(model, params or {})
     if others:
         raise InputError("predict takes one model at a time.")
-    data, rows = load_dataset(dataset, workspace=workspace, **(read_options or {})), None
+    database = next(filter(None, (file_of(each, workspace) for each in databases or ())), None)
+    listed_in = None if candidates is None else Path(candidates).expanduser()
+    data, rest = load_among(
+        dataset, read_options, workspace, candidates=listed_in, database=database
+    )
+    rows = None
     if candidates is not None:
-        data, rows = with_circrnas(data, candidates)
+        data, rows = with_circrnas(data, candidates, **rest["candidates"])
     row = None if circrna is None else find_circrna(data, circrna)
     column = None if disease is None else find_disease(data, disease)
     if row is not None and rows is not None and row not in rows:
@@ -79,7 +86,7 @@ def rank_candidates(
     pool = asked & ~known
     if not pool.any():
         raise InputError(f"Nothing is left to rank: {data.name} links every pair asked about.")
-    confirmation = confirm(data, databases, workspace)
+    confirmation = confirm(data, databases, workspace, rest["database"])
 
     scores = fit_on_all_links(built, data, seed, execution)
     ranking, pairs = Ranking.of(scores, pool), np.argwhere(pool)

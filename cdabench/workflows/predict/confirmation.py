@@ -1,10 +1,10 @@
 """What other databases say of a dataset's pairs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from cdabench.arrays import Bools
 from cdabench.data.dataset import Dataset
 from cdabench.data.matching import correspond
 from cdabench.data.matching.correspondence import column_keys, row_keys
-from cdabench.data.registry import dataset_sources, load_dataset
+from cdabench.data.registry import dataset_sources, file_of, load_dataset
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike
 from cdabench.protocols.options import DatasetLike
@@ -60,7 +60,10 @@ class Confirmation:
 
 
 def confirm(
-    dataset: Dataset, databases: Sequence[DatasetLike] | None, workspace: PathLike | None
+    dataset: Dataset,
+    databases: Sequence[DatasetLike] | None,
+    workspace: PathLike | None,
+    read_options: Mapping[str, Any],
 ) -> Confirmation:
     """Look the dataset's pairs up in ``databases``; by default, in all real registered ones.
 
@@ -69,7 +72,8 @@ def confirm(
     found = Confirmation()
     if databases is not None:
         for each in databases:
-            _look_up(dataset, load_dataset(each, workspace=workspace), found)
+            options = read_options if file_of(each, workspace) else {}
+            _look_up(dataset, load_dataset(each, workspace=workspace, **options), found)
     elif not dataset.synthetic and _is_named(dataset):
         for name in dataset_sources(workspace):
             try:

@@ -1,0 +1,91 @@
+"""The rules by which one file's names are read. A manifest's version says which edition applies.
+
+| Edition | A circRNA is known by | A disease is known by |
+|---|---|---|
+| 1 | Stated ids, and the Arraystar table if ``annotate`` | Its spelling and ``diseases.tsv`` |
+| 2 | All that the resolver knows | Also ``diseases-2.tsv`` and its MeSH concept |
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cdabench.data.annotation import Probes, load_probes
+from cdabench.data.download import UnreachableError
+from cdabench.data.manifest import VERSION
+from cdabench.data.mesh import thesaurus
+from cdabench.data.names import tables
+from cdabench.data.names.circrnas import alias_keys, circbase_id
+from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.genes import Genes
+from cdabench.data.names.junctions import Junctions
+from cdabench.data.names.resolver import Resolution, resolve
+from cdabench.data.reading.listing import Mention
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Unless the tables are ``required``, a file is read without those that are out of reach.
+
+    ``offline`` never asks for them, as for synthetic data. With ``keep_names``, nothing merges.
+    """
+
+    file: str
+    edition: int = VERSION
+    annotate: bool = False
+    genome: str | None = None
+    keep_names: bool = False
+    required: bool = False
+    offline: bool = False
+
+    @cached_property
+    def probes(self) -> Probes:
+        """The Arraystar table of edition 1."""
+        return load_probes() if self.annotate and self.edition == 1 else Probes({}, {})
+
+    @cached_property
+    def tables(self) -> tuple[Junctions, Genes]:
+        """The public tables, or empty ones."""
+        try:
+            return (Junctions(), Genes()) if self.offline else tables.load_tables()
+        except UnreachableError as error:
+            if self.required:
+                raise
+            logger.warning(
+                "The tables of circRNAs are unavailable, so %s is matched by its own aliases "
+                "alone, and its results do not compare with those from the tables. %s",
+                self.file,
+                error,
+            )
+            return Junctions(), Genes()
+
+    def resolve(self, mentions: Sequence[Mention]) -> Resolution:
+        """Find the circRNA of each mention."""
+        if self.edition > 1:
+            return resolve(mentions, *self.tables, self.genome, self.file)
+        keys = (alias_keys(each.circrna, each.aliases) for each in mentions)
+        ids = (
+            circbase_id(each) or next(filter(None, map(self.probes.ids.get, each)), "")
+            for each in keys
+        )
+        return Resolution(
+            [each._replace(identity=i) for each, i in zip(mentions, ids, strict=True)]
+        )
+
+    def disease_keys(self, name: str) -> tuple[str, ...]:
+        """Return a disease's keys. Names with the same first key are one disease."""
+        own = disease_key(name, self.edition)
+        match = self._mesh and self._mesh.match(name)
+        return (f"mesh {match.heading}", own) if match and "broader" not in match.how else (own,)
+
+    @cached_property
+    def _mesh(self) -> thesaurus.Thesaurus | None:
+        try:
+            return None if self.offline or self.edition == 1 else thesaurus.load_thesaurus()
+        except UnreachableError:
+            if self.required:
+                raise
+            return None  # Building the semantics says so.

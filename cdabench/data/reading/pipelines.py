@@ -1,0 +1,61 @@
+"""The tables of sequencing pipelines and of R, given the header that they lack."""
+
+import re
+from dataclasses import replace
+
+from cdabench.data.names.loci import CHROMOSOME
+from cdabench.data.reading.cells import names_circrnas
+from cdabench.data.reading.sheet import Sheet
+
+_TOP = 50
+_ATTRIBUTE = re.compile(r'(gene_name|gene_id) "([^"]*)"')
+
+
+def with_header(sheet: Sheet) -> Sheet:
+    """Restate BED and GTF as tables with headings, and give R's row names an empty one."""
+    for top, row in enumerate(sheet.rows[:3]):
+        if len(row) > 8 and _is_place(row[0], row[3], row[4]) and row[6] in "+-.":
+            header = ["chromosome", "start", "end", "strand", "host gene"]
+            return _headed(sheet, top, header, list(map(_from_gtf, sheet.rows[top:])))
+        if len(row) > 2 and _is_place(*row[:3]) and all(len(each) < 3 for each in sheet.rows[:top]):
+            return _headed(sheet, top, _bed_header(sheet, top), sheet.rows[top:])
+    for top, row in enumerate(sheet.rows[:_TOP]):
+        below = sheet.rows[top + 1 : top + _TOP]
+        if (
+            len(row) > 1
+            and len(below) > 1
+            and all(len(each) == len(row) + 1 and each[-1] for each in below)
+        ):
+            names = [each[0] for each in below]
+            if len(set(names)) == len(names) and (
+                names_circrnas(names) or "".join(names).isdecimal()
+            ):
+                return replace(sheet, rows=[*sheet.rows[:top], ["", *row], *sheet.rows[top + 1 :]])
+    return sheet
+
+
+def _is_place(chromosome: str, start: str, end: str) -> bool:
+    named = re.fullmatch(rf"chr\S+|{CHROMOSOME}", chromosome, re.IGNORECASE)
+    return bool(named and start.isdecimal() and end.isdecimal() and 999 < int(end) > int(start))
+
+
+def _headed(sheet: Sheet, top: int, header: list[str], rows: list[list[str]]) -> Sheet:
+    return replace(sheet, rows=[header, *rows], numbers=[0, *sheet.numbers[top:]])
+
+
+def _from_gtf(row: list[str]) -> list[str]:
+    chromosome, _, _, start, end, _, strand, _, rest = (row + [""] * 9)[:9]
+    found = dict(_ATTRIBUTE.findall(rest))
+    return [chromosome, start, end, strand, found.get("gene_name") or found.get("gene_id", "")]
+
+
+def _bed_header(sheet: Sheet, top: int) -> list[str]:
+    """Only the first three columns are fixed. A name there is the pipeline's own, or a count."""
+    header = ["chromosome", "start", "end", *[""] * (max(map(len, sheet.rows)) - 3)]
+    for at in range(3, len(header)):
+        values = set(sheet.column(at, top, _TOP))
+        if values <= {"+", "-", "."} and values != {"."} and "strand" not in header:
+            header[at] = "strand"
+        elif values <= {"circRNA", "ciRNA", "EIciRNA", "EI-circRNA"} and at + 1 < len(header):
+            header[at + 1] = "host gene"  # CIRCexplorer2 and nf-core give it after the type.
+    return header

@@ -4,6 +4,7 @@ from timing import cpu_seconds  # isort: skip
 
 import logging
 import os
+import random
 import sys
 import tempfile
 from functools import partial
@@ -17,6 +18,7 @@ from cdabench.data.build import build_manifest
 from cdabench.data.download import fetch_file
 from cdabench.data.limits import LIMITS
 from cdabench.data.manifest import read_manifest
+from cdabench.data.names.tables import load_tables
 
 DISEASES = ["gastric cancer", "glioma", *(f"syndrome {number}" for number in range(998))]
 
@@ -43,6 +45,18 @@ def write_pairs(path, rows):
     return path
 
 
+def resolving(count):
+    """Ids, array names, exon names, and known and unknown positions, in equal parts."""
+    known, rng = load_tables()[0], random.Random(count)
+    ids = [each for each in known.positions if each.startswith("hsa")]
+    names = []
+    for each in rng.choices(ids, k=count // 5):
+        start = rng.randrange(10**6, 4 * 10**7)
+        names += [each, known.positions[each], f"hsa_circRNA_{rng.randrange(100_000, 105_000)}"]
+        names += [f"circ{known.genes[each]}({rng.randrange(20)})", f"chr7:{start}|{start + 900}"]
+    return cpu_seconds(partial(cdabench.resolve_circrnas, names))
+
+
 def refuse(path):
     try:
         cdabench.load_dataset(path)
@@ -66,7 +80,9 @@ def main():
         refusal = cpu_seconds(partial(refuse, write_pairs(path, LIMITS["rows"] + 1)))
     print(f"1,000,000 rows: {large:.1f} s, {large / small:.1f} times as long as 100,000")
     print(f"Refusing a file past the limit: {refusal / large:.3f} of that")
-    if cache > 0.1 or large / small > 15 or refusal / large > 0.1:
+    few, many = resolving(100_000), resolving(1_000_000)
+    print(f"Resolving 100,000 names: {few:.1f} s; ten times as many take {many / few:.1f} times")
+    if cache > 0.1 or max(large / small, many / few) > 15 or refusal / large > 0.1:
         sys.exit("Too slow: the targets are 0.1 of building, 15 times, and 0.1.")
 
 

@@ -143,3 +143,28 @@ def test_an_impossible_split_is_refused_with_the_reason(demo, changes, protocol,
     undated = {"pmids": None, "years": None} if "links" in changes else {}
     with pytest.raises(cdabench.InputError, match=message):
         cdabench.split(replace(demo, **changes, **undated), protocol, **options)
+
+
+def given_away(dataset, fold):
+    """The test links whose disease a twin has among the links that a model or threshold sees."""
+    seen = set(cells(fold.train.links, fold.validation.links))
+    pairs = cells(dataset.twins, dataset.twins[:, ::-1])
+    tested = set(cells(fold.test.links))
+    return {(a, d) for a, b in pairs for d in range(dataset.shape[1]) if (b, d) in seen} & tested
+
+
+@pytest.mark.parametrize("protocol", [each for each in PROTOCOLS if each != "external"])
+@given(seed=seeds)
+def test_no_twin_gives_a_test_link_away(protocol, seed):
+    plain = synthetic_dataset(60, 24, 150, seed=seed)
+    by_disease = plain.links[np.argsort(plain.links[:, 1], kind="stable")][::5][:16]
+    twins = {tuple(sorted(pair)) for pair in by_disease[:, 0].reshape(-1, 2).tolist()}
+    dataset = replace(plain, twins=np.array([pair for pair in twins if pair[0] != pair[1]]))
+    assert not any(given_away(dataset, fold) for fold in any_split(dataset, protocol, seed).folds)
+
+
+@pytest.mark.parametrize("protocol", ["by-study", "temporal"])
+def test_real_twins_would_give_test_links_away(real_data, protocol):
+    dataset = real_data("circr2disease-v2")
+    for data, leaks in ((dataset, False), (replace(dataset, twins=None), True)):
+        assert any(given_away(dataset, x) for x in cdabench.split(data, protocol).folds) == leaks

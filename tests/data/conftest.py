@@ -7,9 +7,14 @@ import pytest
 import xlsxwriter
 
 from cdabench.data.mesh import thesaurus
+from cdabench.data.names import tables
+from cdabench.data.names.genes import Genes
+from cdabench.data.names.junctions import Junctions
 
+TERMS = {"gastriccancer": "Stomach", "lungcancer": "Lung", "glioma": "Glioma"}
 TOY_MESH = thesaurus.Thesaurus(
-    terms={"gastriccancer": "Stomach", "lungcancer": "Lung", "glioma": "Glioma"},
+    terms=TERMS,
+    concepts=TERMS,
     parents={
         "Neoplasms": [],
         "Site": ["Neoplasms"],
@@ -23,6 +28,7 @@ TOY_MESH = thesaurus.Thesaurus(
 @pytest.fixture
 def toy_mesh(monkeypatch):
     monkeypatch.setattr(thesaurus, "_load", lambda _folder: TOY_MESH)
+    monkeypatch.setattr(tables, "_load", lambda _folder: (Junctions(), Genes()))
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def test_adding_never_overwrites_and_edits_are_noticed(save, workspace):
 
 def test_a_manifest_of_a_later_release_harms_no_other(workspace, caplog):
     (workspace / "datasets").mkdir(parents=True)
-    (workspace / "datasets" / "later.toml").write_text("version = 2")
+    (workspace / "datasets" / "later.toml").write_text("version = 3")
     assert load_dataset("demo").synthetic
     assert "Upgrade cdabench" in caplog.text
 

@@ -1,20 +1,32 @@
+import csv
+
 import numpy as np
 import pytest
 
+from cdabench import InputError
+from cdabench.data.matching import find_disease
 from cdabench.data.mesh.semantics import mesh_semantics, wang_similarity
 from cdabench.data.mesh.thesaurus import load_thesaurus
 from cdabench.data.names.circrnas import alias_keys
-from cdabench.data.names.diseases import disease_key, labels
+from cdabench.data.names.diseases import disease_key
+from cdabench.data.names.genes import Genes
 from cdabench.data.names.identities import identify
+from cdabench.data.names.junctions import Junctions
+from cdabench.data.names.resolver import resolve
 from cdabench.data.reading.listing import Mention
+from cdabench.data.references import table_text
 
-PROBES = {"hsa_circrna_000167": "hsa_circ_0000518"}
+KNOWN = Junctions(array_names={"000167": "hsa_circ_0000518"})
+
+
+def grouped(records):
+    mentions = resolve(records, KNOWN, Genes(), None, "names").mentions
+    found = [identify(mentions).of[each.form] for each in mentions]
+    return [list(dict.fromkeys(found)).index(each) for each in found]
 
 
 def groups(*names):
-    records = [Mention(name, pmid=number) for number, name in enumerate(names)]
-    found = [identify(records, PROBES).of[name, ""] for name in names]
-    return [list(dict.fromkeys(found)).index(each) for each in found]
+    return grouped([Mention(name, pmid=number) for number, name in enumerate(names)])
 
 
 @pytest.mark.parametrize(
@@ -40,9 +52,7 @@ def test_aliases_merge_and_circrnas_of_one_gene_do_not(names, expected):
 
 def test_a_c_before_the_host_gene_is_short_for_circ():
     names = {"cDENND4C": "DENND4C", "circDENND4C": "", "cMET": "", "circMET": "MET"}
-    found = identify([Mention(name, host_gene=gene) for name, gene in names.items()], {}).of
-    assert found["cDENND4C", ""] == found["circDENND4C", ""]
-    assert found["cMET", ""] != found["circMET", ""]
+    assert grouped([Mention(name, host_gene=gene) for name, gene in names.items()]) == [0, 0, 1, 2]
 
 
 def test_a_chain_of_aliases_never_joins_two_ids():
@@ -84,8 +94,11 @@ def test_wang_similarity_of_a_worked_example():
 @pytest.mark.usefixtures("real_data")
 def test_every_label_leads_to_a_real_heading():
     thesaurus = load_thesaurus()
-    assert len(thesaurus.parents) == 5050
-    assert {each.heading for each in labels().values()} - {""} <= thesaurus.parents.keys()
+    for file in ("diseases.tsv", "diseases-2.tsv"):
+        lines = [line for line in table_text(file).splitlines() if not line.startswith("#")]
+        for row in csv.DictReader(lines, delimiter="\t"):
+            if row["relation"] != "same" or file == "diseases-2.tsv":
+                assert row["target"] in thesaurus.parents or thesaurus.match(row["target"])
     assert thesaurus.match("Hepatocellular carcinoma") == (
         "Carcinoma, Hepatocellular",
         "entry_term",
@@ -97,3 +110,40 @@ def test_every_label_leads_to_a_real_heading():
 def test_a_subtype_is_like_its_broader_heading_but_not_equal():
     similarity = mesh_semantics(["pulmonary tuberculosis", "active pulmonary tuberculosis"])
     assert 0.5 < similarity[0, 1] < 1
+
+
+@pytest.mark.usefixtures("real_data")
+def test_a_narrower_entry_term_is_no_synonym():
+    assert 0.5 < mesh_semantics(["Parathyroid adenoma", "Parathyroid carcinoma"])[0, 1] < 1
+    sites = [f"{site} squamous cell carcinoma" for site in ("oral", "laryngeal", "tongue")]
+    _, laryngeal, tongue = mesh_semantics(sites)[0]
+    assert 0.5 < laryngeal < tongue < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("Stomach Neoplasms", "Gastric cancer"),
+        ("HCC", "Hepatocellular carcinoma"),
+        ("Carcinoma, Hepatocellular", "Hepatocellular carcinoma"),
+        ("renal carcinoma", "Renal cell carcinoma"),
+        ("coronary heart disease", "Coronary artery disease"),
+    ],
+)
+def test_a_disease_is_found_by_heading_term_or_abbreviation(real_data, name, column):
+    dataset = real_data("circr2disease-v2")
+    assert dataset.diseases[find_disease(dataset, name)] == column
+
+
+def test_an_abbreviation_of_several_diseases_names_them(real_data):
+    with pytest.raises(InputError, match=r"(?i)bladder cancer.*breast cancer"):
+        find_disease(real_data("circr2disease-v2"), "BC")
+
+
+def test_two_diseases_have_one_similarity_in_every_cleaned_dataset(real_data):
+    found = set()
+    for name in ("circr2disease-v2", "mndr", "circr2cancer", "circfunbase"):
+        dataset = real_data(name)
+        pair = tuple(find_disease(dataset, each) for each in ("HCC", "liver cancer"))
+        found.add(round(dataset.side.semantics[pair], 2))
+    assert found == {0.67}

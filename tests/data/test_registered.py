@@ -12,7 +12,6 @@ from cdabench.data.build import build_manifest
 from cdabench.data.download import fetch_file
 from cdabench.data.manifest import read_manifest
 from cdabench.data.matching import find_circrna, join, with_circrnas
-from cdabench.data.mesh import thesaurus
 
 pytestmark = pytest.mark.usefixtures("real_data")
 FOLDER = Path(str(files("cdabench_datasets")))
@@ -30,10 +29,10 @@ def manifest(name):
         ("circatlas", (708, 117, 775), 9, 763),
         ("circ2disease", (234, 60, 254), 2, 254),
         ("circrnadisease", (286, 48, 304), 1, 304),
-        ("circr2disease-v2", (2302, 254, 3263), 0, 3262),
-        ("mndr", (2297, 139, 2969), 0, 2968),
-        ("circr2cancer", (479, 56, 642), 0, 0),
-        ("circfunbase", (2595, 63, 2981), 0, 0),
+        ("circr2disease-v2", (2281, 252, 3261), 0, 3260),
+        ("mndr", (2293, 139, 2966), 0, 2965),
+        ("circr2cancer", (480, 55, 642), 0, 0),
+        ("circfunbase", (2593, 63, 2981), 0, 0),
     ],
 )
 def test_counts_and_coverage(name, counts, empty_columns, with_pmid):
@@ -56,8 +55,7 @@ def test_the_matrix_and_its_semantics_are_the_published_ones(mirror):
     np.testing.assert_allclose(dataset.side.semantics, shipped[np.ix_(columns, columns)])
 
 
-def test_the_first_dataset_builds_without_mesh_and_the_cache_keeps_it_whole(monkeypatch):
-    monkeypatch.delattr(thesaurus, "_load")
+def test_the_cache_keeps_a_dataset_whole():
     built, cached = build_manifest(manifest("circr2disease"), FOLDER), load_dataset("circr2disease")
     assert (built.fingerprint, built.card) == (cached.fingerprint, cached.card)
     assert built.circrna_keys == cached.circrna_keys
@@ -67,7 +65,7 @@ def test_loading_from_the_cache_is_light():
     code = "import cdabench, sys; cdabench.load_dataset('circr2disease'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "cdabench.cache" in loaded
-    assert not {"pandas", "pooch", "python_calamine"} & set(loaded)
+    assert not {"pandas", "pooch", "python_calamine", "h5py", "rdata", "pyarrow"} & set(loaded)
 
 
 @pytest.mark.parametrize(
@@ -119,5 +117,5 @@ def test_a_new_candidate_gets_its_host_gene_from_the_annotation(save):
 
 def test_show_prints_the_card(cli):
     shown = " ".join(cli("datasets", "show", "circr2disease-v2").stdout.split())
-    for fact in ("347 dropped: not human", "model-labelled", "circr2disease 495 80 548"):
+    for fact in ("347 dropped: not human", "model-labelled", "circr2disease 498 81 548"):
         assert fact in shown

@@ -7,7 +7,15 @@ import numpy as np
 
 from cdabench.arrays import Bools, Ints, Pairs, Texts
 from cdabench.data.dataset import Dataset
-from cdabench.data.names.circrnas import UNSURE, alias_keys, circbase_id, circrna_key, split_aliases
+from cdabench.data.names.circrnas import (
+    PROBE,
+    UNSURE,
+    alias_keys,
+    circbase_id,
+    circrna_key,
+    is_identity,
+    split_aliases,
+)
 from cdabench.data.names.diseases import disease_key, meanings
 from cdabench.data.names.index import KeyIndex
 from cdabench.data.names.resolver import stated_key
@@ -52,14 +60,15 @@ class Finder:
         return sorted(self._index.find(keys), key=lambda at: at != exact)
 
     def find_mention(self, mention: Mention, keys: Sequence[str]) -> list[int]:
-        """Find a resolved circRNA. What the dataset states of a name outranks the tables."""
+        """Find a resolved circRNA.
+
+        What the dataset states of a six-digit name outranks the tables, unless the mention itself
+        is exact: an id, a position, or a name of the array as the array writes it.
+        """
         aliases = split_aliases(mention.circrna)
-        stated = (
-            []
-            if circbase_id(map(circrna_key, aliases)) or mention.position
-            else map(stated_key, aliases)
-        )
-        if found := self._index.find(list(stated)):
+        of_array = is_identity(mention.identity) and mention.circrna.casefold().startswith(PROBE)
+        exact = of_array or mention.position or circbase_id(map(circrna_key, aliases))
+        if not exact and (found := self._index.find(list(map(stated_key, aliases)))):
             return found
         if mention.identity.startswith(UNSURE):
             return [at for at in [self.labelled(mention.circrna)] if at is not None]

@@ -39,7 +39,7 @@ def test_records_and_their_scores_open_whole(old, workspace):
     assert len(paths) == 10
     for path in paths:
         assert holds(read_record(path).model_dump(mode="json"), json.loads(path.read_text("utf-8")))
-    (fold,) = cdabench.split("mine", "temporal").folds
+    (fold,) = cdabench.split("mine@1", "temporal").folds
     for record in read_records(workspace / "records"):
         if record.status == "finished":
             measured = evaluate_fold(cdabench.load_scores(record.id), fold).metrics
@@ -48,6 +48,7 @@ def test_records_and_their_scores_open_whole(old, workspace):
 
 def test_the_board_is_as_it_was(old):
     then, now = pd.read_csv(old / "leaderboard.csv"), cdabench.leaderboard(official=False)
+    then["command"] = then.command.str.replace("--dataset mine", "--dataset mine@1")
     same = ["id", "model", "dataset", "rank", "low", "high", "command", *METRICS]
     pd.testing.assert_frame_equal(
         *(each[same].map(lambda x: x if pd.notna(x) else 0) for each in (now, then))

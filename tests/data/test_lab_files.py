@@ -149,3 +149,22 @@ def test_a_last_column_of_remarks_is_no_disease(save):
     rows += [["circB", 0, 1, 1, ""], ["circC", 0, 0, 1, "to check"]]
     dataset = load_dataset(save(rows))
     assert dataset.counts == {"circrnas": 3, "diseases": 3, "links": 4}
+
+
+@pytest.mark.parametrize("start", ["100000", "1e+05", "100000.0", "100,000", "100 000"])
+def test_a_position_is_read_however_its_numbers_are_written(listed, save, start):
+    rows = [["chr1", start, "100900", "+"], ["chr2", "20000", "20900", "-"]]
+    for table in (rows, [["Chr", "Start", "End", "Strand"], *rows]):
+        assert listed(save(table, delimiter="\t"))[0][0] == "chr1:100000-100900:+"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Chr,Start,End\nchr11,3.33E+07,3.34E+07\n", "1 no readable position"),
+        ("circGENEA(2\t3)\ncircGENEB(4\t5)\n", "cut at a comma"),
+    ],
+)
+def test_what_a_spreadsheet_has_spoilt_is_refused(listed, save, text, message):
+    with pytest.raises(DataError, match=message):
+        listed(save(text))

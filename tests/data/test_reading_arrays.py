@@ -11,6 +11,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from cdabench import DataError, InputError, load_dataset
+from cdabench.data.reading.numbering import read_names
+from cdabench.data.reading.options import ReadOptions
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
 CASES = Path(__file__).with_name("cases")
@@ -132,3 +134,25 @@ def test_indices_that_fit_from_either_start_are_not_guessed(save):
     assert "gout" not in load_dataset(pairs, disease_names=names, first_index=0).diseases
     with pytest.raises(InputError, match="60 rows and 12 columns, but there are 3 disease"):
         load_dataset(CASES / "11_links.npy", disease_names=names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gout\nDiabetes, Type 2\nLeukemia, Myeloid\n",
+        'gout,"Diabetes, Type 2","Leukemia, Myeloid"',
+        'id,"disease"\n1,"gout"\n,\n2,"Diabetes, Type 2"\n3,"Leukemia, Myeloid"\n,\n',
+        "Leukemia, Myeloid;2.0\ngout;0.0\nDiabetes, Type 2;1.0\n",
+    ],
+)
+def test_a_list_of_names_is_read_however_it_is_saved(save, text):
+    assert read_names(save(text), ReadOptions()) == [
+        "gout",
+        "Diabetes, Type 2",
+        "Leukemia, Myeloid",
+    ]
+
+
+def test_a_title_never_shifts_the_names(save):
+    with pytest.raises(DataError, match="line 1 may be a title"):
+        read_names(save("Table S2\n\ngout\nasthma\n"), ReadOptions())

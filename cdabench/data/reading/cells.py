@@ -34,7 +34,7 @@ def clean(cell: str) -> str:
         text = text[1:]
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         text = text[1:-1].strip()
-    return "" if text.casefold().strip("-:") in _MISSING else text
+    return "" if text.casefold().strip("-:,;") in _MISSING else text
 
 
 @lru_cache(maxsize=1 << 16)
@@ -80,6 +80,15 @@ def parse_number(cell: str) -> float | None:
         return float({"true": "1", "false": "0"}.get(text, text).replace(",", "."))
     except ValueError:
         return None
+
+
+def parse_base(cell: str) -> str:
+    """Return a position on a chromosome in digits, also from R's 1e+05, or else nothing."""
+    if re.fullmatch(r"\d{1,3}(?:[,.' ]\d{3})+", text := clean(cell)):
+        return re.sub(r"\D", "", text)
+    # A spreadsheet's 3.33E+07 has lost digits.
+    rounded = re.fullmatch(r"\d[.,]\d{1,5}E\+0[6-9]", text)
+    return str(int(parse_number(text) or 0)) if is_index(text) and not rounded else ""
 
 
 def is_identifier(cell: str) -> bool:

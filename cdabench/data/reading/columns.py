@@ -203,7 +203,7 @@ def _by_content(grid: Sheet) -> Layout | None:
         return None
     width = max(map(len, top[start:]))
     named = [at for at in range(width) if names_circrnas(grid.column(at, start, 2 * HEADER_ROWS))]
-    named.sort(key=lambda at: grid.column(at, start, 1)[0].upper().startswith("ASCRP"))
+    named.sort(key=lambda at: "ASCRP" in "".join(grid.column(at, start, HEADER_ROWS)).upper())
     found = _roles(top[start - 1], ReadOptions()) if start else {}
     columns = {role: at[0] for role, at in found.items() if role != "alias" and at[0] not in named}
     return (

@@ -1,5 +1,6 @@
 """The one reader of links, for users' files and the registry alike."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -70,8 +71,11 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
             role: at for role, at in layout.columns.items() if role not in ("disease", "label")
         }
         parts.append(read_listing(grid, replace(layout, columns=columns), options))
+    records = [record for part in parts for record in part.records]
+    for cut in (each.circrna for each in records if re.search(r"\(\w+$", each.circrna)):
+        raise DataError(f"{path.name} has the name {cut!r}, which seems to be cut at a comma.")
     return Listing(
-        [record for part in parts for record in part.records],
+        records,
         sum(part.rows for part in parts),
         sum((part.dropped for part in parts), Counter()),
         sum((part.unreadable for part in parts), Counter()),

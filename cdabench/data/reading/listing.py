@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdabench.data.names.loci import parse_locus
 from cdabench.data.reading import screening
-from cdabench.data.reading.cells import clean, is_human, parse_pmid, parse_year
+from cdabench.data.reading.cells import clean, is_human, parse_base, parse_pmid, parse_year
 from cdabench.data.reading.columns import COORDINATES, Layout
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import Sheet
@@ -73,6 +73,7 @@ def read_listing(
     zeros = screening.negative_labels(grid, layout, named=bool(options.label_column), strict=strict)
     others = screening.other_rnas(grid, layout) if strict else {}
     placed = strict and layout.columns.keys() & {"position", "start"}
+    nameless = "no circRNA" if "circrna" in layout.columns else "no readable position"
     for index in range(layout.start, len(grid.rows)):
         if (row := grid.rows[index]) == header:
             listing.dropped["repeated header"] += 1
@@ -83,7 +84,7 @@ def read_listing(
         position, human = _position(row, layout) if placed else "", not species or is_human(species)
         circrna = circrna or (aliases.pop(0) if aliases else position)
         if not circrna or (needs_disease and not disease):
-            listing.dropped["no disease" if circrna else "no circRNA"] += 1
+            listing.dropped["no disease" if circrna else nameless] += 1
         elif index in others or (strict and screening.MICRO_RNA.match(circrna)):
             listing.dropped[f"{others.get(index, 'miRNA')}, not circRNA"] += 1
         elif not (human or options.all_species):
@@ -133,7 +134,7 @@ def _position(row: list[str], layout: Layout) -> str:
     text, chromosome, start, end = (
         clean(row[layout.columns.get(k, -1)]) for k in ("position", *COORDINATES)
     )
-    locus = parse_locus(text) or parse_locus(f"{chromosome}:{start}-{end}")
+    locus = parse_locus(text) or parse_locus(f"{chromosome}:{parse_base(start)}-{parse_base(end)}")
     cell = row[layout.columns.get("strand", -1)].strip().lstrip("'")
     strand = {"+": "+", "1": "+", "-": "-", "\u2212": "-", "-1": "-"}.get(cell, "")
     return str(locus._replace(strand=locus.strand or strand)) if locus else ""

@@ -27,11 +27,25 @@ def read_names(path: Path, options: ReadOptions) -> list[str]:
         ]
     sheet, *others = read_sheets(path, options, one_column=True)
     rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
+    if (
+        len(rows[0]) == 1
+        and not is_heading(rows[0])
+        and sheet.numbers[1:2] > [sheet.numbers[0] + 1]
+    ):
+        raise DataError(
+            f"{sheet.place(0)} may be a title or the first name. Remove it, or the empty row below."
+        )
+    rows = list(filter(None, rows))
     rows = [[cell] for cell in rows[0]] if len(rows) == 1 else rows
-    while rows and (not rows[0] or is_heading(rows[0])):
+    while rows and is_heading(rows[0]):
         del rows[0]
     numbered = all(len(row) == 2 and sum(map(is_index, row)) == 1 for row in rows)
-    if others or not rows or not (numbered or all(len(row) == 1 for row in rows)):
+    if (
+        others
+        or not rows
+        or all(map(is_index, rows[0]))
+        or not (numbered or all(len(row) == 1 for row in rows))
+    ):
         raise DataError(
             f"{path.name} must be one list, with a name and at most its number in each row."
         )

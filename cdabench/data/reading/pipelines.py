@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cdabench.data.names.loci import CHROMOSOME
-from cdabench.data.reading.cells import names_circrnas
+from cdabench.data.reading.cells import names_circrnas, parse_base
 from cdabench.data.reading.sheet import Sheet
 
 _TOP = 50
@@ -36,7 +36,8 @@ def with_header(sheet: Sheet) -> Sheet:
 
 def _is_place(chromosome: str, start: str, end: str) -> bool:
     named = re.fullmatch(rf"chr\S+|{CHROMOSOME}", chromosome, re.IGNORECASE)
-    return bool(named and start.isdecimal() and end.isdecimal() and 999 < int(end) > int(start))
+    start, end = parse_base(start), parse_base(end)
+    return bool(named and start and end and 999 < int(end) > int(start))
 
 
 def _headed(sheet: Sheet, top: int, header: list[str], rows: list[list[str]]) -> Sheet:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from cdabench.data.limits import check_limit
 from cdabench.data.reading.binary import format_of
-from cdabench.data.reading.cells import clean, parse_number
+from cdabench.data.reading.cells import clean, is_index, parse_number
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import DataError
 from cdabench.lookup import resolve_name
@@ -161,11 +161,7 @@ def _split(text: str, name: str, one_column: bool) -> Sheet:
     text, masked = _ONE_NAME.subn(lambda found: found[0].translate(_MASK), _NOT_DATA.sub("", text))
     lines = io.StringIO(text, newline=None)
     delimiter = _delimiter(lines)
-    if (
-        one_column
-        and "\n" in text.strip()
-        and not re.search(r"[,;]\s*\d+\s*$|\n\d+[,;].*\s*$", text[-500:])
-    ):
+    if one_column and not _parts_names(text, delimiter):
         delimiter = "\t"
     check_limit("cells", text.count(delimiter), name)
     lines.seek(0)
@@ -174,6 +170,13 @@ def _split(text: str, name: str, one_column: bool) -> Sheet:
         sheet.rows.append([cell.translate(_UNMASK) for cell in row] if masked else row)
         sheet.numbers.append(number)
     return sheet
+
+
+def _parts_names(text: str, delimiter: str) -> bool:
+    """Whether names stand in one row, or beside numbers. Elsewhere a comma is part of a name."""
+    lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), _SAMPLE_LINES))
+    numbered = sum(any(map(is_index, line.split(delimiter))) for line in lines)
+    return len(lines) == 1 or 2 * numbered >= len(lines)
 
 
 def stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

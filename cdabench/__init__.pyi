@@ -72,6 +72,10 @@ from .workflows.suite import suite as suite
 from .workflows.suite import suite_records as suite_records
 
 __version__: str
+from .data.inputs.source import InputSource as InputSource
+from .data.inputs.table import InputTable as InputTable
+from .records.scores import load_kept as load_kept
 from .reports.suites.frames import suite_frame as suite_frame
 from .reports.suites.report import suite_report as suite_report
+from .workflows.review.api import review as review
 from .workflows.verify import verify as verify

@@ -1,4 +1,4 @@
-"""The hooks that a package implements to add models and datasets."""
+"""The hooks that a package implements to add models, datasets and inputs."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from cdabench.data.inputs.source import InputSource
     from cdabench.data.source import DatasetSource
     from cdabench.models.contract import Model
 
@@ -24,4 +25,10 @@ def register_models() -> Iterable[type[Model]]:
 @hookspec
 def register_datasets() -> Iterable[DatasetSource]:
     """Return dataset sources. Nothing is downloaded or read until one is loaded."""
+    raise NotImplementedError
+
+
+@hookspec
+def register_inputs() -> Iterable[InputSource]:
+    """Return inputs for any dataset. None is read until a model declares it."""
     raise NotImplementedError

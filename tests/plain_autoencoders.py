@@ -69,6 +69,7 @@ def normalised(graph):
 
 
 def assert_same_gradients(fast, plain, parameters):
+    torch.testing.assert_close(fast, plain, rtol=1e-7, atol=1e-11)
     parameters = list(parameters)
     gradients = (torch.autograd.grad(loss, parameters) for loss in (fast, plain))
     for found, expected in zip(*gradients, strict=True):

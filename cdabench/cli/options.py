@@ -46,6 +46,14 @@ params = click.option(
     callback=parse_pairs,
     help="Set a model parameter; may be repeated.",
 )
+inputs = click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME=FILE",
+    callback=parse_pairs,
+    help="Features, a similarity or links that a model declares; may be repeated.",
+)
 seed = click.option("--seed", type=int, default=1024, show_default=True, help="Seed of the run.")
 device = click.option(
     "--device",
@@ -81,5 +89,5 @@ models = click.option(
     multiple=True,
     metavar="M[,M...]",
     callback=lambda _ctx, _param, names: ",".join(names),
-    help="Models to run; `cdabench models` lists them.",
+    help="Names from `cdabench models`, or .py or .toml files.",
 )

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cdabench.arrays import Floats
 from cdabench.data.annotation import rna_links
 from cdabench.data.cleaning import inputs
@@ -15,6 +17,8 @@ from cdabench.data.cleaning.matrix import draft_from_matrix
 from cdabench.data.cleaning.pairs import draft_from_pairs
 from cdabench.data.dataset import Dataset
 from cdabench.data.download import UnreachableError, fetch_file
+from cdabench.data.inputs.screen import screen
+from cdabench.data.inputs.table import InputTable
 from cdabench.data.limits import check_limit
 from cdabench.data.manifest import VERSION, Manifest
 from cdabench.data.mesh.semantics import mesh_semantics
@@ -102,9 +106,11 @@ def _build(files: Files, rules: Rules) -> tuple[Draft, SideInputs, dict[str, Any
     draft = inputs.with_probes(draft, rules.probes)
     if "sequences" in files:
         draft = inputs.with_sequences(draft, files["sequences"][0])
+    semantics: Floats | None
     if "similarity" in files:
         order = partial(_disease_order, table, names.get("disease"), options.first_index)
-        semantics: Floats | None = inputs.supplied_similarity(*files["similarity"], draft, order)
+        semantics = inputs.supplied_similarity(*files["similarity"], draft, order)
+        _screen(semantics, draft, files["similarity"][0].name, rules.edition)
     else:
         semantics = _mesh_if_reachable(draft, rules)
     card = {
@@ -115,6 +121,15 @@ def _build(files: Files, rules: Rules) -> tuple[Draft, SideInputs, dict[str, Any
         "edition": rules.edition,
     }
     return draft, replace(own_inputs(draft), semantics=semantics), card
+
+
+def _screen(similarity: Floats, draft: Draft, name: str, edition: int) -> None:
+    table = InputTable("disease", "similarity", similarity, np.ones(len(similarity), dtype=bool))
+    found = screen(table, draft.links, draft.shape)
+    if edition > 1:
+        found.refuse_leak(name)
+    elif found.evidence:  # What 0.1.0 stored must open.
+        logger.warning("%s leaks test links: %s.", name, found.evidence)
 
 
 def _disease_order(

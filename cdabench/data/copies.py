@@ -49,7 +49,8 @@ def write_mirror(
     chosen = [
         sources[resolve_name(n.removesuffix("@1"), sources, "dataset")] for n in names or sources
     ]
-    files = [file for each in chosen if each.manifest for file in each.manifest.files.values()]
+    manifests = [each.manifest for each in chosen if each.manifest]
+    files = [file for each in manifests for file in (each.files | each.inputs).values()]
     for file in [*reference_files().values(), *files]:
         if file.url:
             address = Path(unquote(urlsplit(file.url).path).lstrip("/"))

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays, pair_order
-from cdabench.data.side import Names, SideInputs
+from cdabench.data.inputs.source import InputSource
+from cdabench.data.side import BUILT_IN, Names, SideInputs
 from cdabench.data.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import DataError
 
@@ -30,6 +31,7 @@ class Dataset:
         file_rows, file_columns: each row's and column's position in the source file.
         twins: pairs of rows that may be one molecule. Splits never test a link of one while
             the other has the same disease in training.
+        sources: further inputs, which are read when a model declares them.
         card: what ``cdabench datasets show`` says of the source and its cleaning.
     """
 
@@ -48,6 +50,7 @@ class Dataset:
     file_columns: Ints | None = None
     card: Mapping[str, Any] = field(default_factory=dict)
     twins: Pairs | None = None
+    sources: Mapping[str, InputSource] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         keep = partial(object.__setattr__, self)
@@ -96,10 +99,11 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of everything that can move a result. The dataset's name is not part of it."""
+        """A hash of the links and the built-in inputs. Other inputs belong to the runs."""
         parts: list[object] = [self.shape, self.links, self.pmids, self.years]
-        for name in self.side.available:
-            value = getattr(self.side, name)
+        for name in BUILT_IN:
+            if (value := getattr(self.side, name)) is None:
+                continue
             if isinstance(value, Names):
                 parts += [name, [each.casefold() for each in (*value.circrnas, *value.diseases)]]
             elif name == "semantics":

@@ -54,6 +54,7 @@ class Manifest(_Strict):
     sequences: File | None = None
     circrna_names: File | None = None
     disease_names: File | None = None
+    inputs: dict[str, File] = {}
 
     def first_edition(self) -> Self:
         """Return the manifest of ``NAME@1``."""

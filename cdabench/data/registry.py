@@ -84,6 +84,9 @@ def fetch_dataset(name: str, *, workspace: PathLike | None = None) -> Dataset:
     """Download, check and cache a registered dataset, so that it loads offline afterwards."""
     resolve_name(name.removesuffix("@1"), dataset_sources(workspace), "dataset")
     dataset = load_dataset(name, workspace=workspace)
+    for source in dataset.sources.values():
+        if callable(source.table):
+            source.table()
     if not dataset.synthetic:
         for key in reference_files():  # Users' files and lists need them too.
             reference_file(key)

@@ -10,7 +10,7 @@ from cdabench.data.dataset import Dataset
 
 RESTATES_AUC = 0.9
 _NOTES = {
-    "semantics": "From MeSH, or checked against similarities of the links.",
+    "semantics": "From MeSH, or screened against the links.",
     "names": "One paper's circRNAs share a name format, which random splits reward.",
     "host_genes": "Describes the circRNA alone, as first reported.",
     "sequences": "Describes the circRNA alone. Aliases share one.",
@@ -27,7 +27,7 @@ def check_inputs(dataset: Dataset) -> dict[str, dict[str, Any]]:
     """
     side, (height, width) = dataset.side, dataset.shape
     report: dict[str, dict[str, Any]] = {
-        name: {"note": _NOTES[name], "restates_labels": False} for name in side.available
+        name: {"note": _NOTES.get(name, ""), "restates_labels": False} for name in side.available
     }
     for name, values in (("host_genes", side.host_genes), ("sequences", side.sequences)):
         if values is not None:

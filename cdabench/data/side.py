@@ -1,15 +1,19 @@
 """Side inputs: what is known of circRNAs and diseases apart from their links."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, Self, TypeAlias
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from cdabench.arrays import Floats, Ints, Pairs, Texts, lock_arrays, renumber, sort_pairs
+from cdabench.arrays import Floats, Ints, Pairs, Texts, incidence, lock_arrays, renumber, sort_pairs
+from cdabench.data.inputs.table import InputTable
 from cdabench.data.validity import checked_numbers, checked_pairs, checked_texts
+from cdabench.errors import ModelError
 
-Input: TypeAlias = Literal["semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas"]
+Input: TypeAlias = str
+BUILT_IN = ("semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas")
+"""The inputs that come with a dataset, and so belong to its fingerprint."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +74,7 @@ class SideInputs:
 
     ``semantics`` is a disease x disease similarity in [0, 1] with a unit diagonal.
     ``host_genes`` and ``sequences`` hold one string per circRNA, empty where unknown.
+    ``more`` holds inputs of any other name. ``side[name]`` gives each input as a table.
     """
 
     semantics: Floats | None = None
@@ -78,6 +83,8 @@ class SideInputs:
     sequences: Texts | None = None
     mirnas: MirnaLinks | None = None
     lncrnas: LncrnaLinks | None = None
+    more: Mapping[str, InputTable] = field(default_factory=dict)
+    shape: tuple[int, int] = (0, 0)
 
     def __post_init__(self) -> None:
         lock_arrays(self)
@@ -85,7 +92,32 @@ class SideInputs:
     @property
     def available(self) -> tuple[str, ...]:
         """The names of the inputs that are present."""
-        return tuple(each.name for each in fields(self) if getattr(self, each.name) is not None)
+        own = (name for name in BUILT_IN if getattr(self, name) is not None)
+        return tuple(dict.fromkeys([*own, *self.more]))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.available
+
+    def __getitem__(self, name: str) -> InputTable:
+        if name not in self:
+            raise ModelError(
+                f"The view has no {name}. Add {name!r} to the model's `inputs`, or list it in "
+                f"`optional_inputs` and check that `{name!r} in view.side`."
+            )
+        if name in self.more:
+            return self.more[name]
+        value = getattr(self, name)
+        if name == "semantics":
+            return InputTable("disease", "similarity", value, np.ones(len(value), dtype=bool))
+        if name in ("mirnas", "lncrnas"):
+            axis = int(name == "lncrnas")
+            pairs = value.lncrna_disease[:, ::-1] if axis else value.circrna_mirna
+            links = incidence(pairs, (self.shape[axis], value.count)).toarray()
+            return InputTable(
+                "disease" if axis else "circrna", "links", links, links.sum(axis=1) > 0
+            )
+        texts = value.circrnas if name == "names" else value
+        return InputTable("circrna", "text", texts, texts != "")
 
     def checked(self, shape: tuple[int, int]) -> Self:
         """Return a copy, or raise ``ValueError`` if an input does not suit a dataset's shape."""
@@ -109,11 +141,18 @@ class SideInputs:
             binding = checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, (k, count))
             diseases = checked_pairs("lncrna_disease", self.lncrnas.lncrna_disease, (count, m))
             new["lncrnas"] = LncrnaLinks(count, binding, diseases)
-        return type(self)(**new)
+        for name, table in self.more.items():
+            rows = (shape[table.axis],) * (1 + (table.shape == "similarity"))
+            if table.values.shape[: len(rows)] != rows or table.known.shape != rows[:1]:
+                raise ValueError(f"{name} needs a row for each of {rows[0]} {table.side}s")
+        return type(self)(**new, more=dict(self.more), shape=shape)
 
     def select(self, inputs: Collection[str]) -> Self:
         """Drop every input that is not named."""
-        return type(self)(**{name: getattr(self, name) for name in inputs})
+        own = {name: getattr(self, name) for name in BUILT_IN if name in inputs}
+        more = {name: table for name, table in self.more.items() if name in inputs}
+        own |= {"semantics": more.pop("semantics").values} if "semantics" in more else {}
+        return type(self)(**own, more=more, shape=self.shape)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
@@ -124,4 +163,6 @@ class SideInputs:
             sequences=None if self.sequences is None else self.sequences[rows],
             mirnas=self.mirnas and self.mirnas.take(rows, columns),
             lncrnas=self.lncrnas and self.lncrnas.take(columns),
+            more={name: table.take(rows, columns) for name, table in self.more.items()},
+            shape=(len(rows), len(columns)),
         )

@@ -8,7 +8,8 @@ from pathlib import Path
 from cdabench.cache import cached
 from cdabench.data import references
 from cdabench.data.dataset import Dataset
-from cdabench.data.manifest import Manifest, read_manifest
+from cdabench.data.inputs.source import InputSource
+from cdabench.data.manifest import File, Manifest, read_manifest
 from cdabench.files import PathLike
 
 
@@ -56,6 +57,17 @@ def _load(manifest: Manifest, folder: Path) -> Dataset:
         return build_manifest(manifest, folder)
 
     # A local file is read afresh: it may have been edited, and it must open without MeSH.
-    if manifest.links.url is None:
-        return build()
-    return replace(cached(manifest.name, manifest.model_dump_json() + references.recipe(), build))
+    key = manifest.links.url and manifest.model_dump_json() + references.recipe()
+    sources = {
+        name: InputSource(
+            name, partial(_fetch, file, folder), file.read.model_dump(exclude_defaults=True)
+        )
+        for name, file in manifest.inputs.items()
+    }
+    return replace(cached(manifest.name, key, build) if key else build(), sources=sources)
+
+
+def _fetch(file: File, folder: Path) -> Path:
+    from cdabench.data.download import fetch_file
+
+    return fetch_file(file, folder)

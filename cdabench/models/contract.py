@@ -67,7 +67,8 @@ class Model(BaseModel):
         name: lower-case letters, digits and hyphens.
         version: raise it whenever scores change. Boards take runs of one class and version for
             one model; without it, only runs of the very same code.
-        inputs: side inputs that the model needs. A dataset without them skips the model.
+        inputs: side inputs that the model needs. A dataset's own, or any name that
+            ``--input`` or a package supplies. Without them the model is skipped.
         optional_inputs: side inputs that the model uses where a dataset has them.
         citation: the paper that defines the method.
         fidelity: what the implementation was checked against.

@@ -3,29 +3,38 @@
 import inspect
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from numbers import Real
-from typing import Any, TypeAlias, get_args
+from pathlib import Path
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 from pydantic import TypeAdapter, ValidationError
 
 from cdabench import plugins
-from cdabench.data.side import Input
+from cdabench.data.inputs.table import NAME
 from cdabench.errors import InputError
+from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model, Published, Range
 from cdabench.validation import explain
 
-ModelLike: TypeAlias = str | Model | type[Model]
+ModelLike: TypeAlias = PathLike | Model | type[Model]
+_FILE = re.compile(r"(.+\.(?:py|toml))(?::([\w-]+))?", re.IGNORECASE)
 NAME_PATTERN = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+ORIGINS: WeakKeyDictionary[type[Model], str] = WeakKeyDictionary()
+"""The file that each class came from, as it was typed."""
 
 
 def _are_inputs(value: Any, _model: Any) -> bool:
-    return isinstance(value, tuple | list) and all(each in get_args(Input) for each in value)
+    return isinstance(value, tuple | list) and all(
+        isinstance(each, str) and re.fullmatch(NAME, each) for each in value
+    )
 
 
 def _are_published(value: Any, _model: Any) -> bool:
@@ -44,7 +53,7 @@ def _by_parameter(kind: Any) -> Callable[[Any, Any], bool]:
     )
 
 
-_INPUTS = f"a tuple of some of {', '.join(get_args(Input))}", _are_inputs
+_INPUTS = 'a tuple of names in lower case, such as ("semantics",)', _are_inputs
 _DECLARATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "inputs": _INPUTS,
     "optional_inputs": _INPUTS,
@@ -84,11 +93,27 @@ def registered_models() -> Mapping[str, type[Model]]:
     return plugins.collect("register_models", checked_name)
 
 
+def model_file(model: ModelLike) -> tuple[Path, str] | None:
+    """Return the file that a model is given as, and the class that ``FILE.py:CLASS`` names."""
+    found = isinstance(model, str | os.PathLike) and _FILE.fullmatch(str(model).strip())
+    return (Path(found[1]).expanduser(), found[2] or "") if found else None
+
+
 def model_class(model: ModelLike) -> type[Model]:
-    """Return the class of a model that is given as a name, a class or an instance."""
-    if isinstance(model, str):
+    """Return the class of a model that is given as a name, a file, a class or an instance."""
+    if file := model_file(model):
+        path, choice = file
+        if not path.is_file():
+            raise InputError(f"There is no file {path}.")
+        from cdabench.models.external import program, script
+
+        is_script, typed = path.suffix.casefold() == ".py", str(model).strip()
+        model = script.script_class(path, choice) if is_script else program.program_class(path)
+        ORIGINS[model] = typed
+    elif isinstance(model, str | os.PathLike):
         models = registered_models()
-        return models[resolve_name(model, models, "model", "`cdabench models` lists them all.")]
+        hint = "`cdabench models` lists them all. A file's name ends in .py or .toml."
+        return models[resolve_name(str(model), models, "model", hint)]
     found = type(model) if isinstance(model, Model) else model
     checked_name(found)
     return found
@@ -141,10 +166,10 @@ def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:
 
 def configure(model: ModelLike | Iterable[ModelLike], params: Mapping[str, Any]) -> list[Model]:
     """Build models, giving each the parameters that it has. One that none has is refused."""
-    if isinstance(model, str):
+    if isinstance(model, str) and not (model_file(model) and Path(model).is_file()):
         wanted: list[ModelLike] = [name for name in model.split(",") if name.strip()]
     else:
-        wanted = [model] if isinstance(model, Model | type) else list(model)
+        wanted = [model] if isinstance(model, Model | type | str | os.PathLike) else list(model)
     if not wanted:
         raise InputError("Name at least one model; `cdabench models` lists them.")
     kinds = list(map(model_class, wanted))
@@ -159,4 +184,5 @@ def configure(model: ModelLike | Iterable[ModelLike], params: Mapping[str, Any])
         for kind in owners:
             if field in kind.model_fields:
                 values[kind][field] = value
-    return [get_model(each, **values[kind]) for each, kind in zip(wanted, kinds, strict=True)]
+    given = zip(wanted, kinds, strict=True)
+    return [get_model(x if isinstance(x, Model) else kind, **values[kind]) for x, kind in given]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,6 +13,7 @@ from cdabench.arrays import Bools, Floats, Pairs, Texts, incidence, lock_arrays,
 from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
+from cdabench.models.journal import Journal
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -32,7 +34,8 @@ class TrainingView:
         validation_pairs, validation_labels: held-out links (True) and unknown pairs (False).
             Choose epochs, thresholds and settings with them; never fit them. They are empty
             when a model is trained on all links in order to predict.
-        side: the side inputs that the model declares and the dataset has.
+        side: the side inputs that the model declares and the dataset has. ``side[name]`` is
+            any of them as a table.
         device: where a torch model should compute: ``auto``, ``cpu`` or ``cuda``.
     """
 
@@ -43,6 +46,7 @@ class TrainingView:
     validation_labels: Bools
     side: SideInputs = field(default_factory=SideInputs)
     device: str = "cpu"
+    _journal: Journal = field(default_factory=Journal)
     # The audit alone sets these, to leak links into the similarities or the graph on purpose.
     _profile_pairs: Pairs | None = None
     _graph_pairs: Pairs | None = None
@@ -104,6 +108,19 @@ class TrainingView:
     def lncrnas(self) -> LncrnaLinks:
         """The ``lncrnas`` input."""
         return _declared("lncrnas", self.side.lncrnas)
+
+    def log(self, step: int, **numbers: Any) -> None:
+        """Add a point to each named training curve, as in ``view.log(epoch, loss=0.3)``."""
+        for name, number in numbers.items():
+            self._journal.log(step, name, number)
+
+    def keep(self, name: str, array: Any, axes: Sequence[str | None] | None = None) -> None:
+        """Store an array or tensor with the fold. ``cdabench.load_kept`` gives it back.
+
+        An axis as long as the circRNAs, or the diseases, is put in the dataset's order. ``axes``
+        says so outright, as in ``("circrna", None)``.
+        """
+        self._journal.keep(name, array, axes, self.shape)
 
     def to_dgl(self) -> Any:
         """Return the training links and side links as a DGL heterograph (the ``dgl`` extra)."""

@@ -18,12 +18,15 @@ class Mistake(StrEnum):
     TRAINING_SCORED = "training links scored"
     PICKED_ON_TEST = "epoch and threshold picked on test"
     FILE_ORDER = "file's row order kept"
+    LEAKING_INPUT = "leaking inputs as they are"
 
 
+USUAL = tuple(each for each in Mistake if each is not Mistake.LEAKING_INPUT)
+"""The mistakes that can be made with any model."""
 CONDITIONS: dict[tuple[Mistake, ...], str] = {
-    **{(mistake,): str(mistake) for mistake in Mistake},
+    **{(mistake,): str(mistake) for mistake in USUAL},
     (Mistake.SIMILARITIES, Mistake.GRAPH): "full matrix in similarities and graph",
-    tuple(Mistake): "all of these mistakes",
+    USUAL: "all of these mistakes",
 }
 """What every audit tries. The first two mistakes usually come together."""
 

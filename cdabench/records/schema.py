@@ -22,10 +22,11 @@ from pydantic import (
 
 from cdabench.arrays import Floats
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RESAMPLES
+from cdabench.models.journal import Curves
 from cdabench.protocols.options import SplitOptions
 
 FORMAT = 2
-"""Format 1 has no ``device`` or ``started``, nor a model's ``kind``, ``version``, ``installed``."""
+"""``docs/records.md`` says what format 1 lacks."""
 Status: TypeAlias = Literal["finished", "failed", "skipped"]
 _STEPS = 60_000
 
@@ -75,7 +76,11 @@ class ModelPart(_Part):
     Attributes:
         code: a hash of its class, its modules, and the files and session values that it used.
         kind: its class, with the module.
-        installed: whether a command line can build this very model from its name and parameters.
+        installed: whether a command line can build this very model from its name or ``file``,
+            its parameters, and the ``arguments`` that give its inputs.
+        supplied: the fingerprint of each input that is not part of the dataset.
+        own_files: the data files that it opened by itself, which nobody has screened.
+        unwatched: whether it is or ran another program, which may have opened any file.
         mark: what tells it from other models of this name. It is set for output, and not stored.
     """
 
@@ -94,6 +99,11 @@ class ModelPart(_Part):
     kind: str = ""
     version: int | None = None
     installed: bool = True
+    file: str | None = None
+    arguments: tuple[str, ...] = ()
+    supplied: dict[str, str] = {}
+    own_files: tuple[str, ...] = ()
+    unwatched: bool = False
     mark: str = Field(default="", exclude=True)
 
     @property
@@ -105,6 +115,11 @@ class ModelPart(_Part):
     def plain_label(self) -> str:
         """The label without its mark."""
         return self._label("")
+
+    @property
+    def shown_inputs(self) -> tuple[str, ...]:
+        """Its inputs, and whatever else may have reached it."""
+        return (*self.inputs, *["own files"] * bool(self.own_files), *["program"] * self.unwatched)
 
     def _label(self, mark: str) -> str:
         marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
@@ -135,7 +150,7 @@ class SplitPart(_Part):
 
 
 class FoldPart(_Part):
-    """The cost of one fit, and the parameters that tuning chose for it."""
+    """The cost of one fit, the parameters that tuning chose for it, and its training curves."""
 
     repeat: int
     number: int
@@ -143,6 +158,7 @@ class FoldPart(_Part):
     cpu_seconds: float | None = None
     peak_mb: float | None = None
     tuned: dict[str, Any] = {}
+    log: Curves = {}
 
 
 class Metric(_Part):
@@ -234,7 +250,8 @@ class Record(_Part):
             options = options.model_copy(update={k: f"{v}@1" for k, v in names.items() if v})
         verb = ["tune", "--trials", str(self.model.trials)] if self.model.trials else ["run"]
         params = [("--param", f"{k}={_text(v)}") for k, v in sorted(self.model.changed.items())]
-        words = [*verb, "--model", self.model.name, *options.arguments, *chain(*params)]
+        words = [*verb, "--model", self.model.file or self.model.name, *options.arguments]
+        words += [*self.model.arguments, *chain(*params)]
         words += ["--device", "cuda"] * (self.device == "cuda")
         return shlex.join(["cdabench", *words])
 

@@ -84,7 +84,7 @@ def _board(table: Table) -> str:
     def cells(row: Row) -> list[Any]:
         record = row.record
         tested = (record.mean(RANKING_METRIC), interval(row), p_value(row.p_chance))
-        inputs = ", ".join(record.model.inputs)
+        inputs = ", ".join(record.model.shown_inputs)
         return [row.rank or "", record.label, *tested, *map(record.mean, shown), inputs]
 
     header = ["#", "Model", RANKING_METRIC, "95% CI", "p", *shown, "Inputs"]

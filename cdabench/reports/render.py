@@ -19,6 +19,12 @@ INPUT_LETTERS = {
 EMPTY = "No runs yet. Try: cdabench run --model gip-rls --dataset demo --protocol 5fold"
 
 
+def in_letters(inputs: Sequence[str]) -> str:
+    """Abbreviate the built-in inputs. The others follow in full."""
+    letters = "".join(INPUT_LETTERS.get(each, "") for each in inputs)
+    return " ".join(filter(None, [letters, *(x for x in inputs if x not in INPUT_LETTERS)]))
+
+
 def p_value(value: float | None) -> str | None:
     """Show a p-value to three decimals."""
     if value is None:
@@ -40,7 +46,7 @@ def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
         if table.controls and row is table.controls[0]:
             rows.append(["", "controls:", *[""] * (len(header) - 2)])
         record = row.record
-        inputs = record.model.inputs
+        inputs = record.model.shown_inputs
         rows.append(
             [
                 row.rank or "",
@@ -49,9 +55,7 @@ def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
                 interval(row),
                 p_value(row.p_chance),
                 *map(record.mean, shown),
-                "".join(INPUT_LETTERS.get(each, "?") for each in inputs)
-                if short
-                else ", ".join(inputs),
+                in_letters(inputs) if short else ", ".join(inputs),
             ]
         )
     return header, rows

@@ -44,7 +44,7 @@ def facts(table: Table) -> str:
 
 def findings(table: Table) -> list[str]:
     """Say which models beat chance, which can be told apart, and what to beware of."""
-    sentences = [*_chance(table), *_leader(table), *_controls(table)]
+    sentences = [*_chance(table), *_leader(table), *_controls(table), *_unscreened(table)]
     if note := _PROTOCOL_NOTES.get(table.split.protocol):
         sentences.append(note)
     return sentences
@@ -108,6 +108,15 @@ def _controls(table: Table) -> list[str]:
             value, label = max(controls)
             sentences.append(f"No model's {metric} exceeds the control {label} ({value:.3f}).")
     return sentences
+
+
+def _unscreened(table: Table) -> list[str]:
+    return [
+        f"{row.record.label} opened data files of its own ({', '.join(files[:NAMED])}), which "
+        "were not screened for leaks."
+        for row in table.rows
+        if (files := row.record.model.own_files)
+    ]
 
 
 def _names(rows: Sequence[Row]) -> str:

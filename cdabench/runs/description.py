@@ -4,10 +4,13 @@ from collections.abc import Set
 from contextlib import suppress
 from typing import Any
 
+from cdabench.arrays import fingerprint
 from cdabench.data.dataset import Dataset
+from cdabench.data.inputs.supply import input_arguments
 from cdabench.data.registry import dataset_sources
 from cdabench.models.contract import Model
-from cdabench.models.registry import get_model, registered_models
+from cdabench.models.external.program import Program
+from cdabench.models.registry import ORIGINS, get_model, registered_models
 from cdabench.records.schema import ModelPart
 from cdabench.workers.digest import digest
 
@@ -21,12 +24,18 @@ def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelP
     """Describe a model that runs on ``dataset``."""
     same_data = [each for each in model.published if _is_registered(dataset, each.dataset)]
     published, changed = [*same_data, *model.published], _changed(model, trials)
+    inputs = tuple(each for each in model.used_inputs() if each in dataset.side.available)
+    supplied = {
+        name: dataset.side[name].fingerprint for name in inputs if name in dataset.side.more
+    }
+    sources = (dataset.sources.get(name) for name in supplied)
+    arguments = [input_arguments(each) if each else None for each in sources]
     return ModelPart(
         name=model.name,
         params={name: _shown(model, name) for name in type(model).model_fields},
         changed=changed,
-        code=code,
-        inputs=tuple(each for each in model.used_inputs() if each in dataset.side.available),
+        code=fingerprint(code, supplied) if supplied else code,
+        inputs=inputs,
         control=model.control,
         fidelity=model.fidelity,
         published=dict(published[0].metrics) if published else {},
@@ -35,7 +44,11 @@ def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelP
         trials=trials,
         kind=f"{type(model).__module__}.{type(model).__qualname__}",
         version=model.version,
-        installed=_is_installed(model, changed),
+        installed=_is_installed(model, changed) and None not in arguments,
+        file=ORIGINS.get(type(model)),
+        arguments=tuple(word for each in arguments for word in each or ()),
+        supplied=supplied,
+        unwatched=isinstance(model, Program),
     )
 
 
@@ -65,7 +78,7 @@ def _shown(model: Model, name: str) -> Any:
 
 def _is_installed(model: Model, changed: dict[str, Any]) -> bool:
     with suppress(Exception):
-        if registered_models()[model.name] is type(model):
+        if type(model) in ORIGINS or registered_models()[model.name] is type(model):
             built = get_model(type(model), **changed)
             return (vars(built), built.__pydantic_private__) == (
                 vars(model),

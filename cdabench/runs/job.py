@@ -1,13 +1,17 @@
 """A job: one model on one split, which ends as one record."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cdabench.arrays import fingerprint
+from cdabench.data.inputs.source import InputSource
+from cdabench.data.inputs.supply import with_inputs
+from cdabench.data.side import BUILT_IN
 from cdabench.errors import InputError
 from cdabench.metrics.resamples import clusterings
 from cdabench.models.contract import Model
+from cdabench.models.external.program import Program
 from cdabench.models.registry import get_model, missing_inputs, registered_models
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.mistakes import Mistakes
@@ -54,6 +58,7 @@ class Job:
         dataset, mistakes = self.split.dataset, self.mistakes and self.mistakes.identity
         return fingerprint(
             [self.parcel.identity, self.part.label, core_fingerprint(), device, mistakes],
+            [self.part.supplied, self.part.arguments, self.part.file],
             [dataset.fingerprint, dataset.name, self.split.fingerprint],
             # Another file with the same data gets its own record, which names it.
             [self.split.options.dataset.casefold(), self.split.options.read_options],
@@ -63,7 +68,8 @@ class Job:
         """Say why the model cannot run on this split, if it cannot."""
         dataset = self.split.dataset
         if missing := missing_inputs(self.model, dataset.side.available):
-            return f"It needs the input {' and '.join(missing)}, which {dataset.name} lacks."
+            hint = "".join(f" Give --input {x}=FILE." for x in missing if x not in BUILT_IN)
+            return f"It needs the input {' and '.join(missing)}, which {dataset.name} lacks.{hint}"
         if self.trials and not open_space(self.model):
             return "It has no parameter left to tune."
         return self.left_out or self.model.unavailable()
@@ -72,13 +78,34 @@ class Job:
         """Pack the fit of one fold for a worker. Only declared inputs go with it."""
         side = self.split.dataset.side.select(self.part.inputs)
         tuning = self.trials, dict(open_space(self.model)) if self.trials else {}
+        known = isinstance(self.model, Program) and self.model.declares_files
         return Fit(
-            self.parcel, fold, side, execution.device, execution.timeout, self.mistakes, *tuning
+            self.parcel,
+            fold,
+            side,
+            execution.device,
+            execution.timeout,
+            self.mistakes,
+            *tuning,
+            known,
         )
 
     def task(self, fold: Fold, execution: Execution) -> Task:
         """Pack the fit of one fold, and its measuring."""
         return Task(self.fit(fold, execution), clusterings(self.split), not self.split.pooled)
+
+
+def supplied(
+    split: Split,
+    models: Iterable[Model],
+    given: Mapping[str, InputSource],
+    *,
+    refuse_leaks: bool = True,
+) -> Split:
+    """Return the split with the inputs that these models declare, wherever they come from."""
+    wanted = (name for model in models for name in model.used_inputs())
+    dataset = with_inputs(split.dataset, wanted, given, refuse_leaks=refuse_leaks)
+    return split if dataset is split.dataset else replace(split, dataset=dataset)
 
 
 def control_jobs(split: Split) -> list[Job]:

@@ -18,7 +18,7 @@ from cdabench.metrics.values import METRICS, METRICS_VERSION, Undefined
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import Metric, ModelPart, Record, Resamples, Status
 from cdabench.runs.task import FoldResult
-from cdabench.workers.usage import merged
+from cdabench.workers.usage import PROGRAM, data_files, merged
 
 
 def new_record(
@@ -31,17 +31,20 @@ def new_record(
 ) -> Record:
     """Make a record with a new id, from the results of all folds if the run finished."""
     now, dataset, options = datetime.now(UTC), split.dataset, split.options
-    used = [(*key.split(" ", 1), state) for key, state in merged(r.usage for r in results).items()]
+    usage = merged(each.usage for each in results)
+    used = [(*key.split(" ", 1), state) for key, state in usage.items()]
     libraries = {name: state for kind, name, state in sorted(used) if kind == "library"}
     own = sorted(state for kind, _, state in used if state and kind != "library")
     model = model.model_copy(update={"code": fingerprint(model.code, own) if own else model.code})
     installed = model.installed and all(kind != "session" for kind, *_ in used)
+    files = data_files(name for kind, name, state in used if kind == "file" and state)
+    unwatched = model.unwatched or PROGRAM in usage
     fields = {
         "id": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}",
         "key": key,
         "created": now,
         "status": status,
-        "model": dict(model) | {"installed": installed},
+        "model": dict(model) | {"installed": installed, "own_files": files, "unwatched": unwatched},
         "dataset": {
             "name": dataset.name,
             "fingerprint": dataset.fingerprint,

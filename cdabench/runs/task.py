@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from cdabench.arrays import Floats
 from cdabench.data.side import SideInputs
@@ -13,6 +14,7 @@ from cdabench.metrics.evaluation import Evaluation, evaluate_fold
 from cdabench.metrics.resamples import Clustering, resample
 from cdabench.metrics.values import RANKING_METRIC, Undefined
 from cdabench.models.contract import Model
+from cdabench.models.journal import Journal
 from cdabench.models.registry import get_model
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
@@ -23,7 +25,7 @@ from cdabench.records.scores import pack_scores
 from cdabench.runs.tuning import best_params
 from cdabench.workers.fresh import Fitted, run_fresh
 from cdabench.workers.parcel import Parcel
-from cdabench.workers.usage import Usage, merged
+from cdabench.workers.usage import PROGRAM, Usage, merged
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +38,21 @@ class FoldResult:
     usage: Usage = field(default_factory=dict)
 
 
+class Scored(NamedTuple):
+    """Scores and kept arrays in the dataset's order, their cost, and what was used for them."""
+
+    scores: Floats
+    kept: dict[str, NDArray[Any]]
+    cost: FoldPart
+    usage: Usage
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The one path by which a model is fitted. It holds all that a worker needs."""
+    """The one path by which a model is fitted. It holds all that a worker needs.
+
+    A program that ``declares_files`` is known by them, though it cannot be watched.
+    """
 
     parcel: Parcel
     fold: Fold
@@ -48,24 +62,30 @@ class Fit:
     mistakes: Mistakes | None
     trials: int
     space: Mapping[str, Any]
+    declares_files: bool
 
-    def __call__(self) -> tuple[Floats, FoldPart, Usage]:
-        """Return the scores in the dataset's order, their cost, and what was used for them."""
+    def __call__(self) -> Scored:
+        """Fit the model, with tuning if it is asked for."""
         fold = self.mistakes.reorder(self.fold) if self.mistakes else self.fold
         view = fold.view(self.side, self.side.available, self.device)
         if self.mistakes:
             view = self.mistakes.leak(view, fold)
         fits: list[Fitted[None]] = []
+        journal = Journal()
 
         def scores_with(params: dict[str, Any]) -> Floats:
+            nonlocal journal
             spent = sum(each.seconds for each in fits)
             call = partial(_scores, params, view, fold.rng())
             fitted = run_fresh(self.parcel, call, self.timeout, spent)
             fits.append(replace(fitted, value=None))  # type: ignore[arg-type]
-            return fitted.value
+            scores, journal = fitted.value
+            return scores
 
         tuned = best_params(scores_with, self.space, view, self.trials, fold.rng("tuning"))
         scores = fold.restore(scores_with(tuned))
+        for point in fits[-1].sent:
+            journal.log(*point)
         cost = FoldPart(
             repeat=fold.repeat,
             number=fold.number,
@@ -73,8 +93,12 @@ class Fit:
             cpu_seconds=round(sum(each.cpu_seconds for each in fits), 4),
             peak_mb=max(each.peak_mb for each in fits),
             tuned=tuned,
+            log=journal.thinned(),
         )
-        return scores, cost, merged(each.usage for each in fits)
+        usage = merged(each.usage for each in fits)
+        if self.declares_files:
+            usage.pop(PROGRAM, None)
+        return Scored(scores, journal.restored(*fold.shuffle()), cost, usage)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +111,14 @@ class Task:
 
     def __call__(self) -> tuple[FoldResult, bytes | None]:
         """Return the result and the packed scores."""
-        (scores, cost, usage), fold, mistakes = self.fit(), self.fit.fold, self.fit.mistakes
+        (scores, kept, cost, usage), fold, mistakes = self.fit(), self.fit.fold, self.fit.mistakes
+        if not self.keep_scores:  # Nor its curves: there are hundreds of such folds.
+            cost = cost.model_copy(update={"log": {}})
         if mistakes:
             result = FoldResult(cost, evaluate_fold(scores, *mistakes.measured_on(fold)), {}, usage)
         else:
             result = FoldResult(cost, *measure(scores, fold, self.clusters), usage)
-        return result, pack_scores(scores) if self.keep_scores else None
+        return result, pack_scores(scores, kept) if self.keep_scores else None
 
 
 def measure(
@@ -106,5 +132,8 @@ def measure(
     return evaluation, resample(scores, fold, evaluation.tolerance, clusters, value)
 
 
-def _scores(params: dict[str, Any], view: TrainingView, rng: Generator, model: Model) -> Floats:
-    return checked_scores(get_model(model, **params), view, rng)
+def _scores(
+    params: dict[str, Any], view: TrainingView, rng: Generator, model: Model
+) -> tuple[Floats, Journal]:
+    journal = Journal()
+    return checked_scores(get_model(model, **params), replace(view, _journal=journal), rng), journal

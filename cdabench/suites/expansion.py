@@ -4,19 +4,20 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import product
+from itertools import groupby, product
 
+from cdabench.data.inputs.source import InputSource
 from cdabench.data.registry import load_dataset
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model
-from cdabench.models.registry import configure, registered_models
+from cdabench.models.registry import configure, model_file, registered_models
 from cdabench.protocols.options import ONLY_UNDER, SplitOptions, Splitting
 from cdabench.protocols.registry import PROTOCOLS
 from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.description import model_label
-from cdabench.runs.job import Job, with_controls
+from cdabench.runs.job import Job, supplied, with_controls
 from cdabench.suites.schema import Grid, Suite
 
 MAX_RUNS = 100_000
@@ -47,10 +48,10 @@ def expand(suite: Suite) -> Iterator[Planned]:
         settings = (
             dict(zip(grid.params, each, strict=True)) for each in product(*grid.params.values())
         )
-        models = [each for params in settings for each in configure(_names(grid), params)]
-        reasons = {
-            resolve_name(k, registered_models(), "model"): v for k, v in grid.left_out.items()
-        }
+        named = [suite.folder / each if model_file(each) else each for each in _names(grid)]
+        models = [each for params in settings for each in configure(named, params)]
+        known = [*registered_models(), *(each.name for each in models)]
+        reasons = {resolve_name(k, known, "model"): v for k, v in grid.left_out.items()}
         for options, model in product(_splits(suite, grid), models):
             yield Planned(
                 grid, options, model, 0 if model.control else grid.trials, reasons.get(model.name)
@@ -66,10 +67,13 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
         second = load(options.test_dataset) if options.test_dataset else None
         return make_split(options, load(options.dataset), second)
 
-    return with_controls(
-        Job(each.model, split(each.options), each.trials, left_out=each.left_out)
-        for each in list(expand(suite))
-    )
+    jobs = []
+    for (grid, options), runs in groupby(list(expand(suite)), lambda run: (run.grid, run.options)):
+        planned = list(runs)
+        given = {k: InputSource(k, suite.folder / file) for k, file in grid.inputs.items()}
+        folds = supplied(split(options), (each.model for each in planned), given)
+        jobs += [Job(each.model, folds, each.trials, left_out=each.left_out) for each in planned]
+    return with_controls(jobs)
 
 
 def _names(grid: Grid) -> list[str]:

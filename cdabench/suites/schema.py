@@ -29,8 +29,9 @@ class Grid(Splitting):
     """Every combination of its lists is one run.
 
     Attributes:
-        models: names, or "all" for every installed model whose required parameters are given.
+        models: names or files, or "all" for each installed model that lacks no parameter.
         params: the values of each parameter, for the models that have it.
+        inputs: the file of each further input.
         left_out: models not to run, each with the reason that the board shows.
         published: a paper's figures for a run of this grid, by the run's label.
     """
@@ -42,6 +43,7 @@ class Grid(Splitting):
     datasets: Words
     protocols: Words = ["5fold"]
     params: dict[str, Choices] = {}
+    inputs: dict[str, str] = {}
     trials: int = 0
     left_out: dict[str, str] = {}
     published: dict[str, dict[str, float]] = {}

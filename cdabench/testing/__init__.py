@@ -9,8 +9,9 @@ from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.splits import split
+from cdabench.testing.checks import fit_here
 
-__all__ = ["first_view", "measure_fold", "synthetic_dataset"]
+__all__ = ["first_view", "fit_here", "measure_fold", "synthetic_dataset"]
 
 
 def first_view(dataset: Dataset | None = None) -> TrainingView:

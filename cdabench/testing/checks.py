@@ -7,7 +7,8 @@ In pytest::
         check(MyModel)
 
 Each check fits the model on a small synthetic dataset, with its ``quick`` parameters and in a
-process of its own, and raises ``ModelError`` if the model breaks the rule.
+process of its own, and raises ``ModelError`` if the model breaks the rule. A model with inputs of
+its own also needs a ``dataset``, and the ``inputs`` that no package supplies.
 """
 
 from __future__ import annotations
@@ -22,12 +23,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdabench.arrays import Floats, fingerprint
+from cdabench.data.dataset import Dataset
 from cdabench.data.demo import synthetic_dataset
+from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
+from cdabench.data.registry import load_dataset
 from cdabench.errors import InputError, ModelError
 from cdabench.models.contract import Model
-from cdabench.models.registry import ModelLike, get_model
+from cdabench.models.registry import ModelLike, get_model, missing_inputs
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
+from cdabench.protocols.options import DatasetLike
 from cdabench.protocols.splits import split
 from cdabench.workers.fresh import FitError, run_fresh
 from cdabench.workers.parcel import Parcel
@@ -37,38 +42,40 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-_RULES: dict[str, Callable[[Model], None]] = {}
+_RULES: dict[str, Callable[[Model, Dataset], None]] = {}
 
 
-def _check(rule: Callable[[Model], None]) -> Callable[[ModelLike], None]:
+def _check(rule: Callable[[Model, Dataset], None]) -> Callable[..., None]:
     _RULES[rule.__name__] = rule
 
     @wraps(rule)
-    def checked(model: ModelLike) -> None:
-        if problem := _problems(model, [rule.__name__])[0]:
+    def checked(
+        model: ModelLike, dataset: DatasetLike | None = None, inputs: Inputs | None = None
+    ) -> None:
+        if problem := _problems(model, [rule.__name__], dataset, inputs)[0]:
             raise ModelError(problem)
 
     return checked
 
 
 @_check
-def scores_have_the_views_shape(model: Model) -> None:
+def scores_have_the_views_shape(model: Model, data: Dataset) -> None:
     """It returns a real number for every circRNA and disease."""
-    _fit(model, _view(model))
+    _fit(model, _view(model, data))
 
 
 @_check
-def scores_are_finite_with_empty_rows_and_columns(model: Model) -> None:
+def scores_are_finite_with_empty_rows_and_columns(model: Model, data: Dataset) -> None:
     """It copes with circRNAs and diseases that have no training link."""
-    view = _view(model)
+    view = _view(model, data)
     kept = (view.positives >= [20, 3]).all(axis=1)
     _fit(model, replace(view, positives=view.positives[kept], negatives=view.negatives[kept]))
 
 
 @_check
-def same_seed_gives_same_scores(model: Model) -> None:
+def same_seed_gives_same_scores(model: Model, data: Dataset) -> None:
     """It draws all randomness from the generator that it is given."""
-    if not np.array_equal(_fit(model, _view(model)), _fit(model, _view(model))):
+    if not np.array_equal(_fit(model, _view(model, data)), _fit(model, _view(model, data))):
         raise ModelError(
             f"{model.name} gave different scores for the same view and seed. "
             "Draw from `rng`, and seed other libraries from it."
@@ -76,10 +83,12 @@ def same_seed_gives_same_scores(model: Model) -> None:
 
 
 @_check
-def no_state_is_kept_between_fits(model: Model) -> None:
+def no_state_is_kept_between_fits(model: Model, data: Dataset) -> None:
     """A fit gives the same scores whatever the process has fitted before."""
     parcel, turns = Parcel.pack(model), ([0], [1, 0])
-    alone, after_another = (run_fresh(parcel, partial(_fit_in_turn, each)).value for each in turns)
+    alone, after_another = (
+        run_fresh(parcel, partial(_fit_in_turn, each, data)).value for each in turns
+    )
     if not np.array_equal(alone, after_another):
         raise ModelError(
             f"{model.name} scores a fold differently after fitting another. One fold's training "
@@ -88,9 +97,9 @@ def no_state_is_kept_between_fits(model: Model) -> None:
 
 
 @_check
-def inputs_are_left_unchanged(model: Model) -> None:
+def inputs_are_left_unchanged(model: Model, data: Dataset) -> None:
     """It does not write to the view."""
-    view = _view(model)
+    view = _view(model, data)
     before = _contents(view)
     _fit(model, view)
     if _contents(view) != before:
@@ -98,9 +107,9 @@ def inputs_are_left_unchanged(model: Model) -> None:
 
 
 @_check
-def optional_inputs_and_validation_may_be_absent(model: Model) -> None:
+def optional_inputs_and_validation_may_be_absent(model: Model, data: Dataset) -> None:
     """It runs with its required inputs alone, and with no validation pairs, as in `predict`."""
-    view = _view(model)
+    view = _view(model, data)
     required = [each for each in view.side.available if each not in model.optional_inputs]
     bare = replace(
         view,
@@ -111,29 +120,55 @@ def optional_inputs_and_validation_may_be_absent(model: Model) -> None:
     _fit(model, bare)
 
 
-CHECKS: tuple[Callable[[ModelLike], None], ...] = tuple(globals()[name] for name in _RULES)
+CHECKS: tuple[Callable[..., None], ...] = tuple(globals()[name] for name in _RULES)
 
 
-def check(model: ModelLike) -> pd.DataFrame:
+def check(
+    model: ModelLike, dataset: DatasetLike | None = None, inputs: Inputs | None = None
+) -> pd.DataFrame:
     """Run every check, and return a row for each: its name, ``passed``, and the ``problem``."""
     import pandas as pd
 
-    found = zip(_RULES, _problems(model, list(_RULES)), strict=True)
+    found = zip(_RULES, _problems(model, list(_RULES), dataset, inputs), strict=True)
     return pd.DataFrame(
         {"check": name, "passed": not each, "problem": each} for name, each in found
     )
 
 
-def _problems(model: ModelLike, names: list[str]) -> list[str | None]:
-    parcel = Parcel.pack(_quick(model))
+def fit_here(
+    model: ModelLike, dataset: DatasetLike | None = None, inputs: Inputs | None = None
+) -> Floats:
+    """Fit one fold in this process, where a debugger works, and return the view's scores."""
+    built = _quick(model)
+    return _fit(built, _view(built, _data(built, dataset, inputs)))
+
+
+def _data(model: Model, dataset: DatasetLike | None, inputs: Inputs | None) -> Dataset:
+    if inputs and dataset is None:
+        raise InputError("Give the --dataset that the inputs are for.")
+    data = synthetic_dataset(60, 18, 300) if dataset is None else load_dataset(dataset)
+    if dataset is not None:
+        data = with_inputs(
+            data, model.used_inputs(), given_sources(inputs, {}, other_files=False)[0]
+        )
+    for name in missing_inputs(model, data.side.available):
+        raise InputError(f"{model.name} needs {name}. Give --dataset, and --input {name}=FILE.")
+    return replace(data, sources={})
+
+
+def _problems(
+    model: ModelLike, names: list[str], dataset: DatasetLike | None, inputs: Inputs | None
+) -> list[str | None]:
+    built = _quick(model)
+    parcel, data = Parcel.pack(built), _data(built, dataset, inputs)
     with closing(Worker()) as worker:
-        calls = (partial(run_fresh, parcel, partial(_apply, name)) for name in names)
+        calls = (partial(run_fresh, parcel, partial(_apply, name, data)) for name in names)
         outcomes = [worker.run(pickle.dumps(each)) for each in calls]
     return [each.cause if isinstance(each, FitError) else None for each in outcomes]
 
 
-def _apply(name: str, model: Model) -> None:
-    _RULES[name](model)
+def _apply(name: str, data: Dataset, model: Model) -> None:
+    _RULES[name](model, data)
 
 
 def _quick(model: ModelLike) -> Model:
@@ -145,8 +180,7 @@ def _quick(model: ModelLike) -> Model:
     )
 
 
-def _view(model: Model, fold: int = 0) -> TrainingView:
-    dataset = synthetic_dataset(60, 18, 300)
+def _view(model: Model, dataset: Dataset, fold: int = 0) -> TrainingView:
     return split(dataset, "5fold").folds[fold].view(dataset.side, model.used_inputs())
 
 
@@ -154,8 +188,8 @@ def _fit(model: Model, view: TrainingView) -> Floats:
     return checked_scores(model, view, np.random.default_rng(0)).copy()
 
 
-def _fit_in_turn(folds: list[int], model: Model) -> Floats:
-    return [_fit(model, _view(model, fold)) for fold in folds][-1]
+def _fit_in_turn(folds: list[int], data: Dataset, model: Model) -> Floats:
+    return [_fit(model, _view(model, data, fold)) for fold in folds][-1]
 
 
 def _contents(view: TrainingView) -> tuple[str, bytes]:

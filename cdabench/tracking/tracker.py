@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from cdabench.errors import CdabenchError, TrackingError
 from cdabench.files import locked
+from cdabench.models.journal import Curves
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.stats.inference import against_chance
@@ -93,9 +95,9 @@ class Tracker:
                 {"cdabench.error": record.error[:2000]} if record.error else {}
             )
             parent = self._log(record, record.label, tags, params, _metrics(record), seconds)
-            for name, own, metrics in _children(record):
+            for fold, (name, own, metrics) in zip(record.folds, _children(record), strict=False):
                 tags = {"mlflow.parentRunId": parent}
-                self._log(record, name, tags, params | own, metrics, metrics["seconds"] or 0)
+                self._log(record, name, tags, params | own, metrics, fold.seconds or 0, fold.log)
             self._client.log_text(parent, record.model_dump_json(), ARTIFACT)
             self._client.set_tag(parent, STATE_TAG, "complete")
 
@@ -107,6 +109,7 @@ class Tracker:
         params: Mapping[str, Any],
         metrics: Mapping[str, float | None],
         seconds: float,
+        curves: Curves | None = None,
     ) -> str:
         from mlflow.entities import Metric, Param
 
@@ -121,11 +124,16 @@ class Tracker:
         run_id: str = run.info.run_id
         # Ended before it is filled, so that a kill cannot leave it marked as running for long.
         self._client.set_terminated(run_id, record.status.upper(), time)
+        points = [Metric(k, value, time, 0) for k, value in metrics.items() if value is not None]
+        # A model's own "auc" must not pass for the one that was measured.
+        points += [
+            Metric(f"model.{key}" if key in metrics else key, math.nan if y is None else y, time, x)
+            for key, curve in (curves or {}).items()
+            for x, y in curve
+        ]
         self._client.log_batch(
             run_id,
-            metrics=[
-                Metric(k, value, time, 0) for k, value in metrics.items() if value is not None
-            ],
+            metrics=points,
             params=[Param(key, str(value)) for key, value in params.items()],
         )
         return run_id

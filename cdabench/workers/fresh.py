@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -21,9 +22,10 @@ from typing import Any, Generic, Self, TypeVar
 
 import psutil
 
-from cdabench.errors import CdabenchError
+from cdabench.errors import CdabenchError, ModelError
 from cdabench.models.contract import Model
 from cdabench.workers.libraries import FORKABLE, loaded_libraries, version_of
+from cdabench.workers.own_mlflow import divert_mlflow, diverted_metrics
 from cdabench.workers.parcel import Parcel
 from cdabench.workers.usage import PROGRAM, Usage, Watcher, announce_paths
 
@@ -64,23 +66,32 @@ class FitError(Exception):
 
 @dataclass(frozen=True)
 class Fitted(Generic[T]):
-    """What a call returned, what it used, and what it cost."""
+    """What a call returned, what it used, what it cost, and the metrics that it sent to MLflow."""
 
     value: T
     usage: Usage
     seconds: float
     cpu_seconds: float
     peak_mb: int
+    sent: list[tuple[int, str, float]]
 
 
 def run_fresh(
     parcel: Parcel, call: Callable[[Model], T], timeout: float | None = None, spent: float = 0
 ) -> Fitted[T]:
     """Call a function on the parcel's model in a new process, or raise ``FitError``."""
+    # A fit that is killed cannot remove its own temporary files.
+    with tempfile.TemporaryDirectory(prefix="fit-", ignore_cleanup_errors=True) as scratch:
+        return _run(parcel, call, scratch, timeout, spent)
+
+
+def _run(
+    parcel: Parcel, call: Callable[[Model], T], scratch: str, timeout: float | None, spent: float
+) -> Fitted[T]:
     _preload(k for source in parcel.sources.values() for k, top in source.imports.items() if top)
     context: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
     receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_fit, args=(parcel, call, sender))
+    process = context.Process(target=_fit, args=(parcel, call, scratch, sender))
     process.start()
     sender.close()
     deadline, outcome, modules = time.monotonic() + (timeout or math.inf) - spent, None, ()
@@ -126,19 +137,22 @@ def _preload(modules: Iterable[str]) -> None:
         version_of(library)
 
 
-def _fit(parcel: Parcel, call: Callable[[Model], Any], sender: Connection) -> None:
+def _fit(parcel: Parcel, call: Callable[[Model], Any], scratch: str, sender: Connection) -> None:
+    tempfile.tempdir, sys.breakpointhook = scratch, _no_breakpoint
     os.setsid() if _FORKS else announce_paths()
     before = set(sys.modules)
     outcome: Fitted[Any] | FitError
     try:
-        watcher = Watcher(source.file for source in parcel.sources.values() if source.file)
+        watcher = Watcher([scratch, *filter(None, (x.file for x in parcel.sources.values()))])
+        divert_mlflow(scratch)
         model, changed = parcel.open()
-        start, cpu_start = time.perf_counter(), time.process_time()
+        start, cpu_start = time.perf_counter(), _cpu_seconds()
         value = call(model)
-        seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+        seconds, cpu_seconds = time.perf_counter() - start, _cpu_seconds() - cpu_start
         usage = watcher.usage | {f"session {name}": each for name, each in changed.items()}
         usage |= {f"library {name}": version_of(name) for name in loaded_libraries()}
-        outcome = Fitted(value, usage, seconds, cpu_seconds, round(_peak_bytes() / 1e6))
+        peak = round(_peak_bytes() / 1e6)
+        outcome = Fitted(value, usage, seconds, cpu_seconds, peak, diverted_metrics(scratch))
     except BaseException as error:
         outcome = FitError.of(error)
     sys.stdout.flush()
@@ -146,11 +160,20 @@ def _fit(parcel: Parcel, call: Callable[[Model], Any], sender: Connection) -> No
     time.sleep(60)  # The worker must find this process's children before it ends.
 
 
+def _no_breakpoint(*_arguments: object, **_keywords: object) -> None:
+    raise ModelError("A worker cannot stop at breakpoint(). Use `cdabench check MODEL --debug`.")
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and of the programs that it has waited for."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def _peak_bytes() -> int:
     if sys.platform == "win32":
         return psutil.Process().memory_info().peak_wset
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    peak = max(resource.getrusage(each).ru_maxrss for each in processes)
+    return peak * (1 if sys.platform == "darwin" else 1024)

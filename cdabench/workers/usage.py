@@ -26,6 +26,7 @@ _EVENTS = {
     **dict.fromkeys(("socket.connect", "socket.sendto"), "other a connection"),
 }
 _SYSTEM = ("/dev/", "/proc/", "/sys/")
+_CODE = (".py", ".pyc", ".pyd", ".so", ".dll", ".r", ".m", ".jl", ".sh", ".jar", ".exe", ".lock")
 _PLUMBING = ("linecache", "inspect", "importlib.metadata", "platform", "ctypes.util")
 
 
@@ -52,6 +53,13 @@ def outdated(usage: Mapping[str, str], look: Callable[[str], str] = state_of) ->
         if kind != "session" and look(key) != state:
             return f"the {kind} {name} has changed"
     return None
+
+
+def data_files(paths: Iterable[str]) -> tuple[str, ...]:
+    """Name the files that are neither code nor the system's own."""
+    own = (Path(each) for each in paths if not each.startswith(("/etc/", "/usr/share/")))
+    data = (x for x in own if x.suffix.casefold() not in _CODE and x.parent.name != "bin")
+    return tuple(sorted({each.name for each in data}))
 
 
 def merged(usages: Iterable[Mapping[str, str]]) -> Usage:

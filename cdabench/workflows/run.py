@@ -6,16 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.files import PathLike, workspace_path
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import split
+from cdabench.protocols.splits import reads_files, split
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import Record
 from cdabench.records.store import records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job, with_controls
+from cdabench.runs.job import Job, supplied, with_controls
 from cdabench.signatures import applied_to, public
 from cdabench.tracking.mirror import mirrored
 from cdabench.workers.execution import Execution
@@ -33,6 +34,7 @@ def run_records(
     protocol: str = "5fold",
     *,
     params: Mapping[str, Any] | None = None,
+    inputs: Inputs | None = None,
     seed: int = DEFAULT_SEED,
     repeats: int = 1,
     test_dataset: DatasetLike | None = None,
@@ -52,14 +54,17 @@ def run_records(
     A model that fails gives a record with ``status`` "failed" and the cause; it does not raise.
 
     Args:
-        model: a name, class or instance, or several; names may be joined by commas.
+        model: a name, .py or .toml file, class or instance, or several. Commas join names.
         dataset: a registered name, a file (read with ``read_options``) or a ``Dataset``.
         params: values for every model that has the parameter, or for one as ``"model.key"``.
+        inputs: a file, array or DataFrame for each further input that the models declare.
         trials: settings to try inside each fold; 0 runs the model as it is.
         jobs, device, timeout, scheduler, rerun: as the command's options.
     """
     execution = Execution(jobs, device, timeout, scheduler, rerun)
     models = configure(model, params or {})
+    other_files = reads_files(dataset, test_dataset, workspace=workspace)
+    given, read_options = given_sources(inputs, read_options, other_files=other_files)
     folds = split(
         dataset,
         protocol,
@@ -70,6 +75,7 @@ def run_records(
         read_options=read_options,
         workspace=workspace,
     )
+    folds = supplied(folds, models, given)
     work = [Job(each, folds, 0 if each.control else trials) for each in models]
     records = run_jobs(with_controls(work) if controls else work, workspace, execution)
     return as_on_the_board(records, workspace)

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdabench.arrays import Floats
+from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
 from cdabench.metrics.values import METRICS_VERSION
-from cdabench.models.registry import get_model, model_class
+from cdabench.models.registry import ModelLike, get_model, model_class, registered_models
 from cdabench.protocols.splits import editions
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job
+from cdabench.runs.job import Job, supplied
 from cdabench.signatures import public
 from cdabench.workers.execution import Execution
 
@@ -31,6 +33,8 @@ DEFAULT_TOLERANCE = 0.001
 def verify(
     record: PathLike | Record,
     *,
+    model: ModelLike | None = None,
+    inputs: Inputs | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
     workspace: PathLike | None = None,
     jobs: int | None = None,
@@ -41,7 +45,8 @@ def verify(
     """Rerun a record from scratch, and compare each metric and set of resamples with it.
 
     A row gives the ``largest_gap`` over the folds and their mean, and whether that ``agrees``.
-    Only installed models run, and nothing is recorded.
+    Nothing is recorded. A record can only make an installed model run: a file must be given
+    as ``model``, and the ``inputs`` that came from files must be given again.
     """
     import pandas as pd
 
@@ -51,7 +56,14 @@ def verify(
     if claimed.metrics_version != METRICS_VERSION:
         raise InputError(f"The record has metrics of version {claimed.metrics_version}, not ours.")
     part = claimed.model
-    if not part.installed or part.version not in (None, model_class(part.name).version):
+    if part.file and model is None:
+        raise InputError(
+            f"The record is of the file {part.file!r}. If you trust your copy, give it as --model."
+        )
+    # A record's text must never be taken for a file to run.
+    installed = registered_models()
+    kind = model_class(model or installed[resolve_name(part.name, installed, "model")])
+    if not (part.installed or model) or part.version not in (None, kind.version):
         raise InputError(
             f"The record is of {part.kind}, version {part.version}, which is not the installed "
             f"{part.name}."
@@ -62,7 +74,11 @@ def verify(
     )
     if folds is None:
         raise InputError(f"{claimed.dataset.name} or its split is not the one that was recorded.")
-    job = Job(get_model(part.name, **part.changed), folds, part.trials)
+    built = get_model(kind, **part.changed)
+    folds = supplied(folds, [built], given_sources(inputs, None, other_files=False)[0])
+    job = Job(built, folds, part.trials)
+    for name, _ in part.supplied.items() - job.part.supplied.items():
+        raise InputError(f"Give the input that was recorded, as --input {name}=FILE.")
     if (job.part.params, job.part.inputs) != (claimed.model.params, claimed.model.inputs):
         raise InputError(f"{job.model.name} now has other defaults or inputs than recorded.")
     with tempfile.TemporaryDirectory() as scratch:

@@ -96,7 +96,7 @@ def test_shipped_similarities_that_leak_are_refused(mirror):
     ]
     book = next(mirror.glob("*/AE-RF/**/Association Matrix.xlsx"))
     for links, similarity in [*cases, (book, book.with_name("integrated Disease Similarity.txt"))]:
-        with pytest.raises(DataError, match="GIP similarity of the whole matrix"):
+        with pytest.raises(DataError, match="fixed by how far two rows' links differ"):
             load_dataset(links, similarity=similarity)
 
 

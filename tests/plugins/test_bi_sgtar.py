@@ -36,6 +36,7 @@ def test_gradients_are_those_of_the_plain_loss():
     view = small_view()
     network = Network(MODEL, view, CPU)
     expected = torch.autograd.grad(plain(network, view)[1], list(network.parameters()))
+    torch.testing.assert_close(network.loss(), plain(network, view)[1].detach())
     network.differentiate()
     found = tuple(parameter.grad for parameter in network.parameters())
     torch.testing.assert_close(found, expected, rtol=1e-7, atol=1e-14)

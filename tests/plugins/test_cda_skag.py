@@ -9,6 +9,7 @@ from cdabench import InputError, get_model
 from cdabench_plugins.cda_skag import CdaSkag
 from cdabench_plugins.cda_skag.network import Network
 from cdabench_plugins.shared.fusion import kernel_fusion
+from cdabench_plugins.shared.gradients import true_values
 from plain_autoencoders import (
     CPU,
     PlainDropout,
@@ -66,6 +67,7 @@ def plain_side(model, side, similarity, links, drop):
 @pytest.mark.parametrize("leaky", [False, True])
 @pytest.mark.parametrize("params", VARIANTS, ids=str)
 @double_precision()
+@true_values()
 def test_gradients_and_scores_are_those_of_the_plain_network(params, leaky):
     model, view = CdaSkag(hidden=12, **params), small_view(leaky)
     network = Network(model, view, np.random.default_rng(1), CPU)

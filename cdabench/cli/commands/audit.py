@@ -10,10 +10,11 @@ from cdabench.cli.printing import print_json
 
 
 @click.command("audit")
-@click.option("--model", required=True, help="Model to audit.")
+@click.option("--model", required=True, help="The model's name, or its .py or .toml file.")
 @dataset_options
 @options.seed
 @options.params
+@options.inputs
 @options.execution
 @options.workspace
 @options.as_json

@@ -15,7 +15,7 @@ def command(name: str | None, as_json: bool) -> None:
     from cdabench.models.catalogue import overview
     from cdabench.models.registry import registered_models
     from cdabench.reports.model_page import model_page
-    from cdabench.reports.render import INPUT_LETTERS
+    from cdabench.reports.render import INPUT_LETTERS, in_letters
     from cdabench.text import paragraph, plain_table
 
     if as_json:
@@ -26,10 +26,7 @@ def command(name: str | None, as_json: bool) -> None:
         rows = []
         for model in map(overview, registered_models()):
             note = f" Unavailable: {model['unavailable']}" if model["unavailable"] else ""
-            needed, optional = (
-                "".join(map(INPUT_LETTERS.__getitem__, model[key]))
-                for key in ("inputs", "optional_inputs")
-            )
+            needed, optional = (in_letters(model[key]) for key in ("inputs", "optional_inputs"))
             rows.append((model["name"], needed + optional.lower(), model["summary"] + note))
         click.echo(plain_table(["model", "inputs", "summary"], rows))
         letters = ", ".join(f"{letter} {each}" for each, letter in INPUT_LETTERS.items())

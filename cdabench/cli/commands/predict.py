@@ -14,7 +14,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("predict")
-@click.option("--model", required=True, help="The model to train; `cdabench models` lists them.")
+@click.option(
+    "--model", required=True, help="A name from `cdabench models`, or a .py or .toml file."
+)
 @dataset_options
 @click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease.")
 @click.option("--circrna", metavar="NAME", help="Rank diseases for this circRNA.")
@@ -39,6 +41,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--output", type=_FILE, help="File to write the list to.")
 @click.option("--plot", type=_FILE, help="Draw the first pair's neighbourhood: svg, pdf or png.")
 @options.params
+@options.inputs
 @options.seed
 @options.device
 @click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fit that takes longer.")
@@ -64,6 +67,7 @@ def command(
         raise click.UsageError("--database has no effect with --no-confirm.")
     form = choose_format("json" if as_json else form, output)
     files = [arguments["dataset"], arguments["candidates"], *databases]
+    files += arguments["inputs"].values()
     _protect([*files, *companions(arguments["read_options"]).values()], output, plot)
     if plot:
         from cdabench.reports.figures import SUFFIXES, save_figure

@@ -13,6 +13,7 @@ from cdabench.cli.data_options import dataset_options
 @dataset_options
 @options.split
 @options.params
+@options.inputs
 @options.execution
 @options.workspace
 @options.as_json

@@ -13,15 +13,22 @@ from cdabench.cli.data_options import dataset_options
 @dataset_options
 @options.split
 @click.option("--output", required=True, type=click.Path(path_type=Path), help="A new folder.")
-@click.option("--input", "inputs", multiple=True, help="A side input to include; may be repeated.")
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME[=FILE]",
+    help="A side input to include; may be repeated.",
+)
 @options.workspace
-def command(**arguments: Any) -> None:
+def command(inputs: tuple[str, ...], **arguments: Any) -> None:
     """Write each fold's training inputs as CSV.
 
     For models in R or MATLAB; `cdabench evaluate` then measures their scores.
     """
     from cdabench import write_splits
 
-    folders = write_splits(**arguments)
+    named = {name: file or None for name, _, file in (each.partition("=") for each in inputs)}
+    folders = write_splits(inputs=named, **arguments)
     click.echo("\n".join(map(str, folders)))
     click.echo("Write scores.csv in each folder, then run `cdabench evaluate`.", err=True)

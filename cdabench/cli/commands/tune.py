@@ -20,6 +20,7 @@ from cdabench.cli.data_options import dataset_options
     help="Settings that each model tries in each fold.",
 )
 @options.params
+@options.inputs
 @options.execution
 @options.workspace
 @options.as_json

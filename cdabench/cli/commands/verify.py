@@ -18,6 +18,8 @@ from cdabench.cli.printing import print_json
     show_default=True,
     help="The largest gap that still agrees.",
 )
+@click.option("--model", metavar="FILE", help="The model's file, if it is not installed.")
+@options.inputs
 @options.workers
 @options.workspace
 @options.as_json

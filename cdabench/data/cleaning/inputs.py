@@ -58,12 +58,10 @@ def with_sequences(draft: Draft, path: Path) -> Draft:
 def supplied_similarity(
     path: Path, options: ReadOptions, draft: Draft, order: Callable[[int], list[str] | None]
 ) -> Floats:
-    """Read a similarity in the draft's order of diseases. Refuse one that leaks.
+    """Read a similarity in the draft's order of diseases.
 
     ``order(count)`` names the rows of one that has no names; ``None`` means the draft's order.
     """
-    from cdabench.data.leaks import refuse_leak
-
     values, names = read_similarity(path, options)
     names = names if names and draft.diseases else order(len(values))
     if names and draft.diseases:
@@ -73,7 +71,6 @@ def supplied_similarity(
         raise DataError(
             f"{path.name} compares {len(values)} diseases, but the matrix has {draft.shape[1]}."
         )
-    refuse_leak(values, draft.links, draft.shape[0], path.name)
     return values
 
 

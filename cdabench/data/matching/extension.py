@@ -31,6 +31,7 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
     side = replace(
         _with_rna_links(dataset, circrnas, diseases),
         semantics=semantics,
+        more={name: each.padded((height, width)) for name, each in side.more.items()},
         names=side.names
         and Names(
             texts([*side.names.circrnas, *(model_name(each.first.circrna) for each in circrnas)]),

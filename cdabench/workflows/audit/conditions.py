@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cdabench.arrays import generator
+from cdabench.data.inputs.screen import screen
+from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.data.rewiring import rewire
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
 from cdabench.models.registry import ModelLike, get_model
-from cdabench.protocols.mistakes import CONDITIONS, Mistake, Mistakes
+from cdabench.protocols.mistakes import CONDITIONS, USUAL, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import make_split, split
+from cdabench.protocols.splits import Split, make_split, reads_files, split
 from cdabench.records.schema import Record
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job, with_controls
+from cdabench.runs.job import Job, supplied, with_controls
 from cdabench.signatures import applied_to, public
 from cdabench.workers.execution import Execution
 
@@ -34,7 +37,9 @@ NOTABLE = 0.02
 class Audit:
     """The runs of an audit. ``leaky`` has one for each of ``CONDITIONS``, in order.
 
-    ``smallest`` holds the runs that reach the published figure with the fewest mistakes.
+    ``smallest`` holds the runs that reach the published figure with the fewest mistakes. ``leaks``
+    has the evidence against each input that leaks. Its rows are shuffled in every run but one
+    more, which comes first in ``leaky``.
     """
 
     safe: Record
@@ -42,18 +47,28 @@ class Audit:
     rewired: Record
     controls: tuple[Record, ...]
     smallest: tuple[Record, ...]
+    leaks: Mapping[str, str]
+
+    @property
+    def word(self) -> str:
+        """What to call the run without mistakes. Only one whose inputs are all known is safe."""
+        if self.safe.model.own_files:
+            return "with its own files"
+        if self.leaks:
+            return "leaking inputs shuffled"
+        return "on its folder" if self.safe.model.unwatched else "safe"
 
     def rows(self) -> list[dict[str, Any]]:
         """Return a row for each condition, each control and the published figures."""
         runs = [
-            ("safe", "safe", self.safe),
+            ("unscreened" if self.safe.model.own_files else "safe", self.word, self.safe),
             *(("mistake", str(record.mistake), record) for record in self.leaky),
             *(
                 ("mistake", str(r.mistake), r)
                 for r in self.smallest
                 if r not in (self.safe, *self.leaky)
             ),
-            ("rewired", "safe, on rewired links", self.rewired),
+            ("rewired", f"{self.word}, on rewired links", self.rewired),
             *(("control", record.label, record) for record in self.controls),
         ]
         rows = [
@@ -81,6 +96,7 @@ def audit_records(
     dataset: DatasetLike,
     *,
     params: Mapping[str, Any] | None = None,
+    inputs: Inputs | None = None,
     seed: int = DEFAULT_SEED,
     read_options: Mapping[str, Any] | None = None,
     workspace: PathLike | None = None,
@@ -98,7 +114,11 @@ def audit_records(
         Execution(jobs, device, timeout, scheduler, rerun),
         get_model(model, **(params or {})),
     )
-    folds = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
+    other_files = reads_files(dataset, workspace=workspace)
+    given, read_options = given_sources(inputs, read_options, other_files=other_files)
+    as_given = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
+    as_given = supplied(as_given, [model], given, refuse_leaks=False)
+    folds, leaks = _without_leaks(as_given, model.used_inputs())
     safe, *controls = with_controls([Job(model, folds)])
     if reason := safe.reason_to_skip():
         raise InputError(f"{model.name} cannot be audited. {reason}")
@@ -110,14 +130,33 @@ def audit_records(
     folder = workspace_path(workspace) / "audits"
 
     def leaky(sets: Iterable[tuple[Mistake, ...]]) -> list[Job]:
-        return [Job(model, folds, mistakes=Mistakes(made, (rows, columns))) for made in sets]
+        return [
+            Job(
+                model,
+                as_given if Mistake.LEAKING_INPUT in made else folds,
+                mistakes=Mistakes(made, (rows, columns)),
+            )
+            for made in sets
+        ]
 
     rewired = Job(model, make_split(folds.options, rewire(data, seed)))
-    first, second, *rest = execute([safe, rewired, *leaky(CONDITIONS), *controls], folder, options)
-    tried = dict(zip([(), *CONDITIONS], [first, *rest], strict=False))
-    smallest = _smallest(tried, lambda sets: execute(leaky(sets), folder, options))
-    count = len(CONDITIONS)
-    return Audit(first, tuple(rest[:count]), second, tuple(rest[count:]), smallest)
+    more = (Mistake.LEAKING_INPUT,) * bool(leaks)
+    conditions = [*[more] * bool(leaks), *CONDITIONS]
+    first, second, *rest = execute([safe, rewired, *leaky(conditions), *controls], folder, options)
+    tried = dict(zip([(), *conditions], [first, *rest], strict=False))
+    smallest = _smallest(tried, USUAL + more, lambda sets: execute(leaky(sets), folder, options))
+    count = len(conditions)
+    return Audit(first, tuple(rest[:count]), second, tuple(rest[count:]), smallest, leaks)
+
+
+def _without_leaks(folds: Split, used: Collection[str]) -> tuple[Split, dict[str, str]]:
+    """Deal the rows of each leaking input at random, and return the evidence against it."""
+    data, rng = folds.dataset, generator(folds.options.seed, "inputs")
+    more, leaks = dict(data.side.more), {}
+    for name in sorted(more.keys() & used):
+        if evidence := screen(more[name], data.links, data.shape).evidence:
+            more[name], leaks[name] = more[name].take(*map(rng.permutation, data.shape)), evidence
+    return replace(folds, dataset=replace(data, side=replace(data.side, more=more))), leaks
 
 
 def target_metric(record: Record) -> str | None:
@@ -129,6 +168,7 @@ def target_metric(record: Record) -> str | None:
 
 def _smallest(
     tried: dict[tuple[Mistake, ...], Record],
+    mistakes: tuple[Mistake, ...],
     run: Callable[[list[tuple[Mistake, ...]]], list[Record]],
 ) -> tuple[Record, ...]:
     """Given a set of mistakes that reaches the published figure, try all smaller ones by size."""
@@ -141,7 +181,7 @@ def _smallest(
 
     known = min((len(made) for made, record in tried.items() if reaches(record)), default=-1)
     for size in range(known + 1):
-        sets = list(combinations(Mistake, size))
+        sets = list(combinations(mistakes, size))
         if size < known and (new := [made for made in sets if made not in tried]):
             tried = tried | dict(zip(new, run(new), strict=True))
         if found := tuple(tried[made] for made in sets if made in tried and reaches(tried[made])):

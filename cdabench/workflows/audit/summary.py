@@ -8,15 +8,33 @@ def summary(audit: Audit) -> str:
     """Say what the model scores safely, which mistakes inflate it, and how it compares."""
     safe = audit.safe.mean("auc")
     if safe is None:
-        return f"{audit.safe.label} failed under the safe protocol. {audit.safe.error}"
+        return f"{audit.safe.label} failed with no mistake made. {audit.safe.error}"
     parts = [
-        f"Evaluated safely, {audit.safe.label} has an AUC of {safe:.3f}.",
+        _opening(audit, safe),
         _skill(audit),
         _controls(audit, safe),
         _inflation(audit, safe),
         _published(audit),
     ]
     return " ".join(filter(None, parts))
+
+
+def _opening(audit: Audit, auc: float) -> str:
+    model, figure = audit.safe.model, f"{audit.safe.label} has an AUC of {auc:.3f}."
+    leaks = "".join(f"The input {name} leaks: {why}. " for name, why in audit.leaks.items())
+    if model.own_files:
+        return (
+            f"{leaks}{figure} It opens data files of its own ({', '.join(model.own_files)}), which "
+            "may restate the links, so no figure here is free of leaks. Give them with --input."
+        )
+    caveat = " cdabench cannot see whether a program opens other files." * model.unwatched
+    if leaks:
+        return f"{leaks}With the rows of such inputs shuffled, {figure}{caveat}"
+    return (
+        f"Given only its fold's folder, {figure}{caveat}"
+        if caveat
+        else f"Evaluated safely, {figure}"
+    )
 
 
 def _skill(audit: Audit) -> str:

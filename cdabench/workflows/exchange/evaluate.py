@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from cdabench.arrays import fingerprint
+from cdabench.arrays import fingerprint, renumber
+from cdabench.data.side import BUILT_IN
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.metrics.resamples import clusterings
+from cdabench.models.external.score_files import read_scores, scores_file
 from cdabench.protocols.options import DatasetLike
 from cdabench.protocols.splits import Split, editions
 from cdabench.records.naming import as_on_the_board
@@ -26,8 +28,7 @@ from cdabench.runs.task import FoldResult, measure
 from cdabench.signatures import applied_to, public
 from cdabench.validation import explain
 from cdabench.workers.execution import Execution
-from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile
-from cdabench.workflows.exchange.score_files import read_scores
+from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 from cdabench.workflows.run import run_jobs
 
 if TYPE_CHECKING:
@@ -59,10 +60,11 @@ def evaluate_records(
         raise DataError(
             f"{folder} has scores for {', '.join(extra)}, which the split does not have."
         )
-    paths = {each: _scores_file(folder / each) for each in folds}
+    paths = {each: scores_file(folder / each) for each in folds}
     results, packed, hashes = [], {}, []
     for each, fold in folds.items():
-        scores = read_scores(paths[each], fold)
+        training = renumber(fold.train.links, *fold.shuffle())
+        scores = fold.restore(read_scores(paths[each], labels_of(fold), training))
         cost = FoldPart(repeat=fold.repeat, number=fold.number)
         results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))
         packed[each] = pack_scores(scores)
@@ -104,7 +106,7 @@ def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike
             # MeSH may have been out of reach. Side inputs matter only if the folders hold some.
             data, same_links = made.dataset, True
             forms = data, replace(data, side=replace(data.side, semantics=None))
-            if not manifest.inputs or manifest.dataset_fingerprint in (
+            if set(BUILT_IN).isdisjoint(manifest.inputs) or manifest.dataset_fingerprint in (
                 x.fingerprint for x in forms
             ):
                 return made
@@ -117,11 +119,3 @@ def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike
         f"These folds are not the split that {SPLIT_FILE} describes: it was edited, or the "
         f"links of {manifest.dataset} have changed. Run `cdabench splits` again."
     )
-
-
-def _scores_file(folder: Path) -> Path:
-    found = sorted(path for path in folder.glob("*") if path.stem.casefold() == "scores")
-    if len(found) != 1:
-        has = " and ".join(path.name for path in found) or "none"
-        raise DataError(f"{folder} needs one file of scores, such as scores.csv; it has {has}.")
-    return found[0]

@@ -1,14 +1,13 @@
 """The folder that ``splits`` writes and ``evaluate`` reads. This is a stored format."""
 
-import re
 from typing import Literal
 
 from cdabench.arrays import fingerprint
+from cdabench.models.external.folder import Labels, identifiers
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import SplitOptions
 
 SPLIT_FILE = "split.json"
-IDENTIFIER = re.compile(r"[cd]\d+_[0-9a-f]{6}")
 
 
 class SplitFile(SplitOptions):
@@ -20,12 +19,7 @@ class SplitFile(SplitOptions):
     split_fingerprint: str
 
 
-def identifiers(fold: Fold) -> tuple[list[str], list[str]]:
-    """Label the shuffled rows and columns, such as ``c17_5f3a9b``.
-
-    The ending differs from fold to fold, so that scores of another fold are noticed. It comes
-    from the training links alone.
-    """
-    tag = fingerprint([fold.seed, fold.repeat, fold.number], fold.train.links)[:6]
-    rows, columns = fold.shape
-    return [f"c{n + 1}_{tag}" for n in range(rows)], [f"d{n + 1}_{tag}" for n in range(columns)]
+def labels_of(fold: Fold) -> Labels:
+    """Label a fold's rows and columns, by a tag that comes from its training links alone."""
+    tag = fingerprint([fold.seed, fold.repeat, fold.number], fold.train.links)
+    return identifiers(fold.shape, tag)

@@ -10,6 +10,7 @@ import numpy as np
 
 from cdabench.arrays import Bools, Ints, generator
 from cdabench.data.dataset import Dataset
+from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
 from cdabench.data.matching import find_circrna, find_disease, with_circrnas
 from cdabench.data.registry import file_of, load_among
 from cdabench.errors import InputError
@@ -44,6 +45,7 @@ def rank_candidates(
     candidates: PathLike | None = None,
     databases: Sequence[DatasetLike] | None = None,
     params: Mapping[str, Any] | None = None,
+    inputs: Inputs | None = None,
     seed: int = DEFAULT_SEED,
     device: str = "cpu",
     timeout: float | None = None,
@@ -67,12 +69,15 @@ def rank_candidates(
         raise InputError("predict takes one model at a time.")
     database = next(filter(None, (file_of(each, workspace) for each in databases or ())), None)
     listed_in = None if candidates is None else Path(candidates).expanduser()
+    other_files = bool(database or listed_in or file_of(dataset, workspace))
+    given, read_options = given_sources(inputs, read_options, other_files=other_files)
     data, rest = load_among(
         dataset, read_options, workspace, candidates=listed_in, database=database
     )
     rows = None
     if candidates is not None:
         data, rows = with_circrnas(data, candidates, **rest["candidates"])
+    data = with_inputs(data, built.used_inputs(), given)
     row = None if circrna is None else find_circrna(data, circrna)
     column = None if disease is None else find_disease(data, disease)
     if row is not None and rows is not None and row not in rows:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from cdabench import distinct_rows
 from cdabench_plugins.shared.convolution import uniform
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
-from cdabench_plugins.shared.training import adam, seeded
+from cdabench_plugins.shared.training import Watch, adam, is_due, keep_embeddings, seeded
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -72,6 +72,13 @@ class Branch(nn.Module):
         rebuilt, confidence = (code @ self.decoder).sigmoid_(), (code @ self.confidence).sigmoid_()
         return Pass(gates, gated, code, rebuilt, confidence)
 
+    def loss(self, activations: Pass) -> Tensor:
+        """Return the branch's own part of the loss."""
+        gates, _, _, rebuilt, confidence = activations
+        errors = (confidence - rebuilt * self.targets).square()
+        errors += nn.functional.binary_cross_entropy(rebuilt, self.targets, reduction="none")
+        return (self.fit_weights * errors + self.gate_weights * gates).sum()
+
     def differentiate(self, activations: Pass, on_scores: Tensor) -> None:
         """Set the gradients of the branch's loss, plus those that come from the blended scores."""
         gates, gated, code, rebuilt, confidence = activations
@@ -118,6 +125,14 @@ class Network(nn.Module):
         self.diseases.differentiate(diseases, on_scores.T)
         self.circrnas.differentiate(circrnas, on_scores)
 
+    @torch.no_grad()
+    def loss(self) -> Tensor:
+        """Return the whole loss, which only the training curve needs."""
+        circrnas, diseases = self.circrnas.activate(), self.diseases.activate()
+        scores = self._blend(circrnas, diseases).clamp_(max=1)
+        own = self.circrnas.loss(circrnas) + self.diseases.loss(diseases)
+        return own + self.gamma * nn.functional.binary_cross_entropy(scores, self.links)
+
     def _blend(self, circrnas: Pass, diseases: Pass) -> Tensor:
         rows = self.circrnas.groups.spread(self.circrnas.share * circrnas.confidence)
         columns = self.diseases.groups.spread(diseases.confidence)
@@ -129,9 +144,16 @@ def fit(model: BiSgtar, view: TrainingView, rng: Generator) -> Floats:
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)
         optimiser = adam(network.parameters(), model.learning_rate, model.weight_decay)
-        for _ in range(model.epochs):
+        watch = Watch.of_matrix(view, network, stand_ins=False)
+        for epoch in range(model.epochs):
             optimiser.zero_grad()
             network.differentiate()
             optimiser.step()
+            if is_due(epoch, model.epochs):
+                view.log(epoch + 1, loss=network.loss())
+                watch.validate(epoch)
+        with torch.no_grad():
+            branches = network.circrnas, network.diseases
+            keep_embeddings(view, *(each.groups.spread(each.activate().code) for each in branches))
         scores: Floats = network().cpu().numpy()
         return scores

@@ -83,14 +83,16 @@ class Autoencoder(nn.Module):
             Enhancer(model, similarity, axis.counts, device) if enhances else nn.Identity()
         )
 
-    def forward(self) -> Tensor:
-        """Return the logits of each group."""
+    def forward(self, *, code: bool = False) -> Tensor:
+        """Return the logits of each group, or its ``code`` between encoder and decoder."""
         first, *others = self.layers
         outputs: Tensor = first(self.graph, self.dropout.entries(self.links))
         for number, layer in enumerate(others, start=1):
             hidden = outputs.tanh_()
             if 2 * number == len(self.layers):
                 hidden = self.enhancer(hidden)
+                if code:
+                    return torch.as_tensor(hidden)
             outputs = layer(self.graph, self.dropout.totals(hidden, self.groups))
         return outputs
 
@@ -111,6 +113,10 @@ class Network(nn.Module):
         self.circrnas = Autoencoder(model, view.circrnas, model.delta, dropout, device)
         self.diseases = Autoencoder(model, view.diseases, 1 - model.delta, dropout, device)
 
+    def embed(self) -> tuple[Tensor, Tensor]:
+        """Return the codes of the groups and of the diseases."""
+        return self.circrnas(code=True), self.diseases.groups.spread(self.diseases(code=True))
+
     def loss(self) -> Tensor:
         """Stand in for the whole loss."""
         return self.circrnas.loss() + self.diseases.loss()
@@ -126,5 +132,5 @@ def fit(model: CdaSkag, view: TrainingView, rng: Generator) -> Floats:
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
         return fit_and_score(
-            network, network.loss, model.epochs, model.learning_rate, model.weight_decay
+            network, view, model.epochs, model.learning_rate, model.weight_decay, stand_ins=True
         )

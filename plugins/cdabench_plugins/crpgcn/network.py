@@ -57,9 +57,14 @@ class Network(nn.Module):
         loss: Tensor = torch.linalg.vector_norm(errors) / math.sqrt(scores.numel())
         return loss
 
-    def forward(self) -> Tensor:
+    def embed(self) -> tuple[Tensor, Tensor]:
+        """Return the vectors of the circRNAs and of the diseases."""
         hidden = (self.groups.spread(self.features @ self.weight) + self.offsets).relu_()
         circrnas, diseases = hidden.split(self.shape)
+        return circrnas, diseases
+
+    def forward(self) -> Tensor:
+        circrnas, diseases = self.embed()
         scores: Tensor = circrnas @ (self.bilinear @ diseases.T)
         return scores
 
@@ -69,5 +74,5 @@ def fit(model: Crpgcn, view: TrainingView, rng: Generator) -> Floats:
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
         return fit_and_score(
-            network, network.loss, model.epochs, model.learning_rate, model.weight_decay
+            network, view, model.epochs, model.learning_rate, model.weight_decay, stand_ins=False
         )

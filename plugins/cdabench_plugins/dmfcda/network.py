@@ -15,7 +15,7 @@ from cdabench_plugins.shared.pairs import (
     linear,
 )
 from cdabench_plugins.shared.sparse import constant
-from cdabench_plugins.shared.training import seeded, train
+from cdabench_plugins.shared.training import Watch, keep_embeddings, seeded, train
 
 RESCORED_AT_ONCE = 256
 
@@ -53,8 +53,9 @@ class Network(nn.Module):
         """Score every pair. The network must be in evaluation mode."""
         # Blanking changes nothing for an unknown pair, so the towers run once per distinct input.
         distinct = self.rows[torch.tensor(view.circrnas.first, device=self.rows.device)]
-        scores = self.joint.all_pairs(self.row_tower(distinct), self.column_tower(self.columns))
-        scores = scores[view.circrnas.group]
+        vectors = self.row_tower(distinct), self.column_tower(self.columns)
+        keep_embeddings(view, *vectors)
+        scores = self.joint.all_pairs(*vectors)[view.circrnas.group]
         for links in self.rows.nonzero().split(RESCORED_AT_ONCE):
             scores[tuple(links.T.cpu().numpy())] = self(*links.T).cpu().numpy()
         return scores
@@ -76,6 +77,7 @@ def fit_and_score(model: Dmfcda, view: TrainingView, rng: Generator) -> Floats:
                 network, optimiser, view.positives, view.negatives, rng, model.batch_size
             ),
             model.epochs,
+            Watch.of_pairs(view, network),
         )
         return network.all_pairs(view)
 

@@ -60,12 +60,17 @@ class Network(nn.Module):
             model.hidden, model.embedding, math.sqrt(6 / model.embedding)
         )
 
-    def logits(self) -> Tensor:
-        """Return the group x disease logits."""
+    def embed(self) -> tuple[Tensor, Tensor]:
+        """Return the vectors of the groups and of the diseases."""
         circrnas = self.circrna_features @ self.groups.total(self.circrna_projection)
         nodes = torch.cat([circrnas, self.disease_features @ self.disease_projection]).relu_()
         embedded: Tensor = self.second(self.graph, self.first(self.graph, nodes).relu_())
         rows, columns = embedded.split(list(self.targets.shape))
+        return rows, columns
+
+    def logits(self) -> Tensor:
+        """Return the group x disease logits."""
+        rows, columns = self.embed()
         logits: Tensor = rows @ columns.T
         return logits
 
@@ -83,4 +88,6 @@ def fit(model: Gamclda, view: TrainingView, rng: Generator) -> Floats:
         network = Network(model, view, device).to(device)
         # The authors keep the scores of the last forward pass, so its step changes nothing.
         steps = model.epochs - 1
-        return fit_and_score(network, network.loss, steps, model.learning_rate, model.weight_decay)
+        return fit_and_score(
+            network, view, steps, model.learning_rate, model.weight_decay, stand_ins=True
+        )

@@ -6,7 +6,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from cdabench import Axis, Floats, TrainingView
+from cdabench import Axis, Floats, Pairs, TrainingView
 from cdabench_plugins.gatcl2cd import FILTER_WIDTHS, FILTERS, Gatcl2cd
 from cdabench_plugins.gatcl2cd.attention import Gatv2
 from cdabench_plugins.gatcl2cd.graph import Graph, scoring_graph, similarities, training_graph
@@ -15,7 +15,7 @@ from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import classifier_steps, dense_layers, linear, score_all_pairs
 from cdabench_plugins.shared.sampling import Sampler
 from cdabench_plugins.shared.sparse import Groups, constant
-from cdabench_plugins.shared.training import Step, adam, seeded, train
+from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, seeded, train
 
 
 class Projection(nn.Module):
@@ -72,8 +72,18 @@ class Network(nn.Module):
     @torch.no_grad()
     def all_pairs(self) -> Floats:
         """Score every pair. The network must be in evaluation mode."""
-        circrnas, diseases = self._embed(*self._scoring_graph).tensor_split([-len(self._place[1])])
-        return score_all_pairs(self._join, circrnas, diseases)[self._circrna_group]
+        return score_all_pairs(self._join, *self.vectors())[self._circrna_group]
+
+    @torch.no_grad()
+    def vectors(self) -> tuple[Tensor, ...]:
+        """Return the vectors of the groups and of the diseases, in the graph for scoring."""
+        return self._embed(*self._scoring_graph).tensor_split([-len(self._place[1])])
+
+    def some_pairs(self, pairs: Pairs) -> Tensor:
+        """Score any pairs, as ``all_pairs`` would."""
+        circrnas, diseases = self.vectors()
+        rows, columns = self._circrna_group[pairs[:, 0]].tolist(), pairs[:, 1].tolist()
+        return self._join(circrnas[rows], diseases[columns])
 
     def _embed(self, edges: Edges, group: Tensor) -> Tensor:
         features = torch.cat([projection() for projection in self.projections])
@@ -96,7 +106,9 @@ def fit_and_score(model: Gatcl2cd, view: TrainingView, rng: Generator) -> Floats
             negatives = sampler.negatives(view.positives, model.negatives, rng)
             return classifier_steps(network, optimiser, view.positives, negatives, rng)
 
-        train(network, steps, model.epochs)
+        watch = Watch(view, lambda: network.some_pairs(view.validation_pairs))
+        train(network, steps, model.epochs, watch)
+        keep_embeddings(view, *network.vectors())
         return network.all_pairs()
 
 

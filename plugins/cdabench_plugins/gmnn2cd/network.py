@@ -16,7 +16,7 @@ from cdabench_plugins.shared.gradients import (
     with_gradient,
 )
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
-from cdabench_plugins.shared.training import Step, adam, seeded, train
+from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, seeded, train
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -80,7 +80,8 @@ class FeatureNetwork(nn.Module):
         # The authors sample with variance exp(s), but their KL term takes it to be exp(2s).
         weight = share / len(mean) ** 2
         on_spread = deviation.detach().square().square_().sub_(1).mul_(weight)
-        divergence = with_gradient(mean, weight * mean.detach()) + with_gradient(spread, on_spread)
+        divergence = with_gradient(mean, weight * mean.detach(), lambda: weight * mean**2 / 2)
+        divergence += with_gradient(spread, on_spread, lambda: on_spread / 2 - weight * spread)
         return mean, self.output(self.graph, self.dropout(decoded)), divergence
 
     @torch.no_grad()
@@ -180,6 +181,7 @@ def fit(model: Gmnn2cd, view: TrainingView, rng: Generator) -> Floats:
             yield on_features, network.feature_loss(epoch / model.epochs)
             yield on_labels, network.label_loss(epoch / model.epochs)
 
-        train(network, steps, model.epochs)
+        train(network, steps, model.epochs, Watch.of_matrix(view, network, stand_ins=True))
+        keep_embeddings(view, network.circrna_features.embed(), network.disease_features.embed())
         scores: Floats = network().detach().cpu().numpy()
         return scores

@@ -11,7 +11,15 @@ from cdabench_plugins.hgecda_like import HgecdaLike
 from cdabench_plugins.hgecda_like.skip_gram import embed
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import classifier_steps, score_all_pairs
-from cdabench_plugins.shared.training import Selection, Step, adam, seeded, train
+from cdabench_plugins.shared.training import (
+    Selection,
+    Step,
+    Watch,
+    adam,
+    keep_embeddings,
+    seeded,
+    train,
+)
 
 HALVING_EPOCHS = 10
 
@@ -67,7 +75,7 @@ def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floa
         )
         classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(device)
         optimiser = adam(classifier.parameters(), model.learning_rate)
-        validation = torch.tensor(view.validation_pairs, device=device).T
+        keep_embeddings(view, circrnas, diseases)
 
         def steps(epoch: int) -> Iterator[Step]:
             halvings = (epoch + 1) // HALVING_EPOCHS
@@ -76,7 +84,7 @@ def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floa
                 classifier, optimiser, view.positives, view.negatives, rng, model.batch_size
             )
 
-        train(classifier, steps, model.epochs, Selection(view, lambda: classifier(*validation)))
+        train(classifier, steps, model.epochs, Watch.of_pairs(view, classifier), Selection())
         return classifier.all_pairs()
 
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 from cdabench import TrainingView
 from cdabench_plugins.hgecda_like import HgecdaLike
 from cdabench_plugins.hgecda_like.walks import ENDED, context_pairs, draw_walks, node_count
-from cdabench_plugins.shared.training import Step, adam, train
+from cdabench_plugins.shared.training import Step, Watch, adam, train
 
 NOISE_POWER = 0.75
 
@@ -50,5 +50,5 @@ def embed(model: HgecdaLike, view: TrainingView, rng: Generator, device: torch.d
             noise = rng.choice(len(odds), pairs.shape[1], p=odds / odds.sum())
             yield optimiser, network(*torch.tensor(np.vstack([pairs, noise]), device=device))
 
-    train(network, steps, model.embedding_epochs)
+    train(network, steps, model.embedding_epochs, Watch(view, prefix="embedding_"))
     return network.centres.detach() * torch.tensor(visits[:, None] > 0, device=device)

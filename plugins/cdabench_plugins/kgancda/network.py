@@ -22,7 +22,7 @@ from cdabench_plugins.shared.pairs import (
     linear,
 )
 from cdabench_plugins.shared.sampling import Sampler
-from cdabench_plugins.shared.training import Step, seeded, train
+from cdabench_plugins.shared.training import Step, Watch, seeded, train
 
 NEGATIVE_SLOPE = 0.2
 
@@ -62,7 +62,7 @@ def fit_and_score(model: Kgancda, view: TrainingView, rng: Generator) -> Floats:
     """Embed the graph, train the classifier, and return its logits for all pairs."""
     sampler = Sampler(view.sparse_links())
     with seeded(view, rng) as device:
-        vectors = TranslationEmbedding(model, KnowledgeGraph(view), rng, device).fit()
+        vectors = TranslationEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = [math.ceil(2 * model.vector_width / share) for share in (1, 4, 16)]
         first, second = (linear(*each, nn.init.xavier_uniform_) for each in pairwise(widths))
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
@@ -77,5 +77,5 @@ def fit_and_score(model: Kgancda, view: TrainingView, rng: Generator) -> Floats:
                 classifier, optimiser, view.positives, negatives, rng, model.classifier_batch
             )
 
-        train(classifier, steps, model.classifier_epochs)
+        train(classifier, steps, model.classifier_epochs, Watch.of_pairs(view, classifier))
         return classifier.all_pairs()

@@ -22,7 +22,7 @@ from cdabench_plugins.shared.pairs import (
     linear,
 )
 from cdabench_plugins.shared.sampling import Sampler
-from cdabench_plugins.shared.training import seeded, train
+from cdabench_plugins.shared.training import Watch, seeded, train
 
 
 class SumAggregator(nn.Module):
@@ -62,7 +62,7 @@ def fit_and_score(model: Kgetcda, view: TrainingView, rng: Generator) -> Floats:
     sampler = Sampler(avoided_pairs(view, model.neighbours))
     negatives = sampler.negatives(view.positives, model.negatives, rng)
     with seeded(view, rng) as device:
-        vectors = TransformerEmbedding(model, KnowledgeGraph(view), rng, device).fit()
+        vectors = TransformerEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = 2 * model.vector_width, model.vector_width, model.vector_width // 2, 1
         first, second, output = (linear(*each, nn.init.xavier_normal_) for each in pairwise(widths))
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
@@ -74,5 +74,6 @@ def fit_and_score(model: Kgetcda, view: TrainingView, rng: Generator) -> Floats:
             classifier,
             lambda _: classifier_steps(classifier, optimiser, view.positives, negatives, rng),
             model.classifier_epochs,
+            Watch.of_pairs(view, classifier),
         )
         return classifier.all_pairs()

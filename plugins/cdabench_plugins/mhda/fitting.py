@@ -11,7 +11,7 @@ from torch import Tensor
 
 from cdabench import Floats, Pairs, TrainingView
 from cdabench_plugins.mhda.network import Network
-from cdabench_plugins.shared.training import Selection, Step, adam, train
+from cdabench_plugins.shared.training import Selection, Step, Watch, adam, keep_embeddings, train
 
 PAIRS_AT_ONCE = 4096
 """Few enough that the decoder's tensors stay in the processor's cache."""
@@ -40,14 +40,15 @@ def fit(network: Network, view: TrainingView, rng: Generator) -> None:
             yield optimiser, network.loss(*batch, negatives[drawn])
 
     validation = _tensor(view.validation_pairs, network)
-    selection = Selection(view, lambda: network(validation), model.validate_every, model.patience)
-    train(network, steps, model.epochs, selection)
+    selection = Selection(model.validate_every, model.patience)
+    train(network, steps, model.epochs, Watch(view, lambda: network(validation)), selection)
 
 
 @torch.no_grad()
 def score_all(network: Network, view: TrainingView) -> Floats:
     """Decode one circRNA of each group against all diseases."""
     circrnas, diseases = network.encoder()
+    keep_embeddings(view, circrnas, diseases)
     circrnas = circrnas[_tensor(view.circrnas.first, network)]
     classify = _classifier(network, view)
     scores = np.empty((len(circrnas), len(diseases)), dtype=np.float32)

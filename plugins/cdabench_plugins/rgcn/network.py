@@ -12,7 +12,15 @@ from torch.nn import functional
 
 from cdabench import Floats, Pairs, TrainingView, import_dgl
 from cdabench_plugins.rgcn import Rgcn
-from cdabench_plugins.shared.training import Selection, Step, adam, seeded, train
+from cdabench_plugins.shared.training import (
+    Selection,
+    Step,
+    Watch,
+    adam,
+    keep_embeddings,
+    seeded,
+    train,
+)
 
 dgl = import_dgl()
 
@@ -77,11 +85,10 @@ def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
     with seeded(replace(view, device="cpu"), rng):
         network = Network(graph, model)
         optimiser = adam(network.parameters(), model.learning_rate, model.l2)
-        selection = Selection(
-            view, lambda: network.logits(graph, view.validation_pairs), model.validate_every
-        )
-        train(network, steps, model.epochs, selection)
+        watch = Watch(view, lambda: network.logits(graph, view.validation_pairs))
+        train(network, steps, model.epochs, watch, Selection(model.validate_every))
         with torch.no_grad():
             circrnas, diseases = network(graph)
+    keep_embeddings(view, circrnas, diseases)
     scores: Floats = (circrnas @ diseases.T).numpy()
     return scores

@@ -1,18 +1,24 @@
 """Full-batch training of a network that scores all pairs at once."""
 
-from collections.abc import Callable
+from typing import Any
 
-from torch import Tensor, nn
+import torch
 
-from cdabench import Floats
-from cdabench_plugins.shared.training import adam, train
+from cdabench import Floats, TrainingView
+from cdabench_plugins.shared.training import Watch, adam, keep_embeddings, train
 
 
 def fit_and_score(
-    network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float, weight_decay: float
+    network: Any, view: TrainingView, steps: int, rate: float, decay: float, *, stand_ins: bool
 ) -> Floats:
-    """Take ``steps`` steps of Adam on ``loss()``, and return ``network()`` without dropout."""
-    optimiser = adam(network.parameters(), rate, weight_decay)
-    train(network, lambda _: [(optimiser, loss())], steps)
-    scores: Floats = network().detach().cpu().numpy()
+    """Take ``steps`` steps of Adam on ``network.loss()``, and return ``network()``.
+
+    The vectors of ``network.embed()`` are kept.
+    """
+    optimiser = adam(network.parameters(), rate, decay)
+    watch = Watch.of_matrix(view, network, stand_ins=stand_ins)
+    train(network, lambda _: [(optimiser, network.loss())], steps, watch)
+    with torch.no_grad():
+        keep_embeddings(view, *network.embed())
+        scores: Floats = network().cpu().numpy()
     return scores

@@ -1,25 +1,53 @@
 """Stand-ins for losses over whole matrices: the gradient is the loss's, the value is not.
 
-Training never reads the value of a loss, and its logarithms cost more than its gradient.
+A loss's logarithms cost more than its gradient, so its value is computed only within
+``true_values``, for the training curve.
 """
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import torch
 from torch import Tensor
+from torch.nn import functional
+
+_wanted = ContextVar("true values are wanted", default=False)
 
 
-def with_gradient(outputs: Tensor, gradient: Tensor) -> Tensor:
+@contextmanager
+def true_values(*, wanted: bool = True) -> Iterator[None]:
+    """Give the stand-ins of this block the values of their losses."""
+    token = _wanted.set(wanted)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
+
+
+def with_gradient(outputs: Tensor, gradient: Tensor, value: Callable[[], Tensor]) -> Tensor:
     """Return a scalar whose gradient with respect to ``outputs`` is ``gradient``."""
-    return torch.dot(outputs.ravel(), gradient.detach().ravel())
+    stand_in = torch.dot(outputs.ravel(), gradient.detach().ravel())
+    if not _wanted.get():
+        return stand_in
+    with torch.no_grad():
+        true = value().sum()
+    return stand_in - stand_in.detach() + true
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, weights: Tensor | float) -> Tensor:
     """Stand in for the weighted sum of the binary cross-entropies of ``sigmoid(logits)``."""
-    return with_gradient(logits, logits.detach().sigmoid().sub_(targets).mul_(weights))
+    gradient = logits.detach().sigmoid().sub_(targets).mul_(weights)
+    return with_gradient(
+        logits, gradient, lambda: weights * (functional.softplus(logits) - targets * logits)
+    )
 
 
 def squared_error(outputs: Tensor, targets: Tensor, weight: float) -> Tensor:
     """Stand in for ``weight`` times the mean squared error, with ``targets`` held fixed."""
-    return with_gradient(outputs, outputs.detach() - targets) * (2 * weight / outputs.numel())
+    errors = outputs.detach() - targets
+    half = with_gradient(outputs, errors, lambda: errors.square() / 2)
+    return half * (2 * weight / outputs.numel())
 
 
 def sigmoid_squared_error(logits: Tensor, targets: Tensor, weight: float) -> Tensor:
@@ -27,7 +55,8 @@ def sigmoid_squared_error(logits: Tensor, targets: Tensor, weight: float) -> Ten
     outputs = logits.detach().sigmoid()
     gradient = (outputs - targets).mul_(outputs)
     gradient.addcmul_(gradient, outputs, value=-1)
-    return with_gradient(logits, gradient) * (2 * weight / logits.numel())
+    half = with_gradient(logits, gradient, lambda: (outputs - targets).square_() / 2)
+    return half * (2 * weight / logits.numel())
 
 
 def cost_sensitive_weights(targets: Tensor, positive_weight: float, counts: Tensor) -> Tensor:

@@ -8,13 +8,14 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cdabench import TrainingView
 from cdabench_plugins.shared.attention import edge_softmax
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_graph import KnowledgeGraph
 from cdabench_plugins.shared.knowledge_model import KnowledgeGraphModel
 from cdabench_plugins.shared.pairs import Initialiser
 from cdabench_plugins.shared.sparse import Sparse, constant
-from cdabench_plugins.shared.training import Step, adam, train
+from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, train
 
 
 class Embedding(nn.Module, ABC):
@@ -83,7 +84,7 @@ class Embedding(nn.Module, ABC):
         shares = edge_softmax(torch.cat(logits), self._heads, self.graph.entities)
         self.propagation = self._triples.scaled(shares)
 
-    def fit(self) -> tuple[Tensor, Tensor]:
+    def fit(self, view: TrainingView) -> tuple[Tensor, Tensor]:
         """Train, and return the circRNAs' and the diseases' vectors without dropout."""
         model, graph = self.model, self.graph
         self.to(self.device)
@@ -103,6 +104,7 @@ class Embedding(nn.Module, ABC):
             if model.attention:
                 self.attend()
 
-        train(self, steps, model.epochs)
+        train(self, steps, model.epochs, Watch(view, prefix="embedding_"))
         vectors = self(torch.arange(graph.diseases.stop, device=self.device)).detach()
+        keep_embeddings(view, vectors[graph.circrnas], vectors[graph.diseases])
         return vectors[graph.circrnas], vectors[graph.diseases]

@@ -5,12 +5,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
 from cdabench import ModelError, TrainingView, auc
+from cdabench_plugins.shared.gradients import true_values
 
 
 @contextmanager
@@ -41,19 +43,58 @@ Step = tuple[torch.optim.Optimizer, Tensor]
 
 
 @dataclass(frozen=True)
-class Selection:
-    """Keep the epoch with the best validation AUC; ``score`` scores the validation pairs."""
+class Watch:
+    """Log the curves ``loss`` and, where ``score`` scores the validation pairs, ``validation_auc``.
+
+    The loss is the mean over an epoch's steps, less any weight decay. Ten epochs are validated.
+    A loss of ``stand_ins`` has its true value only in those, and so is logged only then.
+    """
 
     view: TrainingView
-    score: Callable[[], Tensor]
+    score: Callable[[], Tensor] | None = None
+    prefix: str = ""
+    stand_ins: bool = False
+
+    @classmethod
+    def of_pairs(cls, view: TrainingView, classifier: nn.Module) -> Self:
+        """Watch a ``classifier(rows, columns)``."""
+        pairs = torch.tensor(view.validation_pairs, device=next(classifier.parameters()).device)
+        return cls(view, lambda: classifier(*pairs.T))
+
+    @classmethod
+    def of_matrix(cls, view: TrainingView, network: nn.Module, *, stand_ins: bool) -> Self:
+        """Watch a network that scores all pairs at once."""
+        pairs = tuple(torch.tensor(view.validation_pairs).T)
+        return cls(view, lambda: network().cpu()[pairs], stand_ins=stand_ins)
+
+    def validate(self, epoch: int) -> float:
+        """Log and return the validation AUC, or minus infinity if there is none."""
+        if self.score is None or not len(self.view.validation_labels):
+            return -math.inf
+        with torch.no_grad():
+            value = auc(self.view.validation_labels, self.score().cpu().numpy())
+        self.view.log(epoch + 1, validation_auc=value)
+        return value
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Validate after ``every`` so many epochs, and keep the best of them."""
+
     every: int = 1
     patience: float = math.inf
+
+
+def is_due(epoch: int, epochs: int, every: int | None = None) -> bool:
+    """Whether an epoch, counted from 0, is validated."""
+    return (epoch + 1) % (every or math.ceil(epochs / 10)) == 0 or epoch + 1 == epochs
 
 
 def train(
     network: nn.Module,
     steps: Callable[[int], Iterable[Step]],
     epochs: int,
+    watch: Watch,
     selection: Selection | None = None,
 ) -> None:
     """Take the ``steps`` of each epoch, and leave ``network`` in evaluation mode.
@@ -61,24 +102,37 @@ def train(
     ``steps`` is usually a generator, which resumes once its last step has been taken. The last
     epoch is kept if there is no ``selection``, or if the view has no validation pairs.
     """
-    if selection and not len(selection.view.validation_labels):
+    if not len(watch.view.validation_labels):
         selection = None
     best_auc, best_state, stale = -math.inf, None, 0
     for epoch in range(epochs):
         network.train()
-        for optimiser, loss in steps(epoch):
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            optimiser.step()
-        if selection and ((epoch + 1) % selection.every == 0 or epoch + 1 == epochs):
-            network.eval()
-            with torch.no_grad():
-                value = auc(selection.view.validation_labels, selection.score().cpu().numpy())
-            stale += 1
-            if value > best_auc:
-                best_auc, best_state, stale = value, copy.deepcopy(network.state_dict()), 0
-            if stale >= selection.patience:
-                break
+        due, losses = is_due(epoch, epochs, selection.every if selection else None), []
+        with true_values(wanted=due):
+            for optimiser, loss in steps(epoch):
+                optimiser.zero_grad()
+                torch.autograd.backward(loss)
+                optimiser.step()
+                losses.append(loss.detach())
+        if losses and (due or not watch.stand_ins):
+            watch.view.log(epoch + 1, **{f"{watch.prefix}loss": torch.stack(losses).mean()})
+        if not due:
+            continue
+        network.eval()
+        value, stale = watch.validate(epoch), stale + 1
+        if selection and value > best_auc:
+            best_auc, best_state, stale = value, copy.deepcopy(network.state_dict()), 0
+        if selection and stale >= selection.patience:
+            break
     if best_state is not None:
         network.load_state_dict(best_state)
     network.eval()
+
+
+def keep_embeddings(view: TrainingView, circrnas: Tensor, diseases: Tensor) -> None:
+    """Keep a vector for each circRNA, given for each of them or for each group, and disease."""
+    circrnas = circrnas.detach().cpu()
+    if len(circrnas) != view.shape[0]:
+        circrnas = circrnas[torch.tensor(view.circrnas.group)]
+    view.keep("circrnas", circrnas, ("circrna", None))
+    view.keep("diseases", diseases, ("disease", None))

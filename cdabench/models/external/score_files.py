@@ -1,5 +1,6 @@
 """Reading one fold's scores: a labelled matrix, or a list of pairs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -8,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from cdabench.arrays import Floats, Ints, renumber
+from cdabench.arrays import Floats, Ints, Pairs
 from cdabench.data.reading.cells import clean, parse_number
 from cdabench.data.reading.sheet import stream_rows
 from cdabench.errors import DataError
-from cdabench.protocols.fold import Fold
-from cdabench.workflows.exchange.layout import IDENTIFIER, identifiers
+from cdabench.models.external.folder import Labels
 
+IDENTIFIER = re.compile(r"[cd]\d+_[0-9a-f]{6}")
 SAMPLE = 100
 BLOCK = 10_000
 Numbered = Iterator[tuple[int, list[str]]]
@@ -22,11 +23,20 @@ Blocks = Iterator[list[list[Any]]]
 """Some scores at a time: the row of each in the file, its circRNA, its disease and its text."""
 
 
-def read_scores(path: Path, fold: Fold) -> Floats:
-    """Return scores in the dataset's order. Every pair but the training links needs just one."""
-    circrnas, diseases = identifiers(fold)
+def scores_file(folder: Path) -> Path:
+    """Find the scores in a fold's folder."""
+    found = sorted(path for path in folder.glob("*") if path.stem.casefold() == "scores")
+    if len(found) != 1:
+        has = " and ".join(path.name for path in found) or "none"
+        raise DataError(f"{folder} needs one file of scores, such as scores.csv; it has {has}.")
+    return found[0]
+
+
+def read_scores(path: Path, identifiers: Labels, training: Pairs) -> Floats:
+    """Return scores in the view's order. Every pair but the ``training`` links needs just one."""
+    circrnas, diseases = identifiers
     rows, columns = _Places(circrnas), _Places(diseases)
-    scores = np.full(fold.shape, np.nan)
+    scores = np.full((len(circrnas), len(diseases)), np.nan)
     for numbers, *labels, texts in _blocks(path):
         try:
             cells = rows.of(labels[0]), columns.of(labels[1])
@@ -48,14 +58,15 @@ def read_scores(path: Path, fold: Fold) -> Floats:
                 f"{path}, row {numbers[at]}: {labels[0][at]}, {labels[1][at]} has {fault}."
             )
     missing = np.isnan(scores)
-    missing[tuple(renumber(fold.train.links, *fold.shuffle()).T)] = False
+    missing[tuple(training.T)] = False
     if missing.any():
         row, column = np.argwhere(missing)[0]
         raise DataError(
             f"{path} lacks {missing.sum()} scores, such as {circrnas[row]}, {diseases[column]}. "
             "Only the training links may be left out."
         )
-    return fold.restore(np.nan_to_num(scores, copy=False))
+    scores[np.isnan(scores)] = 0
+    return scores
 
 
 class _Places(dict[str, int]):

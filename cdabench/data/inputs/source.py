@@ -1,0 +1,38 @@
+"""What the ``register_inputs`` hook returns."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cdabench.data.inputs.table import NAME
+from cdabench.data.side import BUILT_IN
+from cdabench.errors import InputError
+from cdabench.files import PathLike
+
+RESERVED = frozenset(
+    {"links", "profiles", "positives", "negatives", "validation", "params", "scores", "dataset"}
+    | {"circrna_names", "disease_names", "test_dataset", "similarity", "candidates", "database"}
+    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN}
+) - {"semantics"}
+"""These name the files of a command, or those in a fold's folder."""
+
+
+@dataclass(frozen=True, eq=False)
+class InputSource:
+    """A named input that is read only if a model declares it.
+
+    ``table`` is a file, an array or a DataFrame, or a function that returns one.
+    """
+
+    name: str
+    table: PathLike | Callable[[], Any] | Any
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(NAME, self.name):
+            raise InputError(
+                f"{self.name!r} cannot name an input. Use lower-case letters, digits and _."
+            )
+        if self.name in RESERVED:
+            raise InputError(f"cdabench uses the name {self.name}. Give the input another.")

@@ -1,0 +1,127 @@
+"""Finding the inputs that models declare: among those given, the dataset's own, and packages'."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cdabench import plugins
+from cdabench.data.dataset import Dataset
+from cdabench.data.inputs.source import InputSource
+from cdabench.data.inputs.table import InputTable
+from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.sharing import dealt
+from cdabench.errors import DataError, InputError
+from cdabench.lookup import resolve_name
+
+logger = logging.getLogger(__name__)
+Inputs: TypeAlias = Mapping[str, Any]
+"""A file, an array or a DataFrame for each name."""
+
+
+def given_sources(
+    inputs: Inputs | None, read_options: Mapping[str, Any] | None, *, other_files: bool
+) -> tuple[dict[str, InputSource], dict[str, Any]]:
+    """Return a command's inputs with their reading options, and the options of ``other_files``."""
+    inputs, rest = dict(inputs or {}), dict(read_options or {})
+    files = {name: Path(x).expanduser() for name, x in inputs.items() if _is_path(x)}
+    own = {k: v for k, v in rest.items() if files and (k.split(".")[0] in files or not other_files)}
+    shared = {key: rest[key] for key in ("encoding", "genome") if key in rest and files}
+    options = dealt(shared | own, files)
+    sources = {k: InputSource(k, files.get(k, v), options.get(k, {})) for k, v in inputs.items()}
+    return sources, {key: value for key, value in rest.items() if key not in own}
+
+
+def with_inputs(
+    dataset: Dataset,
+    wanted: Iterable[str],
+    given: Mapping[str, InputSource],
+    *,
+    refuse_leaks: bool = True,
+) -> Dataset:
+    """Add those of the ``wanted`` inputs that have a source. All that are ``given`` must be."""
+    wanted, more = list(dict.fromkeys(wanted)), dict(dataset.side.more)
+    for name in given.keys() - wanted:
+        hint = f"The models declare: {', '.join(wanted) or 'none'}. Add it to a model's `inputs`."
+        resolve_name(name, wanted, "input", hint)
+    sources, used = {**dataset.sources, **given}, {}
+    for name in wanted:
+        present = name in dataset.side.available
+        if source := sources.get(name) or (None if present else _registered().get(name)):
+            more[name], used[name] = load_input(source, dataset), source
+    if not more.keys() & wanted:
+        return dataset
+    from cdabench.data.inputs.screen import screen
+
+    for name in more.keys() & wanted if refuse_leaks else ():
+        screen(more[name], dataset.links, dataset.shape).refuse_leak(f"The input {name}")
+    return replace(dataset, side=replace(dataset.side, more=more), sources=sources | used)
+
+
+def load_input(source: InputSource, dataset: Dataset) -> InputTable:
+    """Read an input, put it in the dataset's order, and say what was taken."""
+    from cdabench.data.inputs.placing import Placer
+    from cdabench.data.reading.features import from_memory, read_input
+
+    table: Any = source.table() if callable(source.table) else source.table
+    options, name = ReadOptions.parse(source.read_options), f"The input {source.name}"
+    if _is_path(table):
+        name, found = Path(table).name, read_input(Path(table), options)
+    elif hasattr(table, "shape"):
+        found = from_memory(table, name)
+    else:
+        raise InputError(f"{name} is {type(table).__name__}, not a file, array or DataFrame.")
+    placer = Placer(dataset, name, options.genome)
+    placed = placer.place(found)
+    if source.name == "semantics" and not _is_semantics(placed):
+        raise DataError(f"{name} is no symmetric similarity of diseases, from 0 to 1.")
+    what = {"similarity": "a similarity", "links": "links to {} things"}.get(
+        placed.shape, "{} features"
+    )
+    missing = np.count_nonzero(~placed.known)
+    logger.log(
+        logging.WARNING if missing else logging.INFO,
+        "%s: %s for %d of %d %s%s.",
+        name,
+        what.format(placed.values.shape[1]),
+        len(placed.known) - missing,
+        len(placed.known),
+        ("circRNAs", "diseases")[placed.axis],
+        f"; {placer.unused} of its names are not in {dataset.name}" * bool(placer.unused),
+    )
+    return placed
+
+
+def input_arguments(source: InputSource) -> list[str] | None:
+    """Return the words of a command line that give a source, unless it is in memory."""
+    if callable(source.table) or _registered().get(source.name) is source:
+        return []
+    if not _is_path(source.table):
+        return None
+    options = (("--read", f"{source.name}.{k}={v}") for k, v in source.read_options.items())
+    return ["--input", f"{source.name}={source.table}", *(x for each in options for x in each)]
+
+
+def _is_semantics(table: InputTable) -> bool:
+    values = table.values
+    square = (table.side, table.shape) == ("disease", "similarity")
+    return square and np.allclose(values, values.T.clip(0, 1), rtol=0, atol=1e-4)
+
+
+def _is_path(table: object) -> bool:
+    return isinstance(table, str | os.PathLike)
+
+
+@cache
+def _registered() -> dict[str, InputSource]:
+    def name_of(source: object) -> str:
+        if not isinstance(source, InputSource):
+            raise TypeError(f"register_inputs must return InputSource objects, not {source!r}")
+        return source.name
+
+    return plugins.collect("register_inputs", name_of)

@@ -1,0 +1,69 @@
+"""An input's file: features, a similarity, or links to a third kind of thing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cdabench.arrays import Floats
+from cdabench.data.limits import check_limit
+from cdabench.data.reading.binary import is_binary, is_numeric, read_array
+from cdabench.data.reading.block import read_block
+from cdabench.data.reading.cells import clean
+from cdabench.data.reading.options import ReadOptions
+from cdabench.data.reading.sheet import Sheet, read_sheets
+from cdabench.errors import DataError
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A table in its file's order, with the names of its rows and columns if it has any."""
+
+    values: Floats
+    rows: list[str] | None = None
+    columns: list[str] | None = None
+
+
+def read_input(path: Path, options: ReadOptions) -> Numbers | list[tuple[str, str]]:
+    """Read a table of numbers, or two columns of names."""
+    if is_binary(path):
+        _, array = read_array(path, options.variable, is_numeric, "input")
+        return from_memory(array, path.name)
+    sheets = read_sheets(path, options)
+    tables = [each for sheet in sheets if (each := read_block(sheet) or _pairs(sheet))]
+    if len(tables) > 1:
+        names = ", ".join(sheet.sheet for sheet in sheets)
+        raise DataError(f"Several sheets of {path.name} could hold the input: {names}. Give one.")
+    if not tables:
+        raise DataError(f"{path.name} is neither a table of numbers nor two columns of names.")
+    if isinstance(table := tables[0], list):
+        return table
+    wrong = ~np.isfinite(table.values) & ~np.isnan(table.values).all(axis=1, keepdims=True)
+    for row, column in np.argwhere(wrong)[:1].tolist():
+        raise DataError(f"{table.place(row, column)}. Give a number, or empty the whole row.")
+    return Numbers(table.values, table.row_names, table.column_names)
+
+
+def from_memory(table: Any, name: str) -> Numbers:
+    """Take an array, dense or sparse, or a DataFrame that is indexed by names."""
+    rows, columns = (
+        list(map(clean, labels)) if all(isinstance(each, str) for each in labels) else None
+        for labels in (getattr(table, part, [0]) for part in ("index", "columns"))
+    )
+    check_limit("cells", int(np.prod(table.shape)), name)
+    values = table.toarray() if hasattr(type(table), "toarray") else np.asarray(table)
+    if values.dtype.kind not in "biuf" or values.ndim != 2:
+        raise DataError(f"{name} is no table of numbers: it has {values.dtype}, {values.shape}.")
+    values = values.astype(float)
+    wrong = ~np.isfinite(values) & ~np.isnan(values).all(axis=1, keepdims=True)
+    for row, column in np.argwhere(wrong)[:1] + 1:
+        raise DataError(f"{name} has no finite number in row {row}, column {column}.")
+    return Numbers(values, rows, columns)
+
+
+def _pairs(sheet: Sheet) -> list[tuple[str, str]]:
+    """A header or a title needs no care here, since it names nothing in the dataset."""
+    rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
+    pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
+    return pairs if 2 * len(pairs) > len(rows) and max(map(len, rows)) == 2 else []

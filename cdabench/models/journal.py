@@ -1,0 +1,79 @@
+"""What a model reports of one fit: training curves, and arrays to keep."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdabench.arrays import Ints
+from cdabench.errors import ModelError
+
+MAX_CURVES, MAX_POINTS, MAX_KEPT_BYTES = 100, 500, 2**30
+Curves: TypeAlias = dict[str, list[tuple[int, float | None]]]
+"""The steps and values of each curve. A value that was not finite is ``None``."""
+_NAME = re.compile(r"\w([\w -]|[./](?=\w)){0,199}", re.ASCII)
+_SIDES = ("circrna", "disease")
+
+
+@dataclass
+class Journal:
+    """Each kept array has, for each of its axes, ``circrna``, ``disease`` or ``None``."""
+
+    curves: Curves = field(default_factory=dict)
+    kept: dict[str, tuple[NDArray[Any], Sequence[str | None]]] = field(default_factory=dict)
+
+    def log(self, step: int, name: str, number: Any) -> None:
+        """Add a point to a curve."""
+        try:
+            point = int(step), float(number.item() if hasattr(number, "item") else number)
+        except (TypeError, ValueError, RuntimeError):
+            raise ModelError(f"view.log takes a step and single numbers; {name} is not.") from None
+        if name not in self.curves and len(self.curves) == MAX_CURVES:
+            raise ModelError(f"A fit can log {MAX_CURVES} curves. Is the step part of {name!r}?")
+        curve = self.curves.get(name) or self.curves.setdefault(_checked(name), [])
+        curve.append((point[0], point[1] if math.isfinite(point[1]) else None))
+
+    def keep(
+        self, name: str, array: Any, axes: Sequence[str | None] | None, shape: tuple[int, int]
+    ) -> None:
+        """Copy an array. Without ``axes``, each is told by its length."""
+        values = np.array(array.numpy(force=True) if hasattr(array, "numpy") else array)
+        sizes = dict(zip(_SIDES, shape, strict=True))
+        if values.dtype.kind not in "biuf":
+            raise ModelError(f"view.keep takes a dense array of numbers; {name} is not.")
+        if axes is None and shape[0] == shape[1] and shape[0] in values.shape:
+            raise ModelError(f"There are as many circRNAs as diseases, so give the axes of {name}.")
+        axes = axes or [dict(zip(shape, _SIDES, strict=True)).get(size) for size in values.shape]
+        if [sizes.get(k, 0) if k else n for k, n in zip(axes, values.shape, strict=False)] != list(
+            values.shape
+        ) or len(axes) > values.ndim:
+            raise ModelError(f"{name} has the shape {values.shape}, which {axes} does not suit.")
+        self.kept[_checked(name)] = values, axes
+        if sum(each.nbytes for each, _ in self.kept.values()) > MAX_KEPT_BYTES:
+            raise ModelError(f"A fit can keep {MAX_KEPT_BYTES:,} bytes, and {name} passes that.")
+
+    def thinned(self) -> Curves:
+        """Return the curves with evenly spaced points, and always the last."""
+        return {
+            name: points[:: -math.ceil(len(points) / MAX_POINTS)][::-1]
+            for name, points in self.curves.items()
+        }
+
+    def restored(self, rows: Ints, columns: Ints) -> dict[str, NDArray[Any]]:
+        """Return the kept arrays in the dataset's order, given the view's shuffle."""
+        back, arrays = {"circrna": np.argsort(rows), "disease": np.argsort(columns)}, {}
+        for name, (values, axes) in self.kept.items():
+            arrays[name] = values
+            for axis, side in enumerate(axes):
+                arrays[name] = arrays[name].take(back[side], axis) if side else arrays[name]
+        return arrays
+
+
+def _checked(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise ModelError(f"{name!r} cannot name a curve or array. Use letters, digits and _.")
+    return name

@@ -1,0 +1,1 @@
+"""``review``: judging a claim from its data alone."""

@@ -1,0 +1,70 @@
+"""A review as a paragraph for a referee's report. It says what was measured, and accuses nobody."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+Result = Mapping[str, Any]
+_NOTABLE_ORDER = 0.7
+
+
+def referee_paragraph(result: Result) -> str:
+    """Put the result of ``review`` in words."""
+    counts = "{circrnas} circRNAs, {diseases} diseases and {links} links".format(**result["counts"])
+    return " ".join(
+        [
+            f"I examined the data ({counts}) with cdabench, under five-fold cross-validation.",
+            *_files(result),
+            *_baselines(result),
+            *_ceiling(result),
+            "These checks did not run the authors' method, and do not show how any figure arose.",
+            "It would help to see results with all inputs computed from each fold's training "
+            "links, with the rows shuffled, and beside such simple rules.",
+        ]
+    )
+
+
+def _files(result: Result) -> Iterator[str]:
+    for each in (each for each in result["files"] if each["leaks"]):
+        yield (
+            f"{each['file']} behaves as if computed from all links, test links included: "
+            f"{each['evidence']}. A plain vote with it gets an AUC of {each['alone']['auc']:.3f}."
+        )
+    if any(each["leaks"] for each in result["files"]):
+        yield "If such a file was used as it is in every fold, the figures may be optimistic."
+    if passed := [each["file"] for each in result["files"] if not each["leaks"]]:
+        yield f"I found no sign of the links in {' or '.join(passed)}."
+
+
+def _baselines(result: Result) -> Iterator[str]:
+    for metric in dict.fromkeys(["auc", *result["claimed"]]):
+        values = [(x[metric], k) for k, x in result["controls"].items() if x[metric] is not None]
+        claim = result["claimed"].get(metric)
+        against = "" if claim is None else f", against the reported {claim:g}"
+        for value, name in sorted(values)[-1:]:
+            shown = metric.upper() if len(metric) < 5 else metric
+            yield f"In {shown}, a rule that learns nothing ({name}) gets {value:.3f}{against}."
+    if (order := result["row_order"]["auc"]) >= _NOTABLE_ORDER:
+        yield f"The order of the file's rows alone gives an AUC of {order:.3f}."
+
+
+def _ceiling(result: Result) -> Iterator[str]:
+    found, claims = result["ceiling"], result["claimed"]
+    yield (
+        f"A model that reads only the training links can expect an AUC of at most "
+        f"{found['auc']:.3f} if a fifth of them is held back for validation, and "
+        f"{found['auc_80_20']:.3f} if not. This assumes shuffled rows, no input that describes "
+        "circRNAs, and uniformly drawn negatives."
+    )
+    claim = claims.get("auc", claims.get("auc_all"))
+    if claim is not None and claim > found["auc"]:
+        above = "both" if claim > found["auc_80_20"] else "the first"
+        verdict = "unlikely" if found["repeats_at_claim"] < 0.1 * found["repeats"] else "possible"
+        yield (
+            f"The reported {claim:g} is above {above}. With links held back, a scorer that is told "
+            f"the test links reached it in {found['repeats_at_claim']} of {found['repeats']} "
+            f"repeats, so for such a model it is {verdict} under this protocol."
+        )
+    elif claim is not None:
+        yield f"The reported {claim:g} is within that bound."
+    if others := claims.keys() - {"auc", "auc_all"}:
+        yield f"The bound says nothing of {' or '.join(sorted(others))}."

@@ -29,6 +29,7 @@ def subset(dataset, kept, name):
         _renumbered(_renumbered(links, 0, rows), 1, columns),
         side,
         pmids=dataset.pmids[kept],
+        twins=_renumbered(_renumbered(dataset.twins, 0, rows), 1, rows),
     )
 
 

@@ -65,6 +65,21 @@ def test_the_pages_of_the_models_are_up_to_date():
     assert stale == [], "run python docs/generate.py"
 
 
+@pytest.mark.usefixtures("real_data")
+def test_the_tutorial_prints_what_it_shows(cli, tmp_path, workspace):
+    for language, mark, code in blocks(ROOT / "docs/tutorial.md"):
+        if mark.startswith("file="):
+            (tmp_path / mark[5:]).write_text(code)
+        elif language == "python":
+            subprocess.check_call([sys.executable, "-c", code], cwd=tmp_path)
+        elif language == "sh":
+            result = cli(*next(commands(code)))
+        else:
+            printed = [line.split() for line in (result.stderr + result.stdout).splitlines()]
+            assert [x for x in code.splitlines() if x != "..." and x.split() not in printed] == []
+    assert len(list(workspace.glob("records/*.json"))) == 6  # The model and five controls.
+
+
 def test_the_plugin_tutorial(cli, tmp_path):
     cli("new-plugin", "mine")
     ((name, shown),) = files_of("plugins.md").items()
@@ -72,8 +87,10 @@ def test_the_plugin_tutorial(cli, tmp_path):
     assert len(shown.splitlines()) < 20
     assert "exists already" in cli("new-plugin", "mine", code=2).stderr
 
+    (tmp_path / "mine/mine_layers.py").write_text("")
     install = ["pip", "install", "--no-build-isolation", "--no-index", "--target", "site", "./mine"]
     subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True, capture_output=True)
+    assert {path.name for path in tmp_path.glob("site/*.py")} == {name, "mine_layers.py"}
     env = {"PYTHONPATH": str(tmp_path / "site")}
     own_tests = [sys.executable, "-m", "pytest", "mine"]
     assert b"6 passed" in subprocess.check_output(own_tests, cwd=tmp_path, env=os.environ | env)
@@ -82,8 +99,10 @@ def test_the_plugin_tutorial(cli, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
-def test_the_example_in_r(tmp_path):
+def test_the_examples_in_r(tmp_path):
+    for name, code in files_of("other-languages.md").items():
+        (tmp_path / name).write_text(code)
+    as_program = cdabench.run(tmp_path / "votes.toml", "demo", controls=False).matched_auc[0]
     cdabench.write_splits("demo", "5fold", tmp_path / "folds")
-    (tmp_path / "votes.R").write_text(files_of("other-languages.md")["votes.R"])
     subprocess.run(["Rscript", "votes.R"], cwd=tmp_path, check=True)
-    assert cdabench.evaluate(tmp_path / "folds", "votes").matched_auc[0] > 0.7
+    assert cdabench.evaluate(tmp_path / "folds", "votes").matched_auc[0] == as_program > 0.7

@@ -109,7 +109,8 @@ class _Resolver:
                 self._names_at[place].add(circrna_key(each.aliases[0]))
                 if each.own:
                     self.votes[place,][each.own] += 1
-        if known.at and not self.placer.genome and any(each.named_by_locus for each in parsed):
+        mostly_placed = 2 * sum(each.named_by_locus for each in parsed) > len(parsed)
+        if known.at and not self.placer.genome and mostly_placed:
             logger.warning(
                 "No position in %s is that of a known circRNA, so its genome is unclear. "
                 "Give --genome to find host genes by position.",

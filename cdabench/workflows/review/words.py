@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 Result = Mapping[str, Any]
-_NOTABLE_ORDER = 0.7
+_NOTABLE = 0.7
 
 
 def referee_paragraph(result: Result) -> str:
@@ -27,8 +27,10 @@ def _files(result: Result) -> Iterator[str]:
     for each in (each for each in result["files"] if each["leaks"]):
         yield (
             f"{each['file']} behaves as if computed from all links, test links included: "
-            f"{each['evidence']}. A plain vote with it gets an AUC of {each['alone']['auc']:.3f}."
+            f"{each['evidence']}."
         )
+        if (auc := each["alone"]["auc"]) >= _NOTABLE:
+            yield f"A plain vote with it gets an AUC of {auc:.3f}."
     if any(each["leaks"] for each in result["files"]):
         yield "If such a file was used as it is in every fold, the figures may be optimistic."
     if passed := [each["file"] for each in result["files"] if not each["leaks"]]:
@@ -43,7 +45,7 @@ def _baselines(result: Result) -> Iterator[str]:
         for value, name in sorted(values)[-1:]:
             shown = metric.upper() if len(metric) < 5 else metric
             yield f"In {shown}, a rule that learns nothing ({name}) gets {value:.3f}{against}."
-    if (order := result["row_order"]["auc"]) >= _NOTABLE_ORDER:
+    if (order := result["row_order"]["auc"]) >= _NOTABLE:
         yield f"The order of the file's rows alone gives an AUC of {order:.3f}."
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from cdabench.arrays import Ints, generator, incidence
+from cdabench.arrays import Bools, Ints, generator, incidence
 from cdabench.data.dataset import Dataset
 from cdabench.protocols.fold import Fold, Labelled
 from cdabench.protocols.negatives import sample_unknown
@@ -39,15 +39,18 @@ class Assignment:
             return self
         tested, known = self.links == Role.TEST, self.links < Role.TEST
         kept, others = (tested, known) if keep_tests else (known, tested)
-        twins = incidence(dataset.twins, dataset.shape[:1] * 2)
-        reached = (twins + twins.T) @ incidence(dataset.links[kept], dataset.shape)
-        clash = others & (reached[dataset.links[:, 0], dataset.links[:, 1]] > 0)
+        clash = others & _of_twins(dataset, kept)[dataset.links[:, 0], dataset.links[:, 1]]
         return replace(self, links=np.where(clash, Role.UNUSED, self.links))
 
     def fold(self, dataset: Dataset, *, seed: int, repeat: int = 0, number: int = 0) -> Fold:
         """Draw as many negatives as links for each part, all distinct."""
-        taken, parts = dataset.links, []
+        taken, parts, barred = dataset.links, [], None
         for role in (Role.TRAIN, Role.VALIDATION, Role.TEST):
+            if role == Role.TEST and dataset.twins is not None:
+                reached = _of_twins(dataset, self.links < Role.TEST)
+                reached[taken[:, 0], taken[:, 1]] = False
+                barred = np.argwhere(reached)
+                taken = np.concatenate([taken, barred])
             links = dataset.links[self.links == role]
             negatives = sample_unknown(
                 dataset.shape,
@@ -68,7 +71,15 @@ class Assignment:
             train=train,
             validation=validation,
             test=test,
+            barred=barred,
             unused=dataset.links[self.links == Role.UNUSED],
             test_rows=None if self.rows is None else self.rows == Role.TEST,
             test_columns=None if self.columns is None else self.columns == Role.TEST,
         )
+
+
+def _of_twins(dataset: Dataset, chosen: Bools) -> Bools:
+    """Mark each pair whose circRNA has a twin with that disease among the chosen links."""
+    twins = incidence(np.asarray(dataset.twins), dataset.shape[:1] * 2)
+    reached = (twins + twins.T) @ incidence(dataset.links[chosen], dataset.shape)
+    return np.asarray(reached.astype(bool).toarray())

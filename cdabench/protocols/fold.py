@@ -51,6 +51,8 @@ class Fold:
         seed, repeat, number: all that the shuffle and the model's seed depend on.
         unused: known links that are in no part, such as undated ones in a split by time.
         test_rows, test_columns: masks of where candidates come from; ``None`` means anywhere.
+        barred: unknown pairs whose twin has that disease in training or validation. No test link
+            is such a pair, so as rivals they would count against models that read host genes.
     """
 
     shape: tuple[int, int]
@@ -63,6 +65,7 @@ class Fold:
     unused: Pairs
     test_rows: Bools | None = None
     test_columns: Bools | None = None
+    barred: Pairs | None = None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -74,6 +77,7 @@ class Fold:
             self.unused,
             self.test_rows,
             self.test_columns,
+            *([] if self.barred is None else [self.barred]),
         )
 
     def rng(self, purpose: str = "model") -> np.random.Generator:
@@ -118,6 +122,8 @@ class Fold:
             mask &= self.test_columns
         for pairs in (self.train.pairs, self.validation.pairs, self.test.links, self.unused):
             mask[pairs[:, 0], pairs[:, 1]] = False
+        if self.barred is not None:
+            mask[self.barred[:, 0], self.barred[:, 1]] = False
         return mask
 
     def warm_ends(self) -> Ints:

@@ -168,3 +168,16 @@ def test_real_twins_would_give_test_links_away(real_data, protocol):
     dataset = real_data("circr2disease-v2")
     for data, leaks in ((dataset, False), (replace(dataset, twins=None), True)):
         assert any(given_away(dataset, x) for x in cdabench.split(data, protocol).folds) == leaks
+
+
+@pytest.mark.parametrize("protocol", ["by-study", "temporal"])
+def test_a_vote_of_twins_is_exactly_at_chance(real_data, protocol):
+    dataset = real_data("circr2disease-v2")
+    twins, fold = (
+        cdabench.incidence(dataset.twins, dataset.shape[:1] * 2),
+        cdabench.split(dataset, protocol).folds[0],
+    )
+    votes = ((twins + twins.T) @ cdabench.incidence(fold.train.links, fold.shape)).toarray()
+    assert votes.sum() > 100
+    metrics = evaluate_fold(votes, fold).metrics
+    assert [metrics[name] for name in ("matched_auc", "auc", "auc_all")] == [0.5] * 3

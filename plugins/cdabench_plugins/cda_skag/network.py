@@ -88,12 +88,12 @@ class Autoencoder(nn.Module):
         first, *others = self.layers
         outputs: Tensor = first(self.graph, self.dropout.entries(self.links))
         for number, layer in enumerate(others, start=1):
-            hidden = outputs.tanh_()
+            outputs = outputs.tanh_()
             if 2 * number == len(self.layers):
-                hidden = self.enhancer(hidden)
+                outputs = self.enhancer(outputs)
                 if code:
-                    return torch.as_tensor(hidden)
-            outputs = layer(self.graph, self.dropout.totals(hidden, self.groups))
+                    break
+            outputs = layer(self.graph, self.dropout.totals(outputs, self.groups))
         return outputs
 
     def loss(self) -> Tensor:

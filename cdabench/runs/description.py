@@ -13,6 +13,7 @@ from cdabench.models.external.program import Program
 from cdabench.models.registry import ORIGINS, get_model, registered_models
 from cdabench.records.schema import ModelPart
 from cdabench.workers.digest import digest
+from cdabench.workers.usage import data_files
 
 
 def model_label(model: Model, trials: int) -> str:
@@ -48,6 +49,7 @@ def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelP
         file=ORIGINS.get(type(model)),
         arguments=tuple(word for each in arguments for word in each or ()),
         supplied=supplied,
+        own_files=data_files(model.files) if isinstance(model, Program) else (),
         unwatched=isinstance(model, Program),
     )
 

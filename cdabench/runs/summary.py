@@ -38,6 +38,7 @@ def new_record(
     model = model.model_copy(update={"code": fingerprint(model.code, own) if own else model.code})
     installed = model.installed and all(kind != "session" for kind, *_ in used)
     files = data_files(name for kind, name, state in used if kind == "file" and state)
+    files = model.own_files if model.unwatched else files  # A program lists its own.
     unwatched = model.unwatched or PROGRAM in usage
     fields = {
         "id": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}",

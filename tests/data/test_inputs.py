@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.feature_extraction.text import CountVectorizer
 
-from cdabench import DataError, InputError, InputSource, InputTable, load_dataset
+from cdabench import (
+    DataError,
+    Dataset,
+    InputError,
+    InputSource,
+    InputTable,
+    SideInputs,
+    load_dataset,
+)
 from cdabench.data.inputs.screen import screen
 from cdabench.data.inputs.supply import load_input, with_inputs
 from cdabench.files import checksum
@@ -78,6 +86,8 @@ def test_two_columns_of_names_are_links_to_a_third_kind(small, save):
         ("id,gc,size\ncircA,1,2\ncircB,1,\n", "line 3, column 3 is empty"),
         ("id,gc,size\nfoo,1,2\nbar,1,3\n", "names no circRNA or disease of links"),
         ("4,2,3,4,5\n" * 4, "4 rows and no names"),
+        ('id,gc,size\ncircA,1,"1,300"\ncircB,1,20\n', "1,300, which may have"),
+        ("id;gc;size\ncircA;0,5;1.300\ncircB;0,25;20\n", "1.300, which may have"),
         ("just words\n", "neither a table of numbers nor"),
     ],
 )
@@ -152,3 +162,24 @@ def test_at_most_one_of_a_hundred_honest_inputs_is_flagged(real_data):
         ]
         flagged += bool(leaks(dataset, choices[turn % 5] * 1.0, side))
     assert flagged <= 1
+
+
+def test_the_inputs_of_a_dataset_built_by_hand_are_screened(demo):
+    links = demo.matrix().astype(float)
+    genes = [f"GENE{each}" for each in links.argmax(axis=1)]
+    single = np.column_stack([np.arange(len(links)), links.argmax(axis=1)])
+    for name, value, pairs in (
+        ("semantics", 1 - cdist(links.T, links.T, "cosine"), demo.links),
+        ("host_genes", genes, single),
+    ):
+        dataset = Dataset("mine", demo.circrnas, demo.diseases, pairs, SideInputs(**{name: value}))
+        with pytest.raises(DataError, match=f"The input {name} is refused"):
+            with_inputs(dataset, [name], {})
+
+
+@pytest.mark.parametrize("name", ["circr2disease", "circatlas", "circr2disease-v2", "mndr"])
+def test_our_own_inputs_pass(real_data, name):
+    data = real_data(name)
+    assert not any(
+        screen(data.side[x], data.links, data.shape).evidence for x in data.side.available
+    )

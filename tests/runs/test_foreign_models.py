@@ -168,6 +168,7 @@ def test_two_files_never_share_a_module_by_its_name(write, cli):
 
 
 def test_a_program_is_tuned_and_reused_until_its_files_change(program, write, cli):
+    write("links.csv", "A file of the same name as one in the fold's folder.")
     record = run(program, trials=4)
     assert record.folds[0].tuned == {"mode": "plain"}
     assert record.model.shown_inputs == ("program",)
@@ -187,6 +188,9 @@ def test_a_program_is_tuned_and_reused_until_its_files_change(program, write, cl
     assert run(program, trials=4).id != record.id
     write(program, TOML.replace('files = ["totals.py"]', ""))
     assert run(program).id != run(program).id
+    write("own/features.csv", "")
+    write(program, TOML.replace('files = ["totals.py"]', 'files = ["*.csv"]'))
+    assert run(program).model.own_files == ("features.csv",)
 
 
 def test_a_program_is_checked_audited_and_predicts(program):

@@ -4,16 +4,21 @@ No test knows a formula. Each measures how closely the input follows the full ma
 compared with what it gives when the rows are matched at random.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from cdabench.arrays import Floats, Ints, Pairs, generator, incidence
 from cdabench.data.inputs.table import InputTable
 from cdabench.errors import DataError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_ROWS = 600
 """More rows are sampled, which leaves 180,000 cells."""
@@ -53,7 +58,7 @@ def screen(table: InputTable, links: Pairs, shape: tuple[int, int]) -> Screening
     rng, profiles = generator("screen"), incidence(links, shape)
     profiles = profiles.T.tocsr() if table.axis else profiles
     rows = np.flatnonzero(table.known)
-    if len(rows) < 6 or table.shape == "text":
+    if len(rows) < 6:
         return Screening({}, "")
     rows = np.sort(rng.permutation(rows)[:MAX_ROWS])
     figures, evidence = dict[str, float](), dict[str, str]()
@@ -81,7 +86,10 @@ def votes(table: InputTable, links: Floats) -> Floats:
 
 
 def _similarity(table: InputTable, rows: Ints, standardised: bool) -> Floats:
-    """Return a similarity as it is, and else the cosine of the rows."""
+    """Return a similarity as it is, whether two texts are equal, or the cosine of the rows."""
+    if table.shape == "text":
+        _, texts = np.unique(table.values[rows], return_inverse=True)
+        return np.equal.outer(texts, texts).astype(float)
     if table.shape == "similarity":
         return np.asarray(table.values[np.ix_(rows, rows)])
     values = _unit(table.values[rows].T, centred=True).T if standardised else table.values[rows]
@@ -95,10 +103,12 @@ def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple
     degrees, upper = shared.diagonal(), np.triu_indices(len(rows), 1)
     distance = degrees[:, None] + degrees - 2 * shared
 
+    has_columns = table.shape in ("features", "links")
+
     def of(matrix: Ints, measure: Callable[[Ints], float], order: Ints) -> float:
         return measure(matrix[order[upper[0]], order[upper[1]]])
 
-    for standardised in (False, True)[: 1 + (table.shape != "similarity")]:
+    for standardised in (False, True)[: 1 + has_columns]:
         cells = _similarity(table, rows, standardised)[upper]
         # Rounding to six digits undoes the noise of arithmetic.
         fraction, exponent = np.frexp(cells)
@@ -107,7 +117,7 @@ def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple
         yield "fixed_by_distance", partial(of, distance, partial(_fixed, levels))
         yield "follows_distance", partial(of, distance, partial(_correlation, ranks))
         yield "shared_link_auc", partial(of, shared, partial(_auc, ranks))
-    if table.shape != "similarity":
+    if has_columns:
         linked = profiles[:, np.flatnonzero(profiles.sum(axis=0) > 2)].toarray().T
         columns, shares = table.values[rows].T, linked.sum(axis=1) / max(degrees.sum(), 1)
         yield "restated_links", partial(_restated, linked, shares, _unit(columns, centred=True))

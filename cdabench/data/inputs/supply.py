@@ -12,6 +12,7 @@ import numpy as np
 
 from cdabench import plugins
 from cdabench.data.dataset import Dataset
+from cdabench.data.inputs.screen import Screening, screen
 from cdabench.data.inputs.source import InputSource
 from cdabench.data.inputs.table import InputTable
 from cdabench.data.reading.options import ReadOptions
@@ -54,13 +55,22 @@ def with_inputs(
         present = name in dataset.side.available
         if source := sources.get(name) or (None if present else _registered().get(name)):
             more[name], used[name] = load_input(source, dataset), source
-    if not more.keys() & wanted:
-        return dataset
-    from cdabench.data.inputs.screen import screen
+    if more:
+        dataset = replace(dataset, side=replace(dataset.side, more=more), sources=sources | used)
+    for name, found in screenings(dataset, wanted).items() if refuse_leaks else ():
+        found.refuse_leak(f"The input {name}")
+    return dataset
 
-    for name in more.keys() & wanted if refuse_leaks else ():
-        screen(more[name], dataset.links, dataset.shape).refuse_leak(f"The input {name}")
-    return replace(dataset, side=replace(dataset.side, more=more), sources=sources | used)
+
+def screenings(dataset: Dataset, names: Iterable[str]) -> dict[str, Screening]:
+    """Screen the inputs that are present.
+
+    The built-in ones of ``demo``, of a first edition and of our own manifests are left out.
+    """
+    side, card = dataset.side, dataset.card
+    trusted = dataset.synthetic or card.get("annotated") or card.get("edition") == 1
+    chosen = sorted(name for name in names if name in (side.more if trusted else side))
+    return {name: screen(side[name], dataset.links, dataset.shape) for name in chosen}
 
 
 def load_input(source: InputSource, dataset: Dataset) -> InputTable:

@@ -1,5 +1,6 @@
 """An input's file: features, a similarity, or links to a third kind of thing."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from cdabench.arrays import Floats
 from cdabench.data.limits import check_limit
 from cdabench.data.reading.binary import is_binary, is_numeric, read_array
-from cdabench.data.reading.block import read_block
+from cdabench.data.reading.block import Block, read_block
 from cdabench.data.reading.cells import clean
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import Sheet, read_sheets
@@ -36,9 +37,13 @@ def read_input(path: Path, options: ReadOptions) -> Numbers | list[tuple[str, st
         names = ", ".join(sheet.sheet for sheet in sheets)
         raise DataError(f"Several sheets of {path.name} could hold the input: {names}. Give one.")
     if not tables:
-        raise DataError(f"{path.name} is neither a table of numbers nor two columns of names.")
+        raise DataError(
+            f"{path.name} is neither a table of numbers nor two columns of names. A table may have "
+            "text only in its first row and first column."
+        )
     if isinstance(table := tables[0], list):
         return table
+    _refuse_thousands(table)
     wrong = ~np.isfinite(table.values) & ~np.isnan(table.values).all(axis=1, keepdims=True)
     for row, column in np.argwhere(wrong)[:1].tolist():
         raise DataError(f"{table.place(row, column)}. Give a number, or empty the whole row.")
@@ -60,6 +65,20 @@ def from_memory(table: Any, name: str) -> Numbers:
     for row, column in np.argwhere(wrong)[:1] + 1:
         raise DataError(f"{name} has no finite number in row {row}, column {column}.")
     return Numbers(values, rows, columns)
+
+
+def _refuse_thousands(block: Block) -> None:
+    """Commas are decimal marks only if some cell shows it, and none has a point."""
+    text = "\t".join(cell for row in block.grid.rows[block.top :] for cell in row[block.left :])
+    if "," not in text:
+        return
+    grouped = re.compile(r"\b[1-9]\d{0,2},\d{3}\b")
+    if "." in text or "," not in grouped.sub("", text):
+        doubtful = grouped.search(text) or re.search(r"\S*\.\S*", text)
+        raise DataError(
+            f"{block.grid.name} holds {doubtful and doubtful[0]}, which may have a decimal mark or "
+            "a separator of thousands. Save it with decimal points and without such separators."
+        )
 
 
 def _pairs(sheet: Sheet) -> list[tuple[str, str]]:

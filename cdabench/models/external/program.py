@@ -115,7 +115,8 @@ def program_class(path: Path) -> type[Program]:
         "search_space": space,
         "published": (Published(given.published, "", ""),) * bool(given.published),
     }
-    return type(given.name, (Program,), members)
+    # Else pydantic would keep this function's variables with the class.
+    return type(given.name, (Program,), members, __pydantic_reset_parent_namespace__=False)
 
 
 def _files(given: _Description, path: Path) -> list[Path]:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cdabench.arrays import generator
-from cdabench.data.inputs.screen import screen
-from cdabench.data.inputs.supply import Inputs, given_sources
+from cdabench.data.inputs.supply import Inputs, given_sources, screenings
 from cdabench.data.rewiring import rewire
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
@@ -152,11 +151,12 @@ def audit_records(
 def _without_leaks(folds: Split, used: Collection[str]) -> tuple[Split, dict[str, str]]:
     """Deal the rows of each leaking input at random, and return the evidence against it."""
     data, rng = folds.dataset, generator(folds.options.seed, "inputs")
-    more, leaks = dict(data.side.more), {}
-    for name in sorted(more.keys() & used):
-        if evidence := screen(more[name], data.links, data.shape).evidence:
-            more[name], leaks[name] = more[name].take(*map(rng.permutation, data.shape)), evidence
-    return replace(folds, dataset=replace(data, side=replace(data.side, more=more))), leaks
+    leaks = {name: x.evidence for name, x in screenings(data, used).items() if x.evidence}
+    side = data.side
+    dealt = side.take(*map(rng.permutation, data.shape))
+    own = {name: getattr(dealt, name) for name in leaks.keys() - side.more.keys()}
+    more = {name: (dealt if name in leaks else side).more[name] for name in side.more}
+    return replace(folds, dataset=replace(data, side=replace(side, **own, more=more))), leaks
 
 
 def target_metric(record: Record) -> str | None:

@@ -11,11 +11,19 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import cdabench
+from cdabench.arrays import renumber
 from cdabench.data.limits import LIMITS
-from cdabench.workflows.exchange.layout import identifiers
-from cdabench.workflows.exchange.score_files import read_scores
+from cdabench.models.external import score_files
+from cdabench.workflows.exchange.layout import labels_of
 
 SMALL = cdabench.testing.synthetic_dataset(30, 12, 50)
+
+
+def read_scores(path, fold):
+    training = renumber(fold.train.links, *fold.shuffle())
+    return fold.restore(score_files.read_scores(path, labels_of(fold), training))
+
+
 FOLD, OTHER_FOLD = cdabench.split(SMALL, "5fold").folds[:2]
 
 
@@ -60,7 +68,7 @@ def test_the_files_hold_the_view_and_no_test_link(tmp_path, demo):
 
 
 def frame(fold=FOLD, seed=0):
-    return pd.DataFrame(np.random.default_rng(seed).normal(size=fold.shape), *identifiers(fold))
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=fold.shape), *labels_of(fold))
 
 
 @given(

@@ -31,6 +31,8 @@ def old(tmp_path):
 def holds(new, stored):
     if isinstance(stored, dict):
         return all(holds(new[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*each) for each in zip(new, stored, strict=True))
     return new == stored
 
 

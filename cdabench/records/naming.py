@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
 from cdabench.records.schema import Record
-from cdabench.records.shipped import shipped_records
+from cdabench.records.shipped import first_codes, shipped_records
 from cdabench.records.store import read_records, records_folder
 
 SAME_FIGURE = 5e-4
@@ -64,6 +64,8 @@ def _renamed(
 def _marks(records: list[Record], official: Collection[str]) -> dict[str, str]:
     versioned = (record.model for record in records if record.model.version is not None)
     declared = {(each.name, each.code): (each.kind, each.version) for each in versioned}
+    kinds = {each.model.name: each.model.kind for each in records if each.id in official}
+    declared |= {(k, code): (kinds[k], 1) for k, code in first_codes().items() if k in kinds}
 
     def model_of(record: Record) -> Hashable:
         part = record.model

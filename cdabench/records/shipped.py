@@ -1,5 +1,6 @@
 """The suites and records that ship with the package."""
 
+import json
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -23,3 +24,11 @@ def shipped_suites() -> dict[str, Path]:
 def shipped_records(suite: str = OFFICIAL) -> list[Record]:
     """Return the records of a shipped suite's runs."""
     return list(_read(_root() / "records" / suite))
+
+
+def first_codes() -> dict[str, str]:
+    """Return the code of each model in release 0.1.0, whose records declare no version 1."""
+    codes: dict[str, str] = json.loads(
+        (files("cdabench_leaderboards") / "first_codes.json").read_bytes()
+    )
+    return codes

@@ -38,7 +38,13 @@ def gip_rls(links):
 def test_gip_rls_computed_elsewhere_gets_the_metrics_of_run(cli, tmp_path, real_data):
     cli("splits", "--dataset", "circr2disease", "--protocol", "5fold", "--output", "folds")
     for number, folder in enumerate(sorted((tmp_path / "folds").glob("*/"))):
-        assert {path.stem for path in folder.iterdir()} == {"links", "negatives", "validation"}
+        assert {path.stem for path in folder.iterdir()} == {
+            "links",
+            "profiles",
+            "positives",
+            "negatives",
+            "validation",
+        }
         links = pd.read_csv(folder / "links.csv", index_col=0)
         scores = pd.DataFrame(gip_rls(links.to_numpy()), links.index, links.columns)
         (scores.stack() if number % 2 else scores).to_csv(folder / "scores.csv")

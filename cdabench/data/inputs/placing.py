@@ -18,7 +18,7 @@ Matches = list[list[int]]
 """For each circRNA or disease of a dataset, the names that mean it, best first."""
 
 
-class Placer:
+class InputPlacer:
     """Places the contents of one ``file``. ``unused`` counts its names that the dataset lacks."""
 
     def __init__(self, dataset: Dataset, file: str, genome: str | None = None) -> None:

@@ -75,7 +75,7 @@ def screenings(dataset: Dataset, names: Iterable[str]) -> dict[str, Screening]:
 
 def load_input(source: InputSource, dataset: Dataset) -> InputTable:
     """Read an input, put it in the dataset's order, and say what was taken."""
-    from cdabench.data.inputs.placing import Placer
+    from cdabench.data.inputs.placing import InputPlacer
     from cdabench.data.reading.features import from_memory, read_input
 
     table: Any = source.table() if callable(source.table) else source.table
@@ -86,7 +86,7 @@ def load_input(source: InputSource, dataset: Dataset) -> InputTable:
         found = from_memory(table, name)
     else:
         raise InputError(f"{name} is {type(table).__name__}, not a file, array or DataFrame.")
-    placer = Placer(dataset, name, options.genome)
+    placer = InputPlacer(dataset, name, options.genome)
     placed = placer.place(found)
     if source.name == "semantics" and not _is_semantics(placed):
         raise DataError(f"{name} is no symmetric similarity of diseases, from 0 to 1.")

@@ -6,29 +6,28 @@ A loss's logarithms cost more than its gradient, so its value is computed only w
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-_wanted = ContextVar("true values are wanted", default=False)
+_wanted = [False]
 
 
 @contextmanager
 def true_values(*, wanted: bool = True) -> Iterator[None]:
     """Give the stand-ins of this block the values of their losses."""
-    token = _wanted.set(wanted)
+    _wanted.append(wanted)
     try:
         yield
     finally:
-        _wanted.reset(token)
+        _wanted.pop()
 
 
 def with_gradient(outputs: Tensor, gradient: Tensor, value: Callable[[], Tensor]) -> Tensor:
     """Return a scalar whose gradient with respect to ``outputs`` is ``gradient``."""
     stand_in = torch.dot(outputs.ravel(), gradient.detach().ravel())
-    if not _wanted.get():
+    if not _wanted[-1]:
         return stand_in
     with torch.no_grad():
         true = value().sum()

@@ -18,7 +18,7 @@ from cdabench.data.cleaning.pairs import draft_from_pairs
 from cdabench.data.dataset import Dataset
 from cdabench.data.download import UnreachableError, fetch_file
 from cdabench.data.inputs.screen import screen
-from cdabench.data.inputs.table import InputTable
+from cdabench.data.inputs.table import SIDES, InputTable
 from cdabench.data.limits import check_limit
 from cdabench.data.manifest import VERSION, Manifest
 from cdabench.data.mesh.semantics import mesh_semantics
@@ -90,10 +90,8 @@ def _build(files: Files, rules: Rules) -> tuple[Draft, SideInputs, dict[str, Any
     path, options = files["links"]
     rules = replace(rules, genome=options.genome, keep_names=options.keep_names)
     table = read_links(path, options, strict=rules.edition > 1)
-    names = {
-        s: numbering.read_names(*files[f"{s}_names"])
-        for s in numbering.SIDES
-        if f"{s}_names" in files
+    names: dict[str, list[str]] = {
+        s: numbering.read_names(*files[f"{s}_names"]) for s in SIDES if f"{s}_names" in files
     }
     if isinstance(table, Listing):
         table = numbering.named_pairs(table, names, options.first_index) if names else table

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdabench.arrays import Ints
+from cdabench.data.inputs.table import SIDES
 from cdabench.errors import ModelError
 
 MAX_CURVES, MAX_POINTS, MAX_KEPT_BYTES = 100, 500, 2**30
 Curves: TypeAlias = dict[str, list[tuple[int, float | None]]]
 """The steps and values of each curve. A value that was not finite is ``None``."""
 _NAME = re.compile(r"\w([\w -]|[./](?=\w)){0,199}", re.ASCII)
-_SIDES = ("circrna", "disease")
 
 
 @dataclass
@@ -42,12 +42,12 @@ class Journal:
     ) -> None:
         """Copy an array. Without ``axes``, each is told by its length."""
         values = np.array(array.numpy(force=True) if hasattr(array, "numpy") else array)
-        sizes = dict(zip(_SIDES, shape, strict=True))
+        sizes: dict[str, int] = dict(zip(SIDES, shape, strict=True))
         if values.dtype.kind not in "biuf":
             raise ModelError(f"view.keep takes a dense array of numbers; {name} is not.")
         if axes is None and shape[0] == shape[1] and shape[0] in values.shape:
             raise ModelError(f"There are as many circRNAs as diseases, so give the axes of {name}.")
-        axes = axes or [dict(zip(shape, _SIDES, strict=True)).get(size) for size in values.shape]
+        axes = axes or [dict(zip(shape, SIDES, strict=True)).get(size) for size in values.shape]
         if [sizes.get(k, 0) if k else n for k, n in zip(axes, values.shape, strict=False)] != list(
             values.shape
         ) or len(axes) > values.ndim:

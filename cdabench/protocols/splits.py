@@ -69,11 +69,6 @@ def split(
     return make_split(options, loaded, second)
 
 
-def reads_files(*datasets: DatasetLike | None, workspace: PathLike | None) -> bool:
-    """Whether any of these is a file, and so takes reading options."""
-    return any(file_of(each, workspace) for each in datasets)
-
-
 def editions(
     options: SplitOptions, dataset: DatasetLike | None, workspace: PathLike | None
 ) -> Iterator[Split]:

@@ -148,9 +148,7 @@ def _data(model: Model, dataset: DatasetLike | None, inputs: Inputs | None) -> D
         raise InputError("Give the --dataset that the inputs are for.")
     data = synthetic_dataset(60, 18, 300) if dataset is None else load_dataset(dataset)
     if dataset is not None:
-        data = with_inputs(
-            data, model.used_inputs(), given_sources(inputs, {}, other_files=False)[0]
-        )
+        data = with_inputs(data, model.used_inputs(), given_sources(inputs)[0])
     for name in missing_inputs(model, data.side.available):
         raise InputError(f"{model.name} needs {name}. Give --dataset, and --input {name}=FILE.")
     return replace(data, sources={})

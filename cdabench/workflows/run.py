@@ -10,7 +10,7 @@ from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.files import PathLike, workspace_path
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import reads_files, split
+from cdabench.protocols.splits import split
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import Record
 from cdabench.records.store import records_folder
@@ -63,8 +63,9 @@ def run_records(
     """
     execution = Execution(jobs, device, timeout, scheduler, rerun)
     models = configure(model, params or {})
-    other_files = reads_files(dataset, test_dataset, workspace=workspace)
-    given, read_options = given_sources(inputs, read_options, other_files=other_files)
+    given, read_options = given_sources(
+        inputs, read_options, dataset, test_dataset, workspace=workspace
+    )
     folds = split(
         dataset,
         protocol,

@@ -75,7 +75,7 @@ def verify(
     if folds is None:
         raise InputError(f"{claimed.dataset.name} or its split is not the one that was recorded.")
     built = get_model(kind, **part.changed)
-    folds = supplied(folds, [built], given_sources(inputs, None, other_files=False)[0])
+    folds = supplied(folds, [built], given_sources(inputs)[0])
     job = Job(built, folds, part.trials)
     for name, _ in part.supplied.items() - job.part.supplied.items():
         raise InputError(f"Give the input that was recorded, as --input {name}=FILE.")

@@ -4,7 +4,7 @@ import numpy as np
 
 from cdabench.arrays import Ints
 from cdabench.data.dataset import Dataset
-from cdabench.data.inputs.table import InputTable, Shape, Side
+from cdabench.data.inputs.table import SIDES, InputTable, Shape, Side
 from cdabench.data.limits import check_limit
 from cdabench.data.matching.correspondence import Finder, column_keys, row_keys, rules_for
 from cdabench.data.names.circrnas import alias_keys
@@ -13,7 +13,6 @@ from cdabench.data.reading.features import Numbers
 from cdabench.data.reading.listing import Mention
 from cdabench.errors import DataError
 
-SIDES: tuple[Side, Side] = ("circrna", "disease")
 Matches = list[list[int]]
 """For each circRNA or disease of a dataset, the names that mean it, best first."""
 

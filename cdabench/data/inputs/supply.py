@@ -17,7 +17,9 @@ from cdabench.data.inputs.source import InputSource
 from cdabench.data.inputs.table import InputTable
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sharing import dealt
+from cdabench.data.registry import file_of
 from cdabench.errors import DataError, InputError
+from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 
 logger = logging.getLogger(__name__)
@@ -26,11 +28,15 @@ Inputs: TypeAlias = Mapping[str, Any]
 
 
 def given_sources(
-    inputs: Inputs | None, read_options: Mapping[str, Any] | None, *, other_files: bool
+    inputs: Inputs | None,
+    read_options: Mapping[str, Any] | None = None,
+    *others: PathLike | Dataset | None,
+    workspace: PathLike | None = None,
 ) -> tuple[dict[str, InputSource], dict[str, Any]]:
-    """Return a command's inputs with their reading options, and the options of ``other_files``."""
+    """Return a command's inputs with their reading options, and the options of the ``others``."""
     inputs, rest = dict(inputs or {}), dict(read_options or {})
     files = {name: Path(x).expanduser() for name, x in inputs.items() if _is_path(x)}
+    other_files = files and any(file_of(each, workspace) for each in others)
     own = {k: v for k, v in rest.items() if files and (k.split(".")[0] in files or not other_files)}
     shared = {key: rest[key] for key in ("encoding", "genome") if key in rest and files}
     options = dealt(shared | own, files)

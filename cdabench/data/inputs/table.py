@@ -11,6 +11,7 @@ from cdabench.arrays import Bools, Ints, fingerprint, lock_arrays
 
 Side: TypeAlias = Literal["circrna", "disease"]
 Shape: TypeAlias = Literal["features", "similarity", "links", "text"]
+SIDES: tuple[Side, Side] = ("circrna", "disease")
 NAME = r"[a-z][a-z0-9_]{0,39}"
 
 

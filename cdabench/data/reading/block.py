@@ -7,12 +7,11 @@ from itertools import zip_longest
 import numpy as np
 
 from cdabench.arrays import Floats
-from cdabench.data.reading.cells import clean, parse_number
+from cdabench.data.reading.cells import TOTALS, clean, parse_number
 from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 _SAMPLE = 100
-_TOTALS = ("total", "totals", "sum", "grand total")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def read_block(grid: Sheet) -> Block | None:
     if (top := next(starts, None)) is None:
         return None
     top += _is_index(grid.rows[top][left + 1 :])
-    end = len(grid.rows) - (clean("".join(grid.rows[-1][: left + 1])).casefold() in _TOTALS)
+    end = len(grid.rows) - (clean("".join(grid.rows[-1][: left + 1])).casefold() in TOTALS)
     while end > top and not "".join(grid.rows[end - 1][left + 1 :]).strip() and _is_note(grid, end):
         end -= 1
     header = _header(grid, top, left)
@@ -60,7 +59,7 @@ def read_block(grid: Sheet) -> Block | None:
         header = [""] * left + header  # R writes no heading above the row names.
     names = [clean(cell) for cell in header[left:]]
     width = max(width, _filled(names))
-    width -= "".join(names[width - 1 : width]).casefold() in _TOTALS
+    width -= "".join(names[width - 1 : width]).casefold() in TOTALS
     values = np.full((len(body), width), np.nan)
     block = Block(
         grid,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+TOTALS = ("total", "totals", "sum", "grand total")
 _MISSING = frozenset(
     {"", "/", "?", ".", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
 )

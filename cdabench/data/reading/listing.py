@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from cdabench.data.names.loci import parse_locus
 from cdabench.data.reading import screening
-from cdabench.data.reading.cells import clean, is_human, parse_base, parse_pmid, parse_year
+from cdabench.data.reading.cells import TOTALS, clean, is_human, parse_base, parse_pmid, parse_year
 from cdabench.data.reading.columns import COORDINATES, Layout
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import Sheet
 from cdabench.errors import DataError
 
 _FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "label")
-_TOTALS = ("total", "totals", "sum", "grand total")
 UNKNOWN_LAST = 10**9
 
 
@@ -89,7 +88,7 @@ def read_listing(
             listing.dropped[f"{others.get(index, 'miRNA')}, not circRNA"] += 1
         elif not (human or options.all_species):
             listing.dropped["not human"] += 1
-        elif label in zeros or (strict and circrna.casefold() in _TOTALS):
+        elif label in zeros or (strict and circrna.casefold() in TOTALS):
             listing.dropped["labelled as no link" if label in zeros else "a total"] += 1
         else:
             dates = parse_pmid(pmid), parse_year(year)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from cdabench.data.inputs.table import SIDES
 from cdabench.data.reading.binary import is_binary, read_array
 from cdabench.data.reading.cells import clean, is_index, names_circrnas, parse_number
 from cdabench.data.reading.columns import is_heading
@@ -12,8 +13,6 @@ from cdabench.data.reading.matrix import Matrix
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sheet import read_sheets
 from cdabench.errors import DataError
-
-SIDES = ("circrna", "disease")
 
 
 def read_names(path: Path, options: ReadOptions) -> list[str]:

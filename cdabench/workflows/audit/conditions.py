@@ -17,7 +17,7 @@ from cdabench.files import PathLike, workspace_path
 from cdabench.models.registry import ModelLike, get_model
 from cdabench.protocols.mistakes import CONDITIONS, USUAL, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import Split, make_split, reads_files, split
+from cdabench.protocols.splits import Split, make_split, split
 from cdabench.records.schema import Record
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, supplied, with_controls
@@ -113,8 +113,7 @@ def audit_records(
         Execution(jobs, device, timeout, scheduler, rerun),
         get_model(model, **(params or {})),
     )
-    other_files = reads_files(dataset, workspace=workspace)
-    given, read_options = given_sources(inputs, read_options, other_files=other_files)
+    given, read_options = given_sources(inputs, read_options, dataset, workspace=workspace)
     as_given = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
     as_given = supplied(as_given, [model], given, refuse_leaks=False)
     folds, leaks = _without_leaks(as_given, model.used_inputs())

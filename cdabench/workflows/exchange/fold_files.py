@@ -12,7 +12,7 @@ from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.models.external.folder import write_view
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import reads_files, split
+from cdabench.protocols.splits import split
 from cdabench.records.scores import fold_name
 from cdabench.signatures import public
 from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
@@ -44,7 +44,9 @@ def write_splits(
     given, read_options = given_sources(
         {name: table for name, table in named.items() if table is not None},
         read_options,
-        other_files=reads_files(dataset, test_dataset, workspace=workspace),
+        dataset,
+        test_dataset,
+        workspace=workspace,
     )
     made = split(
         dataset,

@@ -69,8 +69,9 @@ def rank_candidates(
         raise InputError("predict takes one model at a time.")
     database = next(filter(None, (file_of(each, workspace) for each in databases or ())), None)
     listed_in = None if candidates is None else Path(candidates).expanduser()
-    other_files = bool(database or listed_in or file_of(dataset, workspace))
-    given, read_options = given_sources(inputs, read_options, other_files=other_files)
+    given, read_options = given_sources(
+        inputs, read_options, dataset, listed_in, database, workspace=workspace
+    )
     data, rest = load_among(
         dataset, read_options, workspace, candidates=listed_in, database=database
     )

@@ -23,7 +23,7 @@ from cdabench.models.contract import Model
 from cdabench.models.scoring import checked_scores
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import Split, make_split, reads_files, split
+from cdabench.protocols.splits import Split, make_split, split
 from cdabench.runs.job import control_jobs
 from cdabench.signatures import public
 from cdabench.workflows.review.words import referee_paragraph
@@ -51,8 +51,7 @@ def review(
     claims = dict(map(_claim, (claimed or {}).items()))
     listed = [files] if isinstance(files, str | Path) else files
     named = {f"file{number}": Path(each) for number, each in enumerate(listed, 1)}
-    other_files = reads_files(dataset, workspace=workspace)
-    sources, read_options = given_sources(named, read_options, other_files=other_files)
+    sources, read_options = given_sources(named, read_options, dataset, workspace=workspace)
     folds = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
     data, shown = folds.dataset, list(dict.fromkeys(["auc", "aupr", "matched_auc", *claims]))
 

@@ -1,7 +1,5 @@
 """Inputs of any name: how they are placed in a dataset, and screened for leaks."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,7 +21,6 @@ from cdabench.data.inputs.screen import screen
 from cdabench.data.inputs.supply import load_input, with_inputs
 from cdabench.files import checksum
 
-CASES = Path(__file__).with_name("cases")
 MATRIX = [["", "glioma", "asthma"], ["circC", 1, 0], ["circA", 0, 1], ["circB", 1, 1]]
 
 
@@ -126,9 +123,9 @@ def test_the_built_in_inputs_are_tables_too(demo):
 
 @pytest.mark.usefixtures("toy_mesh")
 @pytest.mark.parametrize("file", ["01_gip_unsquared.csv", "01_gip_squared_control.csv"])
-def test_a_kernel_of_the_links_is_refused_whatever_its_formula(file):
+def test_a_kernel_of_the_links_is_refused_whatever_its_formula(cases, file):
     with pytest.raises(DataError, match="fixed by how far two rows' links differ"):
-        load_dataset(CASES / "01_links.csv", similarity=CASES / file)
+        load_dataset(cases / "01_links.csv", similarity=cases / file)
 
 
 def test_what_is_made_from_all_links_leaks(real_data):

@@ -1,7 +1,6 @@
 """Files shaped like those of labs and databases. Their rows are invented, but for a few ids."""
 
 import logging
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,6 @@ import pytest
 
 from cdabench import DataError, InputError, load_dataset, predict
 from cdabench.data.matching import with_circrnas
-
-CASES = Path(__file__).with_name("cases")
 
 
 @pytest.fixture
@@ -39,31 +36,31 @@ def listed(real_data):
         ("10_up_down_sheets.xlsx", 6, "hsa_circ"),
     ],
 )
-def test_a_labs_table_gives_its_candidates_and_says_so(listed, caplog, file, count, first):
+def test_a_labs_table_gives_its_candidates_and_says_so(cases, listed, caplog, file, count, first):
     caplog.set_level(logging.INFO, "cdabench")
-    names, _ = listed(CASES / file)
+    names, _ = listed(cases / file)
     assert len(names) == count
     assert names[0].startswith(first)
     assert f"{file}: {count} circRNAs (" in caplog.text
 
 
-def test_other_names_of_a_known_circrna_are_that_circrna(listed):
-    names, genes = listed(CASES / "08_other_names_of_known.csv")
+def test_other_names_of_a_known_circrna_are_that_circrna(cases, listed):
+    names, genes = listed(cases / "08_other_names_of_known.csv")
     assert names == ["Circ_HIPK3", "hsa-FBXW7_9999", "circNOSUCH(4)"]
     assert genes == ["HIPK3", "FBXW7", ""]
 
 
 @pytest.mark.usefixtures("real_data")
-def test_a_reading_option_reaches_the_candidates(cli):
+def test_a_reading_option_reaches_the_candidates(cases, cli):
     rank = ["predict", "--model", "katzhcda", "--dataset", "circr2disease-v2", "--no-confirm"]
-    rank += ["--disease", "Stomach Neoplasms", "--candidates", CASES / "10_up_down_sheets.xlsx"]
+    rank += ["--disease", "Stomach Neoplasms", "--candidates", cases / "10_up_down_sheets.xlsx"]
     result = cli(*rank, "--sheet", "UP")
     assert "3 circRNAs (sheet UP" in result.stderr
     assert result.stdout.count("Gastric cancer") >= 3
 
 
 @pytest.mark.usefixtures("real_data")
-def test_each_file_of_a_command_can_have_its_own_option(save):
+def test_each_file_of_a_command_can_have_its_own_option(cases, save):
     header = ["circRNA", "disease"]
     pairs = [[f"circ{n}", "glioma" if n % 2 else "asthma"] for n in range(12)]
     links = save({"old": [header, *pairs[:4]], "new": [header, *pairs]}, "links.xlsx")
@@ -72,7 +69,7 @@ def test_each_file_of_a_command_can_have_its_own_option(save):
         "katzhcda",
         links,
         disease="glioma",
-        candidates=CASES / "10_up_down_sheets.xlsx",
+        candidates=cases / "10_up_down_sheets.xlsx",
         databases=[],
         read_options=options,
     )
@@ -130,16 +127,16 @@ def test_a_real_array_gives_the_same_circrnas_by_probe_name_and_position(listed,
         ("14_odd_label.csv", {}, "line 7 .* 'uncertain'", {"label_column": "none"}, (4, 8)),
     ],
 )
-def test_an_unsure_reader_names_the_choices(file, options, message, remedy, counts):
+def test_an_unsure_reader_names_the_choices(cases, file, options, message, remedy, counts):
     with pytest.raises(DataError, match=message):
-        load_dataset(CASES / file, **options)
-    dataset = load_dataset(CASES / file, **options, **remedy)
+        load_dataset(cases / file, **options)
+    dataset = load_dataset(cases / file, **options, **remedy)
     assert (dataset.shape[1], len(dataset.links)) == counts
 
 
 @pytest.mark.usefixtures("toy_mesh")
-def test_other_kinds_of_rna_are_dropped_and_counted(caplog):
-    assert load_dataset(CASES / "06_mixed_rna_kinds.csv").shape[0] == 2
+def test_other_kinds_of_rna_are_dropped_and_counted(cases, caplog):
+    assert load_dataset(cases / "06_mixed_rna_kinds.csv").shape[0] == 2
     assert "dropped 2 rows (lncRNA, not circRNA)" in caplog.text
 
 

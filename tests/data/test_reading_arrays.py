@@ -1,7 +1,5 @@
 """Matrices of MATLAB, NumPy and HDF5, index pairs, and names in files of their own."""
 
-from pathlib import Path
-
 import h5py
 import numpy as np
 import pytest
@@ -15,8 +13,7 @@ from cdabench.data.reading.numbering import read_names
 from cdabench.data.reading.options import ReadOptions
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
-CASES = Path(__file__).with_name("cases")
-LINKS = np.load(CASES / "11_links.npy")
+LINKS = np.eye(12)[np.arange(60) % 12]
 
 
 def as_in_file(dataset):
@@ -67,8 +64,8 @@ def test_every_format_gives_the_matrix_that_was_saved(tmp_path, name, rows, colu
 
 
 @pytest.mark.parametrize("suffix", ["mat", "npy", "npz"])
-def test_the_papers_usual_files(suffix):
-    dataset = load_dataset(CASES / f"11_links.{suffix}")
+def test_the_papers_usual_files(cases, suffix):
+    dataset = load_dataset(cases / f"11_links.{suffix}")
     assert dataset.counts == {"circrnas": 60, "diseases": 12, "links": 93}
 
 
@@ -102,8 +99,8 @@ def test_a_file_that_was_cut_off_is_refused(tmp_path, name):
         load_dataset(path)
 
 
-def test_disease_k_of_index_pairs_is_row_k_of_the_similarity():
-    pairs, similarity = CASES / "12_index_pairs.txt", CASES / "12_similarity.txt"
+def test_disease_k_of_index_pairs_is_row_k_of_the_similarity(cases):
+    pairs, similarity = cases / "12_index_pairs.txt", cases / "12_similarity.txt"
     dataset = load_dataset(pairs, no_header=True, similarity=similarity)
     rows, columns = dataset.circrnas.astype(int), dataset.diseases.astype(int)
     assert sorted([rows[i], columns[j]] for i, j in dataset.links) == np.loadtxt(pairs).tolist()
@@ -127,13 +124,13 @@ def test_names_come_from_files_of_their_own(save, links):
     assert named == expected
 
 
-def test_indices_that_fit_from_either_start_are_not_guessed(save):
+def test_indices_that_fit_from_either_start_are_not_guessed(cases, save):
     pairs, names = save("1,1\n2,2\n2,1\n"), save("gout\nglioma\nasthma\n", "diseases.txt")
     with pytest.raises(DataError, match="--first-index 0 or 1"):
         load_dataset(pairs, disease_names=names)
     assert "gout" not in load_dataset(pairs, disease_names=names, first_index=0).diseases
     with pytest.raises(InputError, match="60 rows and 12 columns, but there are 3 disease"):
-        load_dataset(CASES / "11_links.npy", disease_names=names)
+        load_dataset(cases / "11_links.npy", disease_names=names)
 
 
 @pytest.mark.parametrize(

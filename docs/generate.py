@@ -29,9 +29,9 @@ Memory is the worker's peak, libraries included. Both come from the official rec
 | reconstructed | Parts are inferred, or follow a third party; a `-like` model is only a stand-in |
 | original | Our own |
 
-We ran the authors' programs beside [MHDA](fidelity/mhda.md),
-our [matrix models](fidelity/matrix-models.md),
-[autoencoders](fidelity/autoencoders.md) and [GATCL2CD](fidelity/gatcl2cd.md).
+We ran the authors' programs beside [MHDA](studies/fidelity/mhda.md),
+our [matrix models](studies/fidelity/matrix-models.md),
+[autoencoders](studies/fidelity/autoencoders.md) and [GATCL2CD](fidelity/gatcl2cd.md).
 
 ## Methods that we only quote
 

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 
 from cdabench import distinct_rows
 from cdabench_plugins.shared.convolution import uniform
+from cdabench_plugins.shared.dense import times
+from cdabench_plugins.shared.gradients import through_sigmoid
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import Watch, adam, is_due, keep_embeddings, seeded
 
@@ -32,11 +34,6 @@ class Pass(NamedTuple):
     code: Tensor
     rebuilt: Tensor
     confidence: Tensor
-
-
-def _through_sigmoid(gradient: Tensor, outputs: Tensor) -> Tensor:
-    """Turn a gradient on a sigmoid's outputs into one on its inputs, in place."""
-    return gradient.mul_(outputs).addcmul_(gradient, outputs, value=-1)
 
 
 class Branch(nn.Module):
@@ -59,7 +56,7 @@ class Branch(nn.Module):
         # The smoothed input is sparse but for a floor. That and the bias make one last row,
         # whose product is added to all the others.
         parts = np.block([[peaks, np.zeros((len(first), 1))], [np.full(width, model.smoothing), 1]])
-        self.parts, self.parts_transposed = Sparse.of(parts, device), Sparse.of(parts.T, device)
+        self.parts = Sparse.of(parts, device)
         weights = self.groups.counts * ((1 - model.gamma) * share / links.size)
         self.fit_weights, self.gate_weights = model.beta * weights, (1 - model.beta) * weights
 
@@ -68,8 +65,11 @@ class Branch(nn.Module):
         products = self.parts @ self.gate
         gates = products[:-1].add_(products[-1]).sigmoid_()
         gated = gates * self.inputs
-        code = nn.functional.elu_(gated @ self.encoder)
-        rebuilt, confidence = (code @ self.decoder).sigmoid_(), (code @ self.confidence).sigmoid_()
+        code = nn.functional.elu_(times(gated, self.encoder))
+        rebuilt, confidence = (
+            times(code, self.decoder).sigmoid_(),
+            times(code, self.confidence).sigmoid_(),
+        )
         return Pass(gates, gated, code, rebuilt, confidence)
 
     def loss(self, activations: Pass) -> Tensor:
@@ -89,16 +89,16 @@ class Branch(nn.Module):
         on_rebuilt = rebuilt.sub_(self.targets).addcmul_(on_links, errors, value=-2)
         on_rebuilt *= self.fit_weights
         on_confidence = self.groups.total(on_scores).mul_(self.share)
-        _through_sigmoid(on_confidence.addcmul_(errors, self.fit_weights, value=2), confidence)
+        through_sigmoid(on_confidence.addcmul_(errors, self.fit_weights, value=2), confidence)
 
-        on_code = (on_rebuilt @ self.decoder.T).addmm_(on_confidence, self.confidence.T)
-        self.decoder.grad = code.T @ on_rebuilt
-        self.confidence.grad = code.T @ on_confidence
+        on_code = times(on_rebuilt, self.decoder.T).add_(times(on_confidence, self.confidence.T))
+        self.decoder.grad = times(code.T, on_rebuilt)
+        self.confidence.grad = times(code.T, on_confidence)
         on_code.addcmul_(on_code, code.clamp_(max=0))  # ELU's slope is 1 + min(output, 0).
-        on_gates = (on_code @ self.encoder.T).mul_(self.inputs).add_(self.gate_weights)
-        self.encoder.grad = gated.T @ on_code
-        _through_sigmoid(on_gates, gates)
-        self.gate.grad = self.parts_transposed @ torch.cat([on_gates, on_gates.sum(0, True)])
+        on_gates = times(on_code, self.encoder.T).mul_(self.inputs).add_(self.gate_weights)
+        self.encoder.grad = times(gated.T, on_code)
+        through_sigmoid(on_gates, gates)
+        self.gate.grad = self.parts.T @ torch.cat([on_gates, on_gates.sum(0, True)])
 
 
 class Network(nn.Module):

@@ -17,10 +17,11 @@ from torch.nn.functional import leaky_relu
 from cdabench_plugins.cda_skag.graphs import fused_similarity
 from cdabench_plugins.shared.attention import NEGATIVE_SLOPE
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
 from cdabench_plugins.shared.propagation import symmetric
-from cdabench_plugins.shared.sparse import Groups, Sparse, constant
+from cdabench_plugins.shared.sparse import Groups, Sparse, constant, sparse_or_dense
 from cdabench_plugins.shared.training import seeded
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Enhancer(nn.Module):
         for _ in range(self.updates):
             own, other = (enhanced @ ends).T.contiguous()
             logits = leaky_relu(own[:, None] + other, NEGATIVE_SLOPE) + self.log_neighbours
-            enhanced = embedding.lerp(logits.softmax(1) @ enhanced, self.share)
+            enhanced = embedding.lerp(times(logits.softmax(1), enhanced), self.share)
         return enhanced
 
 
@@ -66,7 +67,7 @@ class Autoencoder(nn.Module):
         similarity = fused_similarity(model, axis)
         self.dropout = dropout
         self.groups = Groups(axis.group, device)
-        self.graph = constant(symmetric(similarity, axis.counts), device)
+        self.graph = sparse_or_dense(symmetric(similarity, axis.counts), device)
         self.targets = constant(axis.links.toarray(), device)
         self.weights = share * cost_sensitive_weights(
             self.targets, model.positive_weight, self.groups.counts

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
 from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
+from cdabench_plugins.gmnn2cd.kernel_layers import (
+    BAND_ROWS,
+    encode,
+    live_units,
+    reconstruction_error,
+)
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.gradients import (
     cross_entropy,
-    sigmoid_squared_error,
+    product_squared_error,
     squared_error,
     with_gradient,
 )
@@ -25,32 +32,6 @@ if TYPE_CHECKING:
 
     from cdabench import Axis, Floats, TrainingView
     from cdabench_plugins.gmnn2cd import Gmnn2cd
-
-
-class _LiveUnits(torch.autograd.Function):
-    """A ReLU convolution that returns only the units that fire on some node, and their numbers.
-
-    Two thirds of the circRNA encoder's units fire nowhere after a few steps. They add nothing to
-    the next layers and get no gradient, so leaving them out changes nothing.
-    """
-
-    @staticmethod
-    def forward(
-        context: Any, weight: Tensor, graph: Sparse, features: Blocks | Tensor
-    ) -> tuple[Tensor, Tensor]:
-        inputs = graph @ (features @ weight)
-        peaks = inputs.amax(0)
-        live = ((peaks > 0) | (peaks == peaks.max())).nonzero().ravel()  # Never none at all.
-        hidden = inputs.index_select(1, live).relu_()
-        context.graph, context.features, context.shape = graph, features, weight.shape
-        context.save_for_backward(hidden, live)
-        return hidden, live
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor, _: Tensor) -> tuple[Tensor, None, None]:
-        hidden, live = context.saved_tensors
-        on_live = context.features.T @ (context.graph @ (gradient * hidden.sign()))  # Symmetric.
-        return gradient.new_zeros(context.shape).index_copy_(1, live, on_live), None, None
 
 
 class FeatureNetwork(nn.Module):
@@ -70,8 +51,9 @@ class FeatureNetwork(nn.Module):
         self.output = GraphConvolution(hidden, len(axis))
 
     def forward(self, share: float) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the means, the reconstruction's logits, and a stand-in for ``share`` x KL."""
-        hidden, live = self._encode(self.dropout(self.features))
+        """Return the means, the output layer's inputs, and a stand-in for ``share`` x KL."""
+        bands = [self.dropout(band) for band in self.features.split(BAND_ROWS)]
+        hidden, live = encode(self.graph, bands, self.encoder.weight)
         mean = self._head(self.mean, self.dropout(hidden), live)
         spread = self._head(self.spread, self.dropout(hidden), live)
         deviation = (spread / 2).exp_()
@@ -81,20 +63,18 @@ class FeatureNetwork(nn.Module):
         weight = share / len(mean) ** 2
         on_spread = deviation.detach().square().square_().sub_(1).mul_(weight)
         divergence = with_gradient(mean, weight * mean.detach(), lambda: weight * mean**2 / 2)
-        divergence += with_gradient(spread, on_spread, lambda: on_spread / 2 - weight * spread)
-        return mean, self.output(self.graph, self.dropout(decoded)), divergence
+        divergence = divergence + with_gradient(
+            spread, on_spread, lambda: on_spread / 2 - weight * spread
+        )
+        return mean, self.graph @ self.dropout(decoded), divergence
 
     @torch.no_grad()
     def embed(self) -> Tensor:
         """Return the means without dropout."""
-        return self._head(self.mean, *self._encode(self.blocks))
-
-    def _encode(self, features: Blocks | Tensor) -> tuple[Tensor, Tensor]:
-        hidden, live = _LiveUnits.apply(self.encoder.weight, self.graph, features)  # type: ignore[no-untyped-call]
-        return hidden, live
+        return self._head(self.mean, *live_units(self.encoder(self.graph, self.blocks)))
 
     def _head(self, layer: GraphConvolution, hidden: Tensor, live: Tensor) -> Tensor:
-        return ((self.graph @ hidden) @ layer.weight.index_select(0, live)).sigmoid_()
+        return times(self.graph @ hidden, layer.weight.index_select(0, live)).sigmoid_()
 
 
 class LabelNetwork(nn.Module):
@@ -144,11 +124,14 @@ class Network(nn.Module):
     def feature_loss(self, coupling: float) -> Tensor:
         """Stand in for the loss of the feature networks."""
         first, second = self.shares
-        circrnas, logits, loss = self.circrna_features(first)
-        loss = loss + sigmoid_squared_error(logits, self.circrna_features.features, first)
-        diseases, logits, divergence = self.disease_features(second)
-        loss = loss + cross_entropy(logits, self.disease_features.features, second / logits.numel())
-        joint = squared_error(circrnas @ diseases.T, self.circrna_labels.targets, coupling)
+        rows, columns = self.circrna_features, self.disease_features
+        circrnas, decoded, loss = rows(first)
+        bands = rows.features.split(BAND_ROWS)
+        loss = loss + reconstruction_error(decoded, rows.output.weight, bands, first)
+        diseases, decoded, divergence = columns(second)
+        logits = times(decoded, columns.output.weight)
+        loss = loss + cross_entropy(logits, columns.features, second / logits.numel())
+        joint = product_squared_error(circrnas, diseases, self.circrna_labels.links, coupling)
         total: Tensor = loss + divergence + joint
         return total
 

@@ -8,7 +8,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse
+
+_BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
 
 
 def uniform(bound: float, *shape: int) -> nn.Parameter:
@@ -34,8 +37,12 @@ class GraphConvolution(nn.Module):
     def forward(self, graph: Sparse | Tensor, features: Blocks | Sparse | Tensor) -> Tensor:
         inputs, outputs = self.weight.shape
         if isinstance(features, Tensor) and inputs < outputs:
-            return (graph @ features) @ self.weight
-        return graph @ (features @ self.weight)
+            return times(_product(graph, features), self.weight)
+        return _product(graph, _product(features, self.weight))
+
+
+def _product(matrix: Blocks | Sparse | Tensor, dense: Tensor) -> Tensor:
+    return times(matrix, dense) if isinstance(matrix, Tensor) else matrix @ dense
 
 
 class Dropout(nn.Module):
@@ -48,6 +55,7 @@ class Dropout(nn.Module):
         super().__init__()
         self._threshold = min(round(rate * 2**16), 2**16 - 1)
         self._scale = np.float32(2**16 / (2**16 - self._threshold))
+        self._masks_of_bytes = _BITS_OF_BYTES * self._scale
         self._rng = rng
 
     @property
@@ -76,14 +84,13 @@ class Dropout(nn.Module):
         """Draw 0 for a dropped value and ``1 / (1 - rate)`` for a kept one."""
         size = math.prod(shape)
         if self._threshold == 2**15:
-            kept = np.unpackbits(random_words(self._rng, size).view(np.uint8), count=size).view(
-                np.bool_
-            )
+            octets = random_words(self._rng, size).view(np.uint8)
+            mask = self._masks_of_bytes.take(octets, axis=0).ravel()[:size]
         else:
             kept = random_words(self._rng, 16 * size).view(np.uint16)[:size] >= self._threshold
-        mask = kept.astype(np.float32).reshape(shape)
-        mask *= self._scale
-        return torch.from_numpy(mask).to(device, torch.get_default_dtype())
+            mask = kept.astype(np.float32)
+            mask *= self._scale
+        return torch.from_numpy(mask.reshape(shape)).to(device, torch.get_default_dtype())
 
 
 def random_words(rng: Generator, bits: int) -> NDArray[np.uint64]:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, Pairs
+from cdabench_plugins.shared.dense import Linear
 from cdabench_plugins.shared.training import Step, adam
 
 Initialiser: TypeAlias = Callable[[Tensor], Tensor]
@@ -19,7 +20,7 @@ BLOCK_PAIRS = 2048
 
 def linear(inputs: int, outputs: int, initialise: Initialiser, *, bias: bool = True) -> nn.Linear:
     """A dense layer whose weights come from ``initialise`` and whose bias starts at 0."""
-    layer = nn.Linear(inputs, outputs, bias=bias)
+    layer = Linear(inputs, outputs, bias=bias)
     initialise(layer.weight)
     if bias:
         nn.init.zeros_(layer.bias)

@@ -12,6 +12,10 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from cdabench import Floats, Ints
+from cdabench_plugins.shared.dense import times
+
+DENSE_FROM = 0.2
+"""The share of entries from which a dense product is quicker than a sparse one."""
 
 
 def constant(values: ArrayLike, device: torch.device) -> Tensor:
@@ -98,12 +102,26 @@ class Sparse:
     def __matmul__(self, dense: Tensor) -> Tensor:
         return with_transpose(self._matrix.times(dense), dense, self._transpose.times)
 
+    @property
+    def T(self) -> Self:
+        """The transpose."""
+        result = copy.copy(self)
+        result._matrix, result._transpose = self._transpose, self._matrix
+        return result
+
     def scaled(self, factors: Tensor) -> Self:
         """Multiply each entry, in the order they were given, by its own factor."""
         result = copy.copy(self)
         result._matrix = self._matrix.scaled(factors)
         result._transpose = self._transpose.scaled(factors)
         return result
+
+
+def sparse_or_dense(matrix: Floats, device: torch.device) -> Sparse | Tensor:
+    """Hold a constant matrix in the form that is quicker to multiply by."""
+    if np.count_nonzero(matrix) < DENSE_FROM * matrix.size:
+        return Sparse.of(matrix, device)
+    return constant(matrix, device)
 
 
 class Groups:
@@ -134,4 +152,4 @@ class Blocks:
     groups: Groups
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return self.groups.spread(self.values @ self.groups.total(dense))
+        return self.groups.spread(times(self.values, self.groups.total(dense)))

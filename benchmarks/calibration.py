@@ -18,7 +18,7 @@ from cdabench.records.schema import FoldPart
 from cdabench.runs.description import model_part
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
-from cdabench.stats.inference import ALPHA, against_chance
+from cdabench.stats.inference import ALPHA, estimate
 
 
 class HostGene(cdabench.Model):
@@ -52,7 +52,7 @@ def calibrate(dataset, protocol, rewirings):
     for seed in range(rewirings):
         setting = split(cdabench.rewire(dataset, seed), protocol, seed=seed)
         for model in (cdabench.get_model("gip-rls"), HostGene()):
-            found = against_chance(record_of(model, setting))
+            found = estimate(record_of(model, setting))
             outcomes[model.name].append((found.p < ALPHA, found.low <= 0.5 <= found.high))
     return {name: np.mean(each, axis=0) for name, each in outcomes.items()}
 

@@ -32,6 +32,12 @@ def parse_pairs(_ctx: click.Context, _param: object, texts: tuple[str, ...]) -> 
     return params
 
 
+def _number(name: str, metavar: str, default: float, text: str) -> Callable[[Any], Any]:
+    return click.option(
+        name, type=float, metavar=metavar, default=default, show_default=True, help=text
+    )
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 workspace = click.option(
     "--workspace",
@@ -67,7 +73,11 @@ split: Callable[[Any], Any] = combine(
     click.option("--test-dataset", metavar="NAME|FILE", help="Second dataset, for external."),
     click.option("--cutoff", type=int, help="First year or PMID of the test links, for temporal."),
     seed,
-    click.option("--repeats", type=int, default=1, show_default=True, help="Times to split anew."),
+    click.option("--repeats", type=int, help="Times to split anew.  [default: 1; by-study: 5]"),
+    click.option("--folds", type=int, metavar="K", help="Folds, if not the protocol's own number."),
+    _number("--validation", "SHARE", 0.2, "Of the links not tested, those for validation."),
+    _number("--negatives", "RATIO", 1, "Sampled unknown pairs for each link."),
+    _number("--drop-links", "SHARE", 0, "Training and validation links to hide from models."),
 )
 workers: Callable[[Any], Any] = combine(
     click.option("--jobs", type=int, help="Folds at a time.  [default: one per core]"),

@@ -15,6 +15,9 @@ from cdabench.arrays import Floats, distinct_rows, incidence
 from cdabench.metrics.curves import auc
 from cdabench.protocols.fold import Fold
 
+RANDOM_FOLDS = ("5fold", "10fold")
+"""The protocols that have a ceiling."""
+
 
 @dataclass(frozen=True)
 class Ceiling:

@@ -9,7 +9,7 @@ from cdabench.arrays import Floats, Pairs
 from cdabench.metrics.curves import auc_and_aupr, auc_from_standing, curves, precisions
 from cdabench.metrics.matched import matched_metrics
 from cdabench.metrics.ranks import rank_metrics
-from cdabench.metrics.threshold import Confusion, best_threshold
+from cdabench.metrics.threshold import Confusion, best_threshold, top_share_threshold
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import METRICS, Undefined, Values
 from cdabench.protocols.fold import Fold, Labelled
@@ -43,13 +43,15 @@ def evaluate_fold(scores: Floats, fold: Fold, threshold_on: Labelled | None = No
     links, negatives = of(fold.test.links), np.sort(of(fold.test.negatives))
     unknown = scores[candidates].astype(np.float64, copy=False)
     unknown.sort()
-    # Test links join the unknown pairs here, so that the tolerance cannot depend on which is which.
+    # Test links join the unknown pairs here, so that no choice can depend on which is which.
     ordered_links = np.sort(links)
-    tolerance = Tolerance.suiting(
-        np.insert(unknown, np.searchsorted(unknown, ordered_links), ordered_links)
-    )
-    chooser = threshold_on or fold.validation
-    threshold = best_threshold(of(chooser.links), of(chooser.negatives), tolerance)
+    unlabelled = np.insert(unknown, np.searchsorted(unknown, ordered_links), ordered_links)
+    tolerance = Tolerance.suiting(unlabelled)
+    chooser = threshold_on or (None if fold.refit else fold.validation)
+    if chooser and len(chooser.links):
+        threshold = best_threshold(of(chooser.links), of(chooser.negatives), tolerance)
+    else:
+        threshold = top_share_threshold(unlabelled, tolerance)
     confusion = Confusion.at(threshold, links, negatives)
 
     values = matched_metrics(scores, fold, candidates, tolerance)
@@ -80,7 +82,7 @@ def pool(folds: Sequence[Evaluation]) -> tuple[Values, dict[str, list[float]]]:
     candidates = np.array([fold.candidates for fold in folds])
 
     single = Undefined("each fit has a single test link")
-    values: Values = {"matched_auc": single, "matched_auc_warm": single, "matched_coverage": single}
+    values: Values = {name: single for name in METRICS if name.startswith("matched")}
     values["auc"], values["aupr"] = auc_and_aupr(links, negatives, tolerance)
     values["auc_all"] = auc_from_standing(above, tied, 1)
     values["aupr_all"] = float(precisions(links, (above + tied) * candidates, tolerance).mean())

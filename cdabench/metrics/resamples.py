@@ -1,4 +1,4 @@
-"""Resampling ``matched_auc`` over clusters of test links that are not independent.
+"""Resampling metrics over clusters of test links that are not independent.
 
 A cluster has the same weight in every fold and model, so the resamples of two models on one
 split are paired.
@@ -6,15 +6,22 @@ split are paired.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs, generator
-from cdabench.metrics.matched import matches
+from cdabench.metrics.evaluation import Evaluation
+from cdabench.metrics.matched import matches, subsets
 from cdabench.metrics.ties import Tolerance
-from cdabench.metrics.values import RESAMPLES
+from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.splits import Split
+
+Resampled: TypeAlias = dict[str, dict[str, list[float]]]
+"""For each metric and each unit of clustering, the value in each resample."""
+NEGATIVE_GROUPS = 1000
+"""Negatives are resampled in at most this many random groups, which bounds the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,21 +71,70 @@ def clusterings(split: Split) -> tuple[Clustering, ...]:
 
 
 def resample(
-    scores: Floats, fold: Fold, tolerance: Tolerance, clusters: tuple[Clustering, ...], value: float
-) -> dict[str, list[float]]:
-    """Return the fold's ``matched_auc`` in each resample; ``value`` where one has no match."""
+    scores: Floats, fold: Fold, evaluation: Evaluation, clusters: tuple[Clustering, ...]
+) -> Resampled:
+    """Resample each metric that the fold has. Its own value stands in where a resample has none."""
     weights = np.hstack([each.weights(fold) for each in clusters]).astype(np.float32)
-    lead, total = np.zeros((2, weights.shape[1]))
-    every = np.arange(len(fold.test.links))
-    for block in matches(scores, fold, fold.candidates(), tolerance, every):
-        own, rivals = weights[block.links], weights[block.stratum]
-        for sums, table in ((lead, block.outcome), (total, block.matched)):
-            if table.any():
-                products = own * (table.astype(np.float32) @ rivals)
-                sums += products.sum(axis=0, dtype=np.float64) / len(block.stratum)
-    values = 0.5 + np.divide(lead, 2 * total, out=np.full_like(lead, value - 0.5), where=total > 0)
-    parts = np.split(values, len(clusters))
-    return {each.unit: part.tolist() for each, part in zip(clusters, parts, strict=True)}
+    ratios = _matched(scores, fold, evaluation.tolerance, weights)
+    ratios |= _against_negatives(scores, fold, evaluation.tolerance, weights)
+    found = {}
+    for name, (part, whole) in ratios.items():
+        if not isinstance(value := evaluation.metrics[name], Undefined):
+            values = np.divide(part, whole, out=np.full(len(part), value), where=whole > 0)
+            by_unit = zip(clusters, np.split(values, len(clusters)), strict=True)
+            found[name] = {each.unit: own.tolist() for each, own in by_unit}
+    return found
+
+
+def _matched(
+    scores: Floats, fold: Fold, tolerance: Tolerance, weights: Floats
+) -> dict[str, Floats]:
+    """Return the numerator and denominator of each matched metric, in each resample."""
+    candidates, top = fold.candidates(), np.zeros((2, weights.shape[1]))
+    ratios: dict[str, Floats] = {"matched_top_tenth": top}
+    for name, chosen in subsets(fold).items():
+        sums = ratios[name] = np.zeros_like(top)
+        for block in matches(scores, fold, candidates, tolerance, chosen):
+            own, rivals = weights[block.links], weights[block.stratum]
+            tables = np.array([block.outcome + block.matched, 2 * block.matched], dtype=np.float32)
+            sums += (own * (tables @ rivals)).sum(axis=1, dtype=np.float64) / len(block.stratum)
+            if name == "matched_auc":
+                shares = block.in_top()
+                top += np.array([np.nan_to_num(shares), ~np.isnan(shares)]) @ own
+    return ratios
+
+
+def _against_negatives(
+    scores: Floats, fold: Fold, tolerance: Tolerance, weights: Floats
+) -> dict[str, Floats]:
+    """The same for ``auc`` and ``aupr``. Negatives were drawn one by one, and are resampled so."""
+    links, negatives = (scores[tuple(x.T)] for x in (fold.test.links, fold.test.negatives))
+    groups = min(len(negatives), NEGATIVE_GROUPS)
+    group_of = fold.rng("groups").permutation(len(negatives)) % groups
+    drawn = fold.rng("resample").poisson(1, (groups, RESAMPLES)).astype(np.float32)
+    drawn = np.tile(drawn, weights.shape[1] // RESAMPLES)
+    low, high = tolerance.bounds(links)
+    rivals = np.bincount(group_of).astype(np.float32) @ drawn
+    at_least = _weight_from(low, negatives, group_of, drawn)
+    above = _weight_from(np.nextafter(high, np.inf), negatives, group_of, drawn)
+    found = _weight_from(low, links, np.arange(len(links)), weights)
+    total = weights.sum(axis=0)
+    beaten = (weights * (rivals - (at_least + above) / 2)).sum(axis=0, dtype=np.float64)
+    precision = (weights * found / np.maximum(found + at_least, 1)).sum(axis=0, dtype=np.float64)
+    return {"auc": np.array([beaten, total * rivals]), "aupr": np.array([precision, total])}
+
+
+def _weight_from(bounds: Floats, values: Floats, group_of: Ints, weights: Floats) -> Floats:
+    """Sum, for each bound, the weights of the values that reach it. A value has its group's."""
+    from scipy.sparse import csr_array
+
+    edges, edge_of = np.unique(bounds, return_inverse=True)
+    passed = np.searchsorted(edges, values, side="right")
+    counts = csr_array(
+        (np.ones(len(values), np.float32), (passed, group_of)), (len(edges) + 1, len(weights))
+    )
+    sums: Floats = (counts @ weights)[::-1].cumsum(axis=0)[::-1][edge_of + 1]
+    return sums
 
 
 def _cells(pairs: Pairs, shape: tuple[int, int]) -> Ints:

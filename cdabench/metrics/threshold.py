@@ -1,4 +1,4 @@
-"""Metrics of yes-or-no calls, at a threshold that is chosen on validation pairs."""
+"""Metrics of yes-or-no calls, at a threshold that no test label has a part in."""
 
 import math
 from typing import NamedTuple, Self
@@ -8,6 +8,15 @@ import numpy as np
 from cdabench.arrays import Floats
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined, Values
+
+CALLED = 0.25
+"""The share of pairs that are called links, where no validation pairs are held back."""
+
+
+def top_share_threshold(ordered: Floats, tolerance: Tolerance) -> float:
+    """Return the threshold that calls the top quarter of sorted scores, less any tie across it."""
+    edge = ordered[int((1 - CALLED) * (len(ordered) - 1))]
+    return float(np.nextafter(tolerance.bounds(np.array(edge))[1], np.inf))
 
 
 def best_threshold(links: Floats, negatives: Floats, tolerance: Tolerance) -> float:

@@ -3,14 +3,25 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-METRICS_VERSION = 1
+METRICS_VERSION = 2
 """Raised by any change that can move a figure. Only runs of one version share a table."""
 
 RANKING_METRIC = "matched_auc"
 RESAMPLES = 500
+RESAMPLED = (
+    RANKING_METRIC,
+    "matched_auc_warm",
+    "matched_auc_cold",
+    "matched_top_tenth",
+    "auc",
+    "aupr",
+)
+"""The metrics that have intervals and paired tests."""
 METRICS = (
     "matched_auc",
     "matched_auc_warm",
+    "matched_auc_cold",
+    "matched_top_tenth",
     "matched_coverage",
     "auc",
     "aupr",

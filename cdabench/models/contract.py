@@ -73,6 +73,8 @@ class Model(BaseModel):
         citation: the paper that defines the method.
         fidelity: what the implementation was checked against.
         published: the figures that papers report for it.
+        caveat: a sentence to print beside every claim for the model.
+        reduced: a sentence on how its default size is below its authors'.
         control: whether this is a rule that learns nothing, shown beside every model.
         quick: parameters that shorten a fit, for conformance checks.
         search_space: for ``cdabench tune``, a ``Range`` or a list of choices per parameter.
@@ -93,6 +95,8 @@ class Model(BaseModel):
     citation: ClassVar[str] = ""
     fidelity: ClassVar[Fidelity] = "original"
     published: ClassVar[tuple[Published, ...]] = ()
+    caveat: ClassVar[str] = ""
+    reduced: ClassVar[str] = ""
     control: ClassVar[bool] = False
     quick: ClassVar[Mapping[str, Any]] = {}
     search_space: ClassVar[Mapping[str, Range | Sequence[Any]]] = {}

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from cdabench.arrays import Bools, Floats, Pairs, Texts, incidence, lock_arrays, read_only
+from cdabench.arrays import (
+    Bools,
+    Floats,
+    Pairs,
+    Texts,
+    incidence,
+    lock_arrays,
+    read_only,
+    sort_pairs,
+)
 from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
@@ -30,10 +39,10 @@ class TrainingView:
     Attributes:
         shape: the numbers of circRNAs and diseases.
         positives: the training links, as labelled examples. Build a graph from ``links``.
-        negatives: as many unknown pairs, sampled for models that need labelled negatives.
-        validation_pairs, validation_labels: held-out links (True) and unknown pairs (False).
-            Choose epochs, thresholds and settings with them; never fit them. They are empty
-            when a model is trained on all links in order to predict.
+        negatives: unknown pairs, sampled for models that need labelled negatives. There are as
+            many as links, unless the split asks for another ratio.
+        validation_pairs, validation_labels: held-out links (True) and unknown pairs (False), which
+            must not be fitted. They are empty under most protocols: see :meth:`for_selection`.
         side: the side inputs that the model declares and the dataset has. ``side[name]`` is
             any of them as a table.
         device: where a torch model should compute: ``auto``, ``cpu`` or ``cuda``.
@@ -47,6 +56,7 @@ class TrainingView:
     side: SideInputs = field(default_factory=SideInputs)
     device: str = "cpu"
     _journal: Journal = field(default_factory=Journal)
+    _selection: TrainingView | None = None
     # The audit alone sets these, to leak links into the similarities or the graph on purpose.
     _profile_pairs: Pairs | None = None
     _graph_pairs: Pairs | None = None
@@ -109,6 +119,24 @@ class TrainingView:
         """The ``lncrnas`` input."""
         return _declared("lncrnas", self.side.lncrnas)
 
+    def for_selection(self) -> TrainingView:
+        """Return the view with the validation pairs held back, for choosing epochs and settings.
+
+        Choose on that view, then fit this one. Under ``5fold``, ``10fold`` and ``loocv`` it is this
+        very view, so one fit is enough. So it is where no links are set aside for validation, as in
+        ``predict``, and its validation pairs are then empty.
+        """
+        if self._selection is None:
+            return self
+        return replace(
+            self._selection,
+            side=self.side,
+            device=self.device,
+            _journal=self._journal,
+            _profile_pairs=self._profile_pairs,
+            _graph_pairs=self._graph_pairs,
+        )
+
     def log(self, step: int, **numbers: Any) -> None:
         """Add a point to each named training curve, as in ``view.log(epoch, loss=0.3)``."""
         for name, number in numbers.items():
@@ -134,6 +162,21 @@ class TrainingView:
     def _profiles(self) -> csr_array:
         pairs = self.positives if self._profile_pairs is None else self._profile_pairs
         return incidence(pairs, self.shape)
+
+
+def with_validation_fitted(view: TrainingView) -> TrainingView:
+    """Return the view whose training pairs include this one's validation pairs."""
+    pairs, labels = view.validation_pairs, view.validation_labels
+    if not len(labels):
+        return view
+    return replace(
+        view,
+        positives=sort_pairs(np.concatenate([view.positives, pairs[labels]])),
+        negatives=sort_pairs(np.concatenate([view.negatives, pairs[~labels]])),
+        validation_pairs=np.empty_like(pairs[:0]),
+        validation_labels=np.empty_like(labels[:0]),
+        _selection=view,
+    )
 
 
 def _declared(name: str, value: T | None) -> T:

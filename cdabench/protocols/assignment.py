@@ -1,5 +1,6 @@
 """What a protocol decides: the role of each link. Negatives are then drawn to match."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
@@ -10,6 +11,7 @@ from cdabench.arrays import Bools, Ints, generator, incidence
 from cdabench.data.dataset import Dataset
 from cdabench.protocols.fold import Fold, Labelled
 from cdabench.protocols.negatives import sample_unknown
+from cdabench.protocols.provenance import provenance
 
 
 class Role(IntEnum):
@@ -28,6 +30,7 @@ class Assignment:
     links: Ints
     rows: Ints | None = None
     columns: Ints | None = None
+    dated: bool = False
 
     def without_twins(self, dataset: Dataset, *, keep_tests: bool) -> Self:
         """Leave links unused, so that no test link has a twin with its disease on the other side.
@@ -42,8 +45,25 @@ class Assignment:
         clash = others & _of_twins(dataset, kept)[dataset.links[:, 0], dataset.links[:, 1]]
         return replace(self, links=np.where(clash, Role.UNUSED, self.links))
 
-    def fold(self, dataset: Dataset, *, seed: int, repeat: int = 0, number: int = 0) -> Fold:
-        """Draw as many negatives as links for each part, all distinct."""
+    def thinned(self, share: float, rng: np.random.Generator) -> Self:
+        """Leave a share of the training and validation links unused. A larger one includes it."""
+        links = self.links.copy()
+        for role in (Role.TRAIN, Role.VALIDATION):
+            chosen = rng.permutation(np.flatnonzero(links == role))
+            links[chosen[: int(share * len(chosen))]] = Role.UNUSED
+        return replace(self, links=links)
+
+    def fold(
+        self,
+        dataset: Dataset,
+        *,
+        seed: int,
+        repeat: int = 0,
+        number: int = 0,
+        ratio: float = 1.0,
+        refit: bool = False,
+    ) -> Fold:
+        """Draw ``ratio`` negatives for each link of each part, all distinct."""
         taken, parts, barred = dataset.links, [], None
         for role in (Role.TRAIN, Role.VALIDATION, Role.TEST):
             if role == Role.TEST and dataset.twins is not None:
@@ -54,7 +74,7 @@ class Assignment:
             links = dataset.links[self.links == role]
             negatives = sample_unknown(
                 dataset.shape,
-                len(links),
+                math.ceil(round(ratio * len(links), 6)),
                 taken,
                 generator(seed, repeat, number, "negatives", role.name),
                 rows=None if self.rows is None else self.rows == role,
@@ -72,6 +92,9 @@ class Assignment:
             validation=validation,
             test=test,
             barred=barred,
+            refit=refit,
+            dated=self.dated,
+            provenance=provenance(dataset),
             unused=dataset.links[self.links == Role.UNUSED],
             test_rows=None if self.rows is None else self.rows == Role.TEST,
             test_columns=None if self.columns is None else self.columns == Role.TEST,

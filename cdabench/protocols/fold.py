@@ -1,8 +1,9 @@
 """A fold, and the only path from it to what a model sees."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -19,12 +20,12 @@ from cdabench.arrays import (
     sort_pairs,
 )
 from cdabench.data.side import SideInputs
-from cdabench.models.view import TrainingView
+from cdabench.models.view import TrainingView, with_validation_fitted
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """Links, and as many sampled unknown pairs."""
+    """Links, and sampled unknown pairs."""
 
     links: Pairs
     negatives: Pairs
@@ -53,6 +54,9 @@ class Fold:
         test_rows, test_columns: masks of where candidates come from; ``None`` means anywhere.
         barred: unknown pairs whose twin has that disease in training or validation. No test link
             is such a pair, so as rivals they would count against models that read host genes.
+        refit: whether a model fits the validation pairs too.
+        dated: whether the validation links are the latest ones, and not a random part.
+        provenance: a class for each circRNA, from how it is named and which inputs it has.
     """
 
     shape: tuple[int, int]
@@ -66,6 +70,20 @@ class Fold:
     test_rows: Bools | None = None
     test_columns: Bools | None = None
     barred: Pairs | None = None
+    refit: bool = False
+    dated: bool = False
+    provenance: Ints | None = None
+
+    @cached_property
+    def fitted(self) -> Labelled:
+        """The pairs that a model is given to fit."""
+        if not self.refit:
+            return self.train
+        train, validation = self.train, self.validation
+        return Labelled(
+            np.concatenate([train.links, validation.links]),
+            np.concatenate([train.negatives, validation.negatives]),
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -90,12 +108,12 @@ class Fold:
         return rng.permutation(self.shape[0]), rng.permutation(self.shape[1])
 
     def view(self, side: SideInputs, inputs: Collection[str], device: str = "cpu") -> TrainingView:
-        """Build what a model sees: training and validation pairs and the named side inputs."""
+        """Build what a model sees: the pairs that are not tested, and the named side inputs."""
         rows, columns = self.shuffle()
         # Sorting after the shuffle removes the last trace of the dataset's order.
         validation = renumber(self.validation.pairs, rows, columns)
         order = pair_order(validation)
-        return TrainingView(
+        view = TrainingView(
             shape=self.shape,
             positives=sort_pairs(renumber(self.train.links, rows, columns)),
             negatives=sort_pairs(renumber(self.train.negatives, rows, columns)),
@@ -104,6 +122,7 @@ class Fold:
             side=side.select(inputs).take(rows, columns),
             device=device,
         )
+        return with_validation_fitted(view) if self.refit else view
 
     def restore(self, scores: Floats) -> Floats:
         """Put a model's scores back in the dataset's order."""
@@ -126,7 +145,31 @@ class Fold:
             mask[self.barred[:, 0], self.barred[:, 1]] = False
         return mask
 
+    def strata(self) -> Ints:
+        """Number the circRNAs so that two share a number if no shortcut tells them apart.
+
+        Such circRNAs have one provenance and the same number of links to fit. Their numbers of
+        validation links agree too, unless those are just a random part of the links to fit.
+        """
+        traits = [self.fitted.links] + [self.validation.links] * (self.dated or not self.refit)
+        columns: list[Ints] = [np.bincount(x[:, 0], minlength=self.shape[0]) for x in traits]
+        columns += [] if self.provenance is None else [self.provenance]
+        return np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
+
+    def for_tuning(self) -> Self:
+        """Return the fold whose test links are the validation links. Real ones become unknowns."""
+        none = self.unused[:0]
+        return replace(
+            self,
+            validation=Labelled(none, none),
+            test=self.validation,
+            unused=none,
+            test_rows=None,
+            test_columns=None,
+            barred=None,
+        )
+
     def warm_ends(self) -> Ints:
-        """Count, for each test link, how many of its two ends have a training link."""
-        test, train = self.test.links, self.train.links
+        """Count, for each test link, how many of its two ends have a link that is fitted."""
+        test, train = self.test.links, self.fitted.links
         return np.isin(test[:, 0], train[:, 0]).astype(np.int64) + np.isin(test[:, 1], train[:, 1])

@@ -73,14 +73,16 @@ class Mistakes:
             pairs = renumber(fold.test.pairs, rows, columns)
             order = pair_order(pairs)
             labels = fold.test.labels[order]
-            view = replace(view, validation_pairs=pairs[order], validation_labels=labels)
+            view = replace(
+                view, validation_pairs=pairs[order], validation_labels=labels, _selection=None
+            )
         return view
 
     def measured_on(self, fold: Fold) -> tuple[Fold, Labelled | None]:
         """Return the fold that scores are measured on, and the pairs that choose the threshold."""
         if Mistake.TRAINING_SCORED in self.made:
-            links = np.concatenate([fold.train.links, fold.test.links])
-            negatives = np.concatenate([fold.train.negatives, fold.test.negatives])
+            links = np.concatenate([fold.fitted.links, fold.test.links])
+            negatives = np.concatenate([fold.fitted.negatives, fold.test.negatives])
             fold = replace(fold, test=Labelled(links, negatives))
         return fold, fold.test if Mistake.PICKED_ON_TEST in self.made else None
 

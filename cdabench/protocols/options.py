@@ -17,35 +17,66 @@ from cdabench.validation import explain
 DatasetLike: TypeAlias = Dataset | PathLike
 DEFAULT_SEED = 1024
 MAX_REPEATS = 1000
-ONLY_UNDER = {"test_dataset": "external", "cutoff": "temporal"}
-"""The options that belong to one protocol."""
+MAX_FOLDS = 100
+DEFAULT_VALIDATION = 0.2
+ONLY_UNDER = {
+    "test_dataset": ["external"],
+    "cutoff": ["temporal"],
+    "folds": [name for name, protocol in PROTOCOLS.items() if protocol.folds],
+}
+"""The options that only some protocols have."""
+AXES = ("folds", "validation", "negatives", "drop_links")
+"""The options that papers vary. A suite takes a list for each."""
+_LIMITS = {
+    "repeats": (1, MAX_REPEATS),
+    "folds": (2, MAX_FOLDS),
+    "validation": (0, 0.5),
+    "negatives": (0.1, 100),
+    "drop_links": (0, 0.95),
+}
 
 
-class Splitting(BaseModel):
-    """The options that say how links are split, whatever the dataset and protocol."""
+class SplitOptions(BaseModel):
+    """All that is needed to make a split again. A dataset stands as its name or file.
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    Stored options are validated as they are, so a default here must never change. ``parse``
+    adds the defaults that a protocol has today.
+    """
 
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    dataset: str
+    protocol: str
     test_dataset: str | None = None
     cutoff: int | None = None
     seed: int = DEFAULT_SEED
     repeats: int = 1
-
-
-class SplitOptions(Splitting):
-    """All that is needed to make a split again. A dataset stands as its name or file."""
-
-    dataset: str
-    protocol: str
+    folds: int | None = None
+    validation: float = DEFAULT_VALIDATION
+    negatives: float = 1.0
+    drop_links: float = 0.0
     read_options: dict[str, str | bool] = {}
 
     @classmethod
     def parse(cls, **given: Any) -> Self:
-        """Validate options, or raise ``InputError``."""
+        """Validate options, or raise ``InputError``. ``None`` stands for the default."""
+        given = {name: value for name, value in given.items() if value is not None}
         try:
-            return cls(**given)
+            options = cls(**given)
         except ValidationError as error:
             raise InputError(f"Bad option {explain(error)}.") from None
+        protocol = PROTOCOLS[options.protocol]
+        return options.model_copy(
+            update={
+                "repeats": options.repeats if "repeats" in given else protocol.repeats,
+                "folds": None if options.folds == protocol.folds else options.folds,
+            }
+        )
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Pick the options of a split from a function's arguments."""
+        return {name: arguments[name] for name in SplitOptions.model_fields}
 
     @field_validator("dataset", "test_dataset", mode="before")
     @classmethod
@@ -72,14 +103,16 @@ class SplitOptions(Splitting):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not 1 <= self.repeats <= MAX_REPEATS:
-            raise InputError(f"repeats must be from 1 to {MAX_REPEATS}, not {self.repeats}.")
+        for name, (low, high) in _LIMITS.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise InputError(f"{flag(name)} must be from {low} to {high}, not {value}.")
         if self.protocol == "external" and self.test_dataset is None:
             raise InputError("The external protocol needs a second dataset: give --test-dataset.")
-        for name, protocol in ONLY_UNDER.items():
-            if getattr(self, name) is not None and self.protocol != protocol:
+        for name, protocols in ONLY_UNDER.items():
+            if getattr(self, name) is not None and self.protocol not in protocols:
                 raise InputError(
-                    f"{flag(name)} has no effect under {self.protocol}; use --protocol {protocol}."
+                    f"{flag(name)} has no effect under {self.protocol}; "
+                    f"use --protocol {' or '.join(protocols)}."
                 )
         if self.cutoff is not None and self.cutoff < 1:
             raise InputError(f"--cutoff must be a year or a PMID, not {self.cutoff}.")
@@ -92,7 +125,25 @@ class SplitOptions(Splitting):
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         rest = self.model_dump(exclude_defaults=True, include=set(SplitOptions.model_fields))
+        if PROTOCOLS[self.protocol].repeats != 1:
+            rest["repeats"] = self.repeats
         return {"dataset": self.dataset, "protocol": self.protocol} | rest
+
+    @property
+    def varied(self) -> dict[str, float]:
+        """Those of ``AXES`` that are not at their defaults."""
+        return {name: value for name, value in self.given.items() if name in AXES}
+
+    @property
+    def variations(self) -> list[str]:
+        """Words for each way in which the folds are not the protocol's usual ones."""
+        words = {
+            "folds": f"{self.folds} folds",
+            "validation": f"{self.validation * 100:g}% for validation",
+            "negatives": f"{self.negatives:g} negatives a link",
+            "drop_links": f"{self.drop_links * 100:g}% of links dropped",
+        }
+        return [words[name] for name in self.varied]
 
     @property
     def arguments(self) -> list[str]:

@@ -15,7 +15,7 @@ from cdabench.errors import DataError, UnsupportedProtocolError
 from cdabench.files import PathLike
 from cdabench.protocols import splitters
 from cdabench.protocols.fold import Fold
-from cdabench.protocols.options import DEFAULT_SEED, DatasetLike, SplitOptions
+from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.protocols.registry import PROTOCOLS
 from cdabench.signatures import public
 
@@ -51,14 +51,26 @@ def split(
     protocol: str = "5fold",
     *,
     seed: int = DEFAULT_SEED,
-    repeats: int = 1,
+    repeats: int | None = None,
+    folds: int | None = None,
+    validation: float = DEFAULT_VALIDATION,
+    negatives: float = 1.0,
+    drop_links: float = 0.0,
     test_dataset: DatasetLike | None = None,
     cutoff: int | None = None,
     read_options: Mapping[str, Any] | None = None,
     workspace: PathLike | None = None,
 ) -> Split:
-    """Load a dataset and split it, or raise ``UnsupportedProtocolError`` with the reason."""
-    options = SplitOptions.parse(**{k: v for k, v in locals().items() if k != "workspace"})
+    """Load a dataset and split it, or raise ``UnsupportedProtocolError`` with the reason.
+
+    Args:
+        repeats: times to split anew; by default five under ``by-study``, and else once.
+        folds: the number of folds, where it is not the protocol's own.
+        validation: the share of the links that are not tested which is set aside for validation.
+        negatives: sampled unknown pairs for each link, in training, validation and test.
+        drop_links: the share of the training and validation links that is hidden from models.
+    """
+    options = SplitOptions.parse(**SplitOptions.among(locals()))
     other = file_of(test_dataset, workspace)
     loaded, rest = load_among(dataset, options.read_options, workspace, test_dataset=other)
     second = (
@@ -88,7 +100,10 @@ def editions(
 def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None = None) -> Split:
     """Split the datasets that ``options`` name, once they are loaded."""
     name, seed, label = options.protocol, options.seed, dataset.name
-    splitter = PROTOCOLS[name].splitter
+    protocol = PROTOCOLS[name]
+    splitter = partial(protocol.splitter, validation=options.validation)
+    if protocol.folds:
+        splitter = partial(splitter, folds=options.folds or protocol.folds)
     facts: dict[str, Any] = {}
     if options.cutoff is not None:
         dataset = replace(dataset, cutoff=options.cutoff)
@@ -102,8 +117,15 @@ def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None =
         if name == "loocv" and len(dataset.links) > MAX_LOOCV_LINKS:
             raise UnsupportedProtocolError(f"it has over {MAX_LOOCV_LINKS} links; use 10fold")
         folds = tuple(
-            assignment.without_twins(dataset, keep_tests=name not in ("temporal", "external")).fold(
-                dataset, seed=seed, repeat=repeat, number=number
+            assignment.without_twins(dataset, keep_tests=name not in ("temporal", "external"))
+            .thinned(options.drop_links, generator(seed, repeat, number, "drop"))
+            .fold(
+                dataset,
+                seed=seed,
+                repeat=repeat,
+                number=number,
+                ratio=options.negatives,
+                refit=protocol.refit,
             )
             for repeat in range(options.repeats)
             for number, assignment in enumerate(splitter(dataset, generator(seed, repeat, "split")))

@@ -1,7 +1,11 @@
-"""The splitters. Each gives every link a role, fold by fold."""
+"""The splitters. Each gives every link a role, fold by fold.
+
+``validation`` is the share of the links that are not tested which is set aside for validation.
+"""
 
 import heapq
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 from numpy.random import Generator
@@ -11,75 +15,87 @@ from cdabench.data.dataset import Dataset
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols.assignment import Assignment, Role
 
-PARTS = 5
-"""Folds of the protocols that hold out whole groups. One part in this many also validates."""
+MIN_LINKS = 5
+FUTURE = 0.2
+"""The share of the links that are tested, where a dataset has no cut-off."""
 MIN_LINKS_PER_FOLD = 2
 FIRST_PMID_CUTOFF = 3000
 """A cut-off below this is a year."""
 
 
-def random_links(dataset: Dataset, rng: Generator, *, folds: int) -> Iterator[Assignment]:
+def random_links(
+    dataset: Dataset, rng: Generator, validation: float, *, folds: int
+) -> Iterator[Assignment]:
     """Deal the links into ``folds`` folds."""
     _require(len(dataset.links), MIN_LINKS_PER_FOLD * folds, "links")
-    for roles in _grouped(np.ones(len(dataset.links), dtype=np.int64), folds, rng):
+    for roles in _grouped(np.ones(len(dataset.links), dtype=np.int64), folds, validation, rng):
         yield Assignment(roles)
 
 
-def leave_one_out(dataset: Dataset, rng: Generator) -> Iterator[Assignment]:
+def leave_one_out(dataset: Dataset, rng: Generator, validation: float) -> Iterator[Assignment]:
     """Hold out each link in turn."""
-    _require(len(dataset.links), MIN_LINKS_PER_FOLD * PARTS, "links")
+    _require(len(dataset.links), MIN_LINKS_PER_FOLD * MIN_LINKS, "links")
     sizes = np.ones(len(dataset.links), dtype=np.int64)
     for link in range(len(sizes)):
-        yield Assignment(_roles(sizes, np.arange(len(sizes)) == link, rng))
+        yield Assignment(_roles(sizes, np.arange(len(sizes)) == link, validation, rng))
 
 
-def cold_circrnas(dataset: Dataset, rng: Generator) -> Iterator[Assignment]:
+def cold_circrnas(
+    dataset: Dataset, rng: Generator, validation: float, *, folds: int
+) -> Iterator[Assignment]:
     """Hold out whole rows."""
     degrees = np.bincount(dataset.links[:, 0], minlength=dataset.shape[0])
-    _require(np.count_nonzero(degrees), PARTS, "circRNAs with a link")
-    for roles in _grouped(degrees, PARTS, rng):
+    _require(np.count_nonzero(degrees), folds, "circRNAs with a link")
+    for roles in _grouped(degrees, folds, validation, rng):
         yield Assignment(roles[dataset.links[:, 0]], rows=roles)
 
 
-def cold_diseases(dataset: Dataset, rng: Generator) -> Iterator[Assignment]:
+def cold_diseases(
+    dataset: Dataset, rng: Generator, validation: float, *, folds: int
+) -> Iterator[Assignment]:
     """Hold out whole columns."""
     degrees = np.bincount(dataset.links[:, 1], minlength=dataset.shape[1])
-    _require(np.count_nonzero(degrees), PARTS, "diseases with a link")
-    for roles in _grouped(degrees, PARTS, rng):
+    _require(np.count_nonzero(degrees), folds, "diseases with a link")
+    for roles in _grouped(degrees, folds, validation, rng):
         yield Assignment(roles[dataset.links[:, 1]], columns=roles)
 
 
-def by_study(dataset: Dataset, rng: Generator) -> Iterator[Assignment]:
+def by_study(
+    dataset: Dataset, rng: Generator, validation: float, *, folds: int
+) -> Iterator[Assignment]:
     """Hold out whole papers. A link with no PMID may come from any of them, so it is unused."""
     if dataset.pmids is None:
         raise UnsupportedProtocolError("it has no PMIDs, so its links cannot be grouped by paper")
     papers, paper_of, sizes = np.unique(dataset.pmids, return_inverse=True, return_counts=True)
-    _require(np.count_nonzero(papers), PARTS, "papers")
-    for roles in _grouped(np.where(papers > 0, sizes, 0), PARTS, rng):
+    _require(np.count_nonzero(papers), folds, "papers")
+    for roles in _grouped(np.where(papers > 0, sizes, 0), folds, validation, rng):
         yield Assignment(np.where(dataset.pmids > 0, roles[paper_of], Role.UNUSED))
 
 
-def temporal(dataset: Dataset, _rng: Generator) -> Iterator[Assignment]:
+def temporal(dataset: Dataset, _rng: Generator, validation: float) -> Iterator[Assignment]:
     """Test on the links from the cut-off on. Undated links are unused."""
     dates, cutoff = dates_and_cutoff(dataset)
     roles = np.select([dates == 0, dates >= cutoff], [Role.UNUSED, Role.TEST], Role.TRAIN)
     past = roles == Role.TRAIN
     _require(np.count_nonzero(roles == Role.TEST), MIN_LINKS_PER_FOLD, f"links from {cutoff} on")
-    # PMIDs order the links within a year, so that a fifth can be cut off. A link without one
+    # PMIDs order the links within a year, so that the latest can be cut off. A link without one
     # counts as the last of its year.
     order = dates[past].astype(np.int64) * 10**10
     if dataset.pmids is not None:
         order += np.where(dataset.pmids[past] > 0, dataset.pmids[past], 10**10 - 1)
-    _require(len(np.unique(order)), 2, f"dates before {cutoff}")
-    roles[past] = np.where(order >= _latest_fifth(order), Role.VALIDATION, Role.TRAIN)
-    yield Assignment(roles)
+    _require(len(np.unique(order)), 2 if validation else 1, f"dates before {cutoff}")
+    if validation:
+        roles[past] = np.where(order >= _start_of(order, validation), Role.VALIDATION, Role.TRAIN)
+    yield Assignment(roles, dated=True)
 
 
-def external(dataset: Dataset, rng: Generator, *, is_test: Bools) -> Iterator[Assignment]:
+def external(
+    dataset: Dataset, rng: Generator, validation: float, *, is_test: Bools
+) -> Iterator[Assignment]:
     """Test on the marked links of two joined datasets."""
     _require(np.count_nonzero(is_test), MIN_LINKS_PER_FOLD, "new links in the test dataset")
-    _require(np.count_nonzero(~is_test), PARTS, "links")
-    yield Assignment(_roles(np.ones(len(dataset.links), dtype=np.int64), is_test, rng))
+    _require(np.count_nonzero(~is_test), MIN_LINKS, "links")
+    yield Assignment(_roles(np.ones(len(dataset.links), dtype=np.int64), is_test, validation, rng))
 
 
 def dates_and_cutoff(dataset: Dataset) -> tuple[Ints, int]:
@@ -93,14 +109,14 @@ def dates_and_cutoff(dataset: Dataset) -> tuple[Ints, int]:
         missing = ("years" if by_year else "PMIDs") if dataset.cutoff else "years or PMIDs"
         raise UnsupportedProtocolError(f"it has no {missing}, so its links cannot be dated")
     _require(len(np.unique(dates[dates > 0])), 2, "different dates")
-    return dates, dataset.cutoff or _latest_fifth(dates[dates > 0])
+    return dates, dataset.cutoff or _start_of(dates[dates > 0], FUTURE)
 
 
-def _latest_fifth(dates: Ints) -> int:
-    """Return the date that comes nearest to starting the last fifth, leaving some before it."""
+def _start_of(dates: Ints, share: float) -> int:
+    """Return the date that comes nearest to starting the last ``share``, leaving some before it."""
     values, counts = np.unique(dates, return_counts=True)
     from_here_on = np.cumsum(counts[::-1])[::-1]
-    return int(values[1 + np.argmin(np.abs(from_here_on[1:] - len(dates) / PARTS))])
+    return int(values[1 + np.argmin(np.abs(from_here_on[1:] - len(dates) * share))])
 
 
 def _require(found: int | np.integer, needed: int, what: str) -> None:
@@ -108,21 +124,28 @@ def _require(found: int | np.integer, needed: int, what: str) -> None:
         raise UnsupportedProtocolError(f"too few {what}: it has {found} and needs {needed}")
 
 
-def _grouped(sizes: Ints, folds: int, rng: Generator) -> Iterator[Ints]:
+def _grouped(sizes: Ints, folds: int, validation: float, rng: Generator) -> Iterator[Ints]:
     """Yield a role for each group, fold by fold. ``sizes`` counts each group's links."""
     fold_of = _deal(sizes, folds, rng)
     for fold in range(folds):
-        yield _roles(sizes, fold_of == fold, rng)
+        yield _roles(sizes, fold_of == fold, validation, rng)
 
 
-def _roles(sizes: Ints, is_test: Bools, rng: Generator) -> Ints:
-    """Set a fifth of the groups that are not tested aside for validation."""
-    roles = np.full(len(sizes), Role.TEST, dtype=np.int64)
-    parts = _deal(sizes[~is_test], PARTS, rng)
-    # The part that is nearest to a fifth, as one huge group can swell another.
+def _roles(sizes: Ints, is_test: Bools, validation: float, rng: Generator) -> Ints:
+    """Set some of the groups that are not tested aside for validation."""
+    roles = np.where(is_test, Role.TEST, Role.TRAIN)
+    if not validation:
+        return roles
+    most, count = max(
+        Fraction(validation).limit_denominator(100), Fraction(1, 100)
+    ).as_integer_ratio()
+    parts = _deal(sizes[~is_test], count, rng)
+    # The parts that are nearest to an even share come first, as one huge group can swell another.
     loads = np.bincount(parts, weights=sizes[~is_test])
-    gaps = np.where(loads > 0, np.abs(loads - loads.sum() / PARTS), np.inf)
-    roles[~is_test] = np.where(parts == gaps.argmin(), Role.VALIDATION, Role.TRAIN)
+    gaps = np.where(loads > 0, np.abs(loads - loads.sum() / count), np.inf)
+    best = np.argsort(gaps, kind="stable")[:most]
+    best = best[: 1 + np.abs(loads[best].cumsum() - loads.sum() * validation).argmin()]
+    roles[~is_test] = np.where(np.isin(parts, best), Role.VALIDATION, Role.TRAIN)
     return roles
 
 

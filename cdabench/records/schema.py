@@ -21,12 +21,12 @@ from pydantic import (
 )
 
 from cdabench.arrays import Floats
-from cdabench.metrics.values import METRICS, METRICS_VERSION, RESAMPLES
+from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLES
 from cdabench.models.journal import Curves
 from cdabench.protocols.options import SplitOptions
 
-FORMAT = 2
-"""``docs/records.md`` says what format 1 lacks."""
+FORMAT = 3
+"""``docs/records.md`` says what the earlier formats lack."""
 Status: TypeAlias = Literal["finished", "failed", "skipped"]
 _STEPS = 60_000
 
@@ -52,6 +52,7 @@ class _Facts(_Part):
     unused_links: int
     papers: int | None = None
     largest_paper_share: float | None = None
+    ceiling: float | None = None
     test_dataset: str | None = None
     overlap: dict[str, Any] | None = None
 
@@ -104,6 +105,8 @@ class ModelPart(_Part):
     supplied: dict[str, str] = {}
     own_files: tuple[str, ...] = ()
     unwatched: bool = False
+    caveat: str = ""
+    reduced: str = ""
     mark: str = Field(default="", exclude=True)
 
     @property
@@ -171,7 +174,7 @@ class Metric(_Part):
 
 
 class Resamples(_Part):
-    """``matched_auc`` in each resample, as base64 of little-endian 16-bit steps of 1/60,000."""
+    """A metric in each resample, as base64 of little-endian 16-bit steps of 1/60,000."""
 
     clusters: float
     packed: Annotated[str, Field(min_length=8)]
@@ -199,10 +202,11 @@ class Resamples(_Part):
 class Record(_Part):
     """One model on one split. Runs with equal ``key`` were asked to do the same work.
 
-    ``mistake`` is set on the deliberately leaky runs of an audit, which never rank.
+    ``mistake`` is set on the deliberately leaky runs of an audit, which never rank. ``resamples``
+    are those of ``matched_auc`` by unit, and ``other_resamples`` those of other metrics.
     """
 
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     id: Annotated[str, Field(pattern=r"^[0-9a-z][0-9a-z-]{0,99}$")]
     key: str
     created: AwareDatetime
@@ -218,6 +222,7 @@ class Record(_Part):
     folds: tuple[FoldPart, ...] = ()
     curves: dict[str, list[float]] = {}
     resamples: dict[str, Resamples] = {}
+    other_resamples: dict[str, dict[str, Resamples]] = {}
     versions: dict[str, str] = {}
     device: str | None = None
     started: AwareDatetime | None = None
@@ -258,6 +263,10 @@ class Record(_Part):
     def mean(self, metric: str) -> float | None:
         """A metric's mean over the folds, if it has one."""
         return self.metrics[metric].mean if metric in self.metrics else None
+
+    def resampled(self, metric: str) -> dict[str, Resamples]:
+        """A metric's resamples by unit; empty if it has none."""
+        return self.resamples if metric == RANKING_METRIC else self.other_resamples.get(metric, {})
 
     def cost(self, measure: Literal["seconds", "cpu_seconds", "peak_mb"]) -> float | None:
         """The median cost of a fold. Unlike the mean, it leaves out loading the libraries."""

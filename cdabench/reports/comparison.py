@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
-from cdabench.metrics.values import RANKING_METRIC, RESAMPLES
+from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
 from cdabench.records.schema import Record
+from cdabench.reports.board import table_title
 from cdabench.reports.selection import select_records
 from cdabench.signatures import public
 from cdabench.stats.inference import ALPHA, Estimate, paired
@@ -17,22 +18,40 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_MATCHED = (
+    "matched AUC: how often a test link outscores, for its disease, the circRNA of another test "
+    "link that is as well studied and named alike; chance is 0.5"
+)
+_MEANINGS = {
+    RANKING_METRIC: _MATCHED,
+    "matched_auc_warm": f"{_MATCHED}. Only test links with both ends in training counted",
+    "matched_auc_cold": f"{_MATCHED}. Only test links with an end absent from training counted",
+    "matched_top_tenth": "the share of test links in the top tenth, for their disease, of the "
+    "circRNAs of other test links that are as well studied and named alike; chance is 0.1",
+    "auc": "the AUC of test links against sampled unknown pairs, which degrees alone can raise",
+    "aupr": "the average precision of test links against sampled unknown pairs, which degrees "
+    "alone can raise",
+}
+
+
 @public
 def compare(
     first: str,
     second: str,
     *,
+    metric: str = RANKING_METRIC,
     dataset: str | None = None,
     protocol: str | None = None,
     workspace: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Return ``first`` minus ``second`` in ``matched_auc``, on every split that both ran on.
+    """Return ``first`` minus ``second`` in a metric, on every split that both ran on.
 
     Each is a label as the leaderboard shows it, or a record's id. A row has the paired difference,
     its 95% interval and p-value, a verdict, and a methods paragraph.
     """
     import pandas as pd
 
+    metric = resolve_name(metric, RESAMPLED, "metric with an interval")
     records, official = select_records(dataset, protocol, True, workspace)
     finished = [r for r in records if r.status == "finished" and r.mistake is None]
     finished.sort(key=lambda record: record.id in official)
@@ -43,11 +62,12 @@ def compare(
             f"{first} and {second} have no finished runs on the same data and split. "
             "Run both with the same --dataset, --protocol, --seed and --repeats."
         )
-    rows = [_row(a, b, estimate) for a, b in shared if (estimate := paired(a, b))]
+    rows = [_row(a, b, metric, gap) for a, b in shared if (gap := paired(a, b, metric))]
     if not rows:
         raise InputError(
-            f"{first} and {second} cannot be tested: on their splits {RANKING_METRIC} is "
-            "undefined, or there are too few independent test links."
+            f"{first} and {second} cannot be tested: on their splits {metric} is undefined, "
+            "the records are too old to have its resamples, or there are "
+            "too few independent test links."
         )
     return pd.DataFrame(rows).sort_values(["dataset", "protocol", "seed"], ignore_index=True)
 
@@ -62,30 +82,32 @@ def _runs_of(name: str, records: list[Record]) -> list[Record]:
     return list({(record.table, record.label): record for record in named}.values())
 
 
-def _row(first: Record, second: Record, gap: Estimate) -> dict[str, Any]:
+def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:
     if gap.p >= ALPHA:
         verdict = f"{first.label} and {second.label} cannot be told apart."
     else:
         ahead, behind = (first, second) if gap.value > 0 else (second, first)
-        verdict = f"{ahead.label} is ahead of {behind.label}."
+        verdict = f"{ahead.label} is ahead of {behind.label}. {ahead.model.caveat}".strip()
     return {
         "dataset": first.dataset.name,
         "protocol": first.split.protocol,
         "seed": first.split.seed,
+        "metric": metric,
+        "table": table_title(first),
         "first": first.label,
         "second": second.label,
-        "first_value": first.mean(RANKING_METRIC),
-        "second_value": second.mean(RANKING_METRIC),
+        "first_value": first.mean(metric),
+        "second_value": second.mean(metric),
         "difference": gap.value,
         "low": gap.low,
         "high": gap.high,
         "p": gap.p,
         "verdict": verdict,
-        "methods": _methods(first, second, gap),
+        "methods": _methods(first, second, metric, gap),
     }
 
 
-def _methods(first: Record, second: Record, gap: Estimate) -> str:
+def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
     data, split = first.dataset, first.split
     name = f"the synthetic dataset {data.name}" if data.synthetic else data.name
     counts = "{circrnas} circRNAs, {diseases} diseases, {links} links".format(**data.counts)
@@ -97,9 +119,8 @@ def _methods(first: Record, second: Record, gap: Estimate) -> str:
         f"{first.versions.get('cdabench', '')}, under its {split.protocol} protocol (seed "
         f"{split.seed}, {len(first.folds)} fold(s) in {split.repeats} repeat(s)). Both were given "
         "the same training and validation links, with rows and columns shuffled. The metric was "
-        "matched AUC: how often a test link outscores, for its disease, the circRNA of another "
-        "test link with the same numbers of training and validation links; chance is 0.5. It was "
-        f"{first.mean(RANKING_METRIC):.3f} and {second.mean(RANKING_METRIC):.3f}, a paired "
+        f"{_MEANINGS[metric]}. It was "
+        f"{first.mean(metric):.3f} and {second.mean(metric):.3f}, a paired "
         f"difference of {gap.value:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f}; "
         f"two-sided {p}, not corrected for other comparisons). The interval is a t interval with "
         f"the standard error from {RESAMPLES} bootstrap resamples of {units}{widest}."

@@ -6,14 +6,30 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from cdabench.metrics.values import METRICS
+from cdabench.protocols.options import AXES
 from cdabench.records.schema import Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from cdabench.reports.board import Table
+    from cdabench.stats.inference import Estimate
 
-_STATISTICS = ("rank", "low", "high", "p_chance", "p_leader", "verdict", "official")
+_STATISTICS = (
+    "rank",
+    "low",
+    "high",
+    "p_chance",
+    "p_leader",
+    "verdict",
+    "official",
+    "tier",
+    "skill",
+    "warm_low",
+    "warm_high",
+    "cold_low",
+    "cold_high",
+)
 _IDENTITY = ("model", "label", "dataset", "protocol", "seed", "repeats", "status", "control")
 _DETAILS = (
     "inputs",
@@ -25,6 +41,8 @@ _DETAILS = (
     "command",
     "id",
     "cutoff",
+    *AXES,
+    "metrics_version",
 )
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
 BOARD_COLUMNS = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
@@ -58,6 +76,8 @@ def run_object(record: Record) -> dict[str, Any]:
         "class": record.model.kind or None,
         "device": record.device,
         "cutoff": record.split.options.cutoff,
+        **{name: getattr(record.split.options, name) for name in AXES},
+        "metrics_version": record.metrics_version,
     }
 
 
@@ -67,13 +87,19 @@ def board_objects(tables: Iterable[Table]) -> list[dict[str, Any]]:
     for table in tables:
         warm = {"warm_links": table.split.facts["test_links"]["both_ends"]}
         for row in table.rows:
-            low, high = (row.estimate.low, row.estimate.high) if row.estimate else (None, None)
-            values = (row.rank, low, high, row.p_chance, row.p_leader, row.verdict, row.official)
+            values = (
+                *(row.rank, *_ends(row.estimate), row.p_chance, row.p_leader, row.verdict),
+                *(row.official, row.tier, row.skill, *_ends(row.warm), *_ends(row.cold)),
+            )
             objects.append(
                 run_object(row.record) | dict(zip(_STATISTICS, values, strict=True)) | warm
             )
         objects += [run_object(each) | dict.fromkeys(_STATISTICS) | warm for each in table.left_out]
     return objects
+
+
+def _ends(estimate: Estimate | None) -> tuple[float | None, float | None]:
+    return (estimate.low, estimate.high) if estimate else (None, None)
 
 
 def flat_rows(objects: Iterable[dict[str, Any]], columns: Iterable[str]) -> list[list[Any]]:

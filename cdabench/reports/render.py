@@ -6,6 +6,7 @@ from typing import Any
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
+from cdabench.stats.inference import Estimate
 from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 INPUT_LETTERS = {
@@ -34,7 +35,25 @@ def p_value(value: float | None) -> str | None:
 
 def interval(row: Row) -> str | None:
     """Show the 95% interval of a row's ``matched_auc``."""
-    return f"{row.estimate.low:.3f}-{row.estimate.high:.3f}" if row.estimate else None
+    return _range(row.estimate) if row.estimate else None
+
+
+def _range(estimate: Estimate) -> str:
+    return f"{estimate.low:.3f}-{estimate.high:.3f}"
+
+
+def _warm_and_cold(table: Table) -> list[list[Any]]:
+    """Return a row for each model, if some model has both estimates."""
+    if not any(row.warm and row.cold for row in table.models):
+        return []
+    return [
+        [
+            row.record.label,
+            *(each and f"{each.value:.3f} ({_range(each)})" for each in (row.warm, row.cold)),
+            row.record.mean("matched_top_tenth"),
+        ]
+        for row in table.models
+    ]
 
 
 def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
@@ -42,9 +61,13 @@ def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
     shown = ["auc", "aupr" if table.sort in (RANKING_METRIC, "auc") else table.sort]
     header = ["#", "model", RANKING_METRIC, "95% CI", "p", *shown, "inputs"]
     rows: list[list[Any]] = []
+    group, has_tiers = None, table.sort == RANKING_METRIC and table.family > 1
     for row in table.rows:
-        if table.controls and row is table.controls[0]:
-            rows.append(["", "controls:", *[""] * (len(header) - 2)])
+        tier = f"tier {row.tier}:" if row.tier and has_tiers else None
+        heading = "controls:" if row.record.model.control else tier
+        if heading and heading != group:
+            rows.append(["", heading, *[""] * (len(header) - 2)])
+        group = heading
         record = row.record
         inputs = record.model.shown_inputs
         rows.append(
@@ -63,7 +86,13 @@ def _cells(table: Table, short: bool) -> tuple[list[str], list[list[Any]]]:
 
 def legend(tables: Sequence[Table], short: bool) -> str:
     """Explain the columns; for ``short`` tables, the letters of the inputs too."""
-    text = f"{RANKING_METRIC} is 0.5 at chance; p tests that, corrected for the number of models."
+    text = f"{RANKING_METRIC} is 0.5 at chance; p tests that, corrected for the number of models"
+    text += " on the board, so it grows as models join. A tier cannot be told from its best model."
+    if any(map(_warm_and_cold, tables)):
+        text += (
+            f" Warm and cold give {RANKING_METRIC} on test links with and without both ends in"
+            " training. Top tenth is 0.1 at chance."
+        )
     used = {each for table in tables for row in table.rows for each in row.record.model.inputs}
     letters = [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]
     return f"{text} Inputs: {', '.join(letters)}." if short and letters else text
@@ -85,11 +114,13 @@ def render_text(tables: Sequence[Table], *, markdown: bool = False) -> str:
         blocks.append(heading(table.title, words.facts(table)))
         if table.rows:
             blocks.append(grid(*_cells(table, short=not markdown)))
+        if rows := _warm_and_cold(table):
+            blocks.append(grid(["model", "warm links", "cold links", "top tenth"], rows))
         blocks += map(
             prose, filter(None, (" ".join(words.findings(table)), *words.left_out(table)))
         )
     for protocol, ranks in ranks_by_protocol(tables).items():
         blocks.append(heading(f"Across datasets, {protocol}", words.across(protocol, ranks)))
-        rows = [(label, f"{rank:.1f}") for label, rank in ranks.ranks.items()]
+        rows = [[label, f"{rank:.1f}"] for label, rank in ranks.ranks.items()]
         blocks.append(grid(["model", "mean rank"], rows))
     return "\n\n".join([*blocks, prose(legend(tables, short=not markdown))])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,6 +61,15 @@ def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None)
         Path(dataset).stem if Path(dataset).is_file() else dataset, known, "dataset"
     )
     return [record for record in records if record.dataset.name == name]
+
+
+def tables_of(runs: Sequence[Record], workspace: PathLike | None) -> list[Table]:
+    """Return tables of just these runs, with the ranks and verdicts that the leaderboard gives."""
+    records, official = select_records(None, None, True, workspace)
+    tables, rows = {run.table for run in runs}, {(run.table, run.label) for run in runs}
+    others = [r for r in records if r.table in tables and (r.table, r.label) not in rows]
+    ids = {run.id for run in runs}
+    return [table.only(ids) for table in make_tables([*others, *runs], official=official)]
 
 
 @public

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.reports.board import Row, Table
+from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
+from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Row, Table, above_ceiling
 from cdabench.stats.inference import ALPHA
 from cdabench.stats.ranks import MeanRanks
 
@@ -30,21 +31,32 @@ def facts(table: Table) -> str:
         share = known["largest_paper_share"]
         sentences.append(f"The largest of {known['papers']} papers has {share:.1%} of the links.")
     if "cutoff" in known:
-        sentences.append(f"Test links start at {known['cutoff']}.")
+        sentences.append(f"The test links were first reported {_since(known['cutoff'])}.")
     if "overlap" in known:
         overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
         sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
     if known["unused_links"]:
         sentences.append(
-            "Not used in the first fold, for want of a paper or date or as a possible duplicate: "
+            f"Not used in the first fold, {'as dropped, ' * bool(table.split.options.drop_links)}"
+            "for want of a paper or date or as a possible duplicate: "
             f"{known['unused_links']}."
         )
     return " ".join(sentences)
 
 
+def verdict(row: Row) -> str | None:
+    """Say in a few words what a row's tests show."""
+    if row.skill:
+        return "shows skill"
+    if row.unbeaten:
+        return "above chance, not above every control"
+    return "cannot be told from chance" if row.verdict == LIKE_CHANCE else row.verdict
+
+
 def findings(table: Table) -> list[str]:
     """Say which models beat chance, which can be told apart, and what to beware of."""
-    sentences = [*_chance(table), *_leader(table), *_controls(table), *_unscreened(table)]
+    sentences = [*_chance(table), *_skill(table), *_leader(table), *_caveats(table)]
+    sentences += [*_controls(table), *_ceiling(table), *_unscreened(table)]
     if note := _PROTOCOL_NOTES.get(table.split.protocol):
         sentences.append(note)
     return sentences
@@ -74,16 +86,65 @@ def _chance(table: Table) -> list[str]:
         if table.models and table.split.protocol != "loocv":
             return ["There are too few independent test links for intervals or tests."]
         return []
-    above = [row for row in table.models if row.verdict == "above chance"]
-    below = [row for row in table.models if row.verdict == "below chance"]
+    above = [row for row in table.models if row.verdict == ABOVE]
+    below = [row for row in table.models if row.verdict == BELOW]
     sentences = [
         f"Above chance: {_names(above)}." if above else "No model is shown to beat chance."
     ]
     return sentences + ([f"Below chance: {_names(below)}."] if below else [])
 
 
+def _since(cutoff: int) -> str:
+    return f"in {cutoff} or later" if cutoff < FIRST_PMID_CUTOFF else f"from PMID {cutoff} on"
+
+
+def _skill(table: Table) -> list[str]:
+    skilled = [row for row in table.models if row.skill]
+    others = [row for row in table.models if row.verdict == ABOVE and not row.skill]
+    sentences = (
+        [f"Shows skill, by beating every control too: {_names(skilled)}."] if skilled else []
+    )
+    if unbeaten := dict.fromkeys(label for row in others for label in row.unbeaten):
+        sentences.append(
+            f"Not shown to beat the controls ({', '.join(unbeaten)}): {_names(others)}."
+        )
+    elif others:
+        sentences.append("No control was run, so that is no sign of skill.")
+    return sentences
+
+
+def _caveats(table: Table) -> list[str]:
+    claimed = (row for row in table.models if row.verdict == ABOVE or row.rank == 1)
+    return list(dict.fromkeys(filter(None, (row.record.model.caveat for row in claimed))))
+
+
+def _ceiling(table: Table) -> list[str]:
+    if table.ceiling is None:
+        return []
+    sentences = [
+        f"A model that reads only links can expect an auc of at most {table.ceiling:.3f} "
+        "on these folds."
+    ]
+    passing = [
+        f"{row.record.label} ({figure:.3f})"
+        for row in table.models
+        if (figure := above_ceiling(row.record))
+    ]
+    if passing:
+        sentences.append(
+            f"Published above that ceiling: {', '.join(passing)}. Such a figure is unlikely from "
+            "links alone under this protocol; that does not show how it arose."
+        )
+    return sentences
+
+
 def _leader(table: Table) -> list[str]:
     tested = [row for row in table.models if row.p_leader is not None]
+    if table.family > len(table.models):
+        return [
+            f"Ranks, tiers and p-values are those of the whole board, which has {table.family} "
+            "models."
+        ]
     if not tested or table.leader is None:
         return []
     level = [row for row in tested if (row.p_leader or 0) >= ALPHA]
@@ -102,7 +163,7 @@ def _controls(table: Table) -> list[str]:
             (value, row.record.label)
             for row in table.controls
             if (value := row.record.mean(metric)) is not None
-            and (metric == "auc" or row.verdict == "above chance")
+            and (metric == "auc" or row.verdict == ABOVE)
         ]
         if models and controls and max(controls)[0] >= max(models):
             value, label = max(controls)

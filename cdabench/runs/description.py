@@ -42,6 +42,8 @@ def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelP
         published=dict(published[0].metrics) if published else {},
         published_on_this_data=bool(same_data),
         published_as_5fold=bool(published) and published[0].as_5fold,
+        caveat=model.caveat,
+        reduced=model.reduced,
         trials=trials,
         kind=f"{type(model).__module__}.{type(model).__qualname__}",
         version=model.version,

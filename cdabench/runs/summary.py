@@ -5,16 +5,17 @@ import statistics
 import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import groupby
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from cdabench import __version__
 from cdabench.arrays import Floats, fingerprint
+from cdabench.metrics.ceiling import RANDOM_FOLDS, ceiling
 from cdabench.metrics.evaluation import pool
 from cdabench.metrics.resamples import clusterings
-from cdabench.metrics.values import METRICS, METRICS_VERSION, Undefined
+from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLED, Undefined
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import Metric, ModelPart, Record, Resamples, Status
 from cdabench.runs.task import FoldResult
@@ -54,11 +55,19 @@ def new_record(
             "family": dataset.card.get("family") or "",
         },
         "split": dict(options)
-        | {"fingerprint": split.fingerprint, "facts": split.facts, "options": options.given},
+        | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given},
         "metrics_version": METRICS_VERSION,
         "versions": {"python": platform.python_version(), "cdabench": __version__, **libraries},
     }
     return Record(**_storable(fields | more), **(_summary(results, split) if results else {}))
+
+
+@lru_cache(maxsize=8)
+def _facts(split: Split) -> dict[str, Any]:
+    """Add the ceiling to what is known of random folds."""
+    if split.options.protocol not in RANDOM_FOLDS:
+        return split.facts
+    return split.facts | {"ceiling": round(ceiling(split.folds).auc, 4)}
 
 
 def _storable(value: Any) -> Any:
@@ -77,7 +86,14 @@ def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
         ]
     else:
         measured = [(each.evaluation.metrics, each.evaluation.curves) for each in results]
-    resampled = [each for each in results if each.resamples]
+    resamples = {
+        name: {
+            each.unit: Resamples.pack(_resamples(defined, name, each.unit), each.effective_count)
+            for each in clusterings(split)
+        }
+        for name in RESAMPLED
+        if (defined := [each for each in results if name in each.resamples])
+    }
     return {
         "folds": [each.cost for each in results],
         "metrics": {name: _metric([values[name] for values, _ in measured]) for name in METRICS},
@@ -85,28 +101,18 @@ def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
             name: np.mean([curves[name] for _, curves in measured], axis=0).round(3).tolist()
             for name in measured[0][1]
         },
-        "resamples": {
-            each.unit: Resamples.pack(_resamples(resampled, each.unit), each.effective_count)
-            for each in (clusterings(split) if resampled else ())
-        },
+        "resamples": resamples.pop(RANKING_METRIC, {}),
+        "other_resamples": resamples,
     }
 
 
-def _resamples(results: Sequence[FoldResult], unit: str) -> Floats:
-    """Average each resample over the folds of one repeat, taking the repeats in turn.
+def _resamples(results: Sequence[FoldResult], metric: str, unit: str) -> Floats:
+    """Average each resample over all folds.
 
-    Repeats reuse the same links, so the spread stays that of a single repeat, around the mean of
-    all of them.
+    A cluster has one weight in all repeats. So the luck of a split averages out, while the doubt
+    that comes from having only these links stays.
     """
-    by_repeat = np.array(
-        [
-            np.mean([fold.resamples[unit] for fold in folds], axis=0)
-            for _, folds in groupby(results, lambda each: each.cost.repeat)
-        ]
-    )
-    deviations = by_repeat - by_repeat.mean(axis=1, keepdims=True)
-    draws = np.arange(by_repeat.shape[1])
-    values: Floats = by_repeat.mean() + deviations[draws % len(by_repeat), draws]
+    values: Floats = np.mean([fold.resamples[metric][unit] for fold in results], axis=0)
     return values.clip(0, 1)
 
 

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from cdabench.arrays import Floats
 from cdabench.data.side import SideInputs
 from cdabench.metrics.evaluation import Evaluation, evaluate_fold
-from cdabench.metrics.resamples import Clustering, resample
-from cdabench.metrics.values import RANKING_METRIC, Undefined
+from cdabench.metrics.resamples import Clustering, Resampled, resample
 from cdabench.models.contract import Model
 from cdabench.models.journal import Journal
 from cdabench.models.registry import get_model
@@ -34,7 +33,7 @@ class FoldResult:
 
     cost: FoldPart
     evaluation: Evaluation
-    resamples: dict[str, list[float]]
+    resamples: Resampled
     usage: Usage = field(default_factory=dict)
 
 
@@ -73,17 +72,18 @@ class Fit:
         fits: list[Fitted[None]] = []
         journal = Journal()
 
-        def scores_with(params: dict[str, Any]) -> Floats:
+        def scores_with(view: TrainingView, params: dict[str, Any]) -> Floats:
             nonlocal journal
             spent = sum(each.seconds for each in fits)
             call = partial(_scores, params, view, fold.rng())
             fitted = run_fresh(self.parcel, call, self.timeout, spent)
             fits.append(replace(fitted, value=None))  # type: ignore[arg-type]
             scores, journal = fitted.value
-            return scores
+            return fold.restore(scores)
 
-        tuned = best_params(scores_with, self.space, view, self.trials, fold.rng("tuning"))
-        scores = fold.restore(scores_with(tuned))
+        trial = partial(scores_with, view.for_selection())
+        tuned = best_params(trial, self.space, fold.for_tuning(), self.trials, fold.rng("tuning"))
+        scores = scores_with(view, tuned)
         for point in fits[-1].sent:
             journal.log(*point)
         cost = FoldPart(
@@ -123,13 +123,10 @@ class Task:
 
 def measure(
     scores: Floats, fold: Fold, clusters: tuple[Clustering, ...]
-) -> tuple[Evaluation, dict[str, list[float]]]:
-    """Return the metrics of a fold's scores, and the resamples of the ranking metric."""
+) -> tuple[Evaluation, Resampled]:
+    """Return the metrics of a fold's scores, and the resamples of those that get intervals."""
     evaluation = evaluate_fold(scores, fold)
-    value = evaluation.metrics[RANKING_METRIC]
-    if isinstance(value, Undefined) or not clusters:
-        return evaluation, {}
-    return evaluation, resample(scores, fold, evaluation.tolerance, clusters, value)
+    return evaluation, resample(scores, fold, evaluation, clusters) if clusters else {}
 
 
 def _scores(

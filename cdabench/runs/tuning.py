@@ -1,4 +1,4 @@
-"""Choosing a model's parameters inside a fold. It sees the training view and nothing else."""
+"""Choosing a model's parameters inside a fold. It never sees a test link."""
 
 from __future__ import annotations
 
@@ -9,12 +9,11 @@ import numpy as np
 
 from cdabench.arrays import Floats
 from cdabench.errors import ModelError
-from cdabench.metrics.matched import matched_auc, matches
+from cdabench.metrics.matched import matches, tally
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined
 from cdabench.models.contract import Model, Range
-from cdabench.models.view import TrainingView
-from cdabench.protocols.fold import Fold, Labelled
+from cdabench.protocols.fold import Fold
 from cdabench.workers.fresh import FitError
 
 if TYPE_CHECKING:
@@ -29,17 +28,21 @@ def open_space(model: Model) -> Mapping[str, Range | Sequence[Any]]:
 def best_params(
     scores_with: Callable[[dict[str, Any]], Floats],
     ranges: Mapping[str, Range | Sequence[Any]],
-    view: TrainingView,
+    fold: Fold,
     trials: int,
     rng: np.random.Generator,
 ) -> dict[str, Any]:
     """Return the best of ``trials`` settings by validation ``matched_auc``.
+
+    ``fold`` tests the validation links, and ``scores_with`` fits without them.
 
     The first trial is the model's defaults, which win a tie. A setting that the model refuses,
     or whose scores are unusable, counts as a trial.
     """
     if not trials:
         return {}
+    if not len(fold.test.links):
+        raise ModelError("There are no validation links to tune on. Give --validation above 0.")
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -49,7 +52,7 @@ def best_params(
     )
     study = optuna.create_study(direction="maximize", sampler=sampler)
     best: dict[str, Any] = {}
-    best_value = _validate(scores_with({}), view)
+    best_value = _validate(scores_with({}), fold)
     for _ in range(trials - 1):
         trial = study.ask(space)
         try:
@@ -59,7 +62,7 @@ def best_params(
                 raise
             study.tell(trial, state=optuna.trial.TrialState.PRUNED)
             continue
-        value = _validate(scores, view)
+        value = _validate(scores, fold)
         study.tell(trial, value)
         if value > best_value:
             best, best_value = trial.params, value
@@ -76,22 +79,11 @@ def _distribution(values: Range | Sequence[Any]) -> optuna.distributions.BaseDis
     return distributions.FloatDistribution(values.low, values.high, log=values.log)
 
 
-def _validate(scores: Floats, view: TrainingView) -> float:
-    """Measure the validation links as if they were test links. Real test links are unknowns."""
-    pairs, labels = view.validation_pairs, view.validation_labels
-    fold = Fold(
-        shape=view.shape,
-        seed=0,
-        repeat=0,
-        number=0,
-        train=Labelled(view.positives, view.negatives),
-        validation=Labelled(pairs[:0], pairs[:0]),
-        test=Labelled(pairs[labels], pairs[~labels]),
-        unused=pairs[:0],
-    )
+def _validate(scores: Floats, fold: Fold) -> float:
     candidates = fold.candidates()
     tolerance = Tolerance.suiting(np.sort(scores[candidates]))
-    value, _ = matched_auc(matches(scores, fold, candidates, tolerance, np.arange(labels.sum())))
+    every = np.arange(len(fold.test.links))
+    value = tally(matches(scores, fold, candidates, tolerance, every)).auc
     if isinstance(value, Undefined):
         raise ModelError("No two validation links can be matched, so there is nothing to tune on.")
     return value

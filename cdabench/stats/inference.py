@@ -1,4 +1,4 @@
-"""Intervals and tests of ``matched_auc``, from the resamples that records carry."""
+"""Intervals and tests, from the resamples that records carry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from cdabench.metrics.matched import TOP
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import Record
 
@@ -16,6 +17,10 @@ UNSEEN_HITS = 2
 """A sparse scorer owes its variance to rare hits, which resampling misses if none happened.
 So the variance of this many is added, as in the Agresti-Coull interval. Each is worth 0.5 divided
 by the number of test links."""
+SHARED_EVIDENCE = 1.0
+"""Under cross-validation a chance likeness of two papers counts twice, once with each in the test
+fold, while resampling test links sees it once. So a matched metric's variance is multiplied by
+this."""
 
 
 @dataclass(frozen=True)
@@ -32,31 +37,39 @@ class Estimate:
     unit: str
 
 
-def against_chance(record: Record) -> Estimate | None:
-    """Estimate a run's ``matched_auc`` and test it against 0.5; ``None`` if that is impossible."""
-    return _estimate(record, None)
+def estimate(record: Record, metric: str = RANKING_METRIC) -> Estimate | None:
+    """Estimate a run's metric and test it against chance; ``None`` if that is impossible."""
+    return _estimate(record, None, metric)
 
 
-def paired(first: Record, second: Record) -> Estimate | None:
+def paired(first: Record, second: Record, metric: str = RANKING_METRIC) -> Estimate | None:
     """Estimate ``first`` minus ``second``, which share a split, and test it against 0."""
-    return _estimate(first, second)
+    return _estimate(first, second, metric)
 
 
-def _estimate(first: Record, second: Record | None) -> Estimate | None:
-    value = first.mean(RANKING_METRIC)
-    other = CHANCE if second is None else second.mean(RANKING_METRIC)
-    if value is None or other is None or not first.resamples:
+def chance(record: Record, metric: str) -> float:
+    """What random scores get on the run's split."""
+    others = {"matched_top_tenth": TOP, "aupr": 1 / (1 + record.split.options.negatives)}
+    return others.get(metric, CHANCE)
+
+
+def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | None:
+    value = first.mean(metric)
+    other = chance(first, metric) if second is None else second.mean(metric)
+    if value is None or other is None or not first.resampled(metric):
         return None
-    gap = value - other
-    unseen = UNSEEN_HITS * (0.5 / sum(first.split.facts["test_links"].values())) ** 2
+    gap, theirs = value - other, second.resampled(metric) if second else {}
+    unseen = UNSEEN_HITS * (0.5 / _test_links(first, metric)) ** 2
+    crossed = first.metrics_version > 1 and len(first.folds) > first.split.repeats
+    widening = SHARED_EVIDENCE if crossed and metric.startswith("matched") else 1
     found = []
-    for unit, resamples in first.resamples.items():
-        if resamples.clusters < MIN_CLUSTERS or (second and unit not in second.resamples):
+    for unit, resamples in first.resampled(metric).items():
+        if resamples.clusters < MIN_CLUSTERS or (second and unit not in theirs):
             return None
-        values = resamples.values - (second.resamples[unit].values if second else 0)
+        values = resamples.values - (theirs[unit].values if second else 0)
         freedom = resamples.clusters - 1
         # A bootstrap of n clusters understates the variance by (n - 1) / n.
-        variance = float(values.var(ddof=1)) * resamples.clusters / freedom
+        variance = widening * float(values.var(ddof=1)) * resamples.clusters / freedom
         error = (variance + unseen) ** 0.5 if variance else 0.0
         p = 2 * stdtr(freedom, -abs(gap) / error) if error else float(abs(gap) < 1e-4)
         found.append((float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(p), unit))
@@ -65,6 +78,12 @@ def _estimate(first: Record, second: Record | None) -> Estimate | None:
     if second is None:
         return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0), p, unit)
     return Estimate(gap, gap - margin, gap + margin, p, unit)
+
+
+def _test_links(record: Record, metric: str) -> int:
+    ends: dict[str, int] = record.split.facts["test_links"]
+    every, warm = sum(ends.values()), ends["both_ends"]
+    return max({"matched_auc_warm": warm, "matched_auc_cold": every - warm}.get(metric, every), 1)
 
 
 def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:

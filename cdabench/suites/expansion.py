@@ -13,7 +13,7 @@ from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model
 from cdabench.models.registry import configure, model_file, registered_models
-from cdabench.protocols.options import ONLY_UNDER, SplitOptions, Splitting
+from cdabench.protocols.options import ONLY_UNDER, SplitOptions
 from cdabench.protocols.registry import PROTOCOLS
 from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.description import model_label
@@ -41,7 +41,10 @@ class Planned:
 
 def expand(suite: Suite) -> Iterator[Planned]:
     """Yield a suite's runs in its own order, without loading any dataset."""
-    lists = ((_names(g), g.datasets, g.protocols, *g.params.values()) for g in suite.grids)
+    lists = (
+        (_names(g), g.datasets, g.protocols, *g.params.values(), *g.split_axes.values())
+        for g in suite.grids
+    )
     if (count := sum(math.prod(map(len, each)) for each in lists)) > MAX_RUNS:
         raise InputError(f"Suite {suite.name} has {count:,} runs; the limit is {MAX_RUNS:,}.")
     for grid in suite.grids:
@@ -52,7 +55,7 @@ def expand(suite: Suite) -> Iterator[Planned]:
         models = [each for params in settings for each in configure(named, params)]
         known = [*registered_models(), *(each.name for each in models)]
         reasons = {resolve_name(k, known, "model"): v for k, v in grid.left_out.items()}
-        for options, model in product(_splits(suite, grid), models):
+        for options, model in product(dict.fromkeys(_splits(suite, grid)), models):
             yield Planned(
                 grid, options, model, 0 if model.control else grid.trials, reasons.get(model.name)
             )
@@ -90,10 +93,14 @@ def _names(grid: Grid) -> list[str]:
 
 def _splits(suite: Suite, grid: Grid) -> Iterator[SplitOptions]:
     protocols = [resolve_name(each, PROTOCOLS, "protocol") for each in grid.protocols]
-    for dataset, protocol in product(grid.datasets, protocols):
-        # An option goes to the protocol that it is for, or to all, to be refused there.
-        idle = {name for name, own in ONLY_UNDER.items() if own != protocol and own in protocols}
-        given = grid.model_dump(include=set(Splitting.model_fields) - idle) | {"dataset": dataset}
+    axes = grid.split_axes
+    for dataset, protocol, *values in product(grid.datasets, protocols, *axes.values()):
+        given = grid.model_dump(include=set(SplitOptions.model_fields))
+        given.update(zip(axes, values, strict=True), dataset=dataset)
+        for name, own in ONLY_UNDER.items():
+            # An option goes to the protocols that it is for, or to all, to be refused there.
+            if protocol not in own and not set(own).isdisjoint(protocols):
+                del given[name]
         for key in ("dataset", "test_dataset"):
             if given.get(key) and (suite.folder / given[key]).is_file():
                 given[key] = suite.folder / given[key]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
-from cdabench.protocols.options import Splitting
+from cdabench.protocols.options import AXES
 from cdabench.records.shipped import shipped_suites
 from cdabench.validation import explain
 
@@ -23,9 +23,11 @@ def _listed(value: Any) -> Any:
 
 Words = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
 Choices = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
+Counts = Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)]
+Numbers = Annotated[list[float], BeforeValidator(_listed), Field(min_length=1)]
 
 
-class Grid(Splitting):
+class Grid(BaseModel):
     """Every combination of its lists is one run.
 
     Attributes:
@@ -36,17 +38,30 @@ class Grid(Splitting):
         published: a paper's figures for a run of this grid, by the run's label.
     """
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, strict=True)
 
     title: str = ""
     models: Words
     datasets: Words
     protocols: Words = ["5fold"]
+    test_dataset: str | None = None
+    cutoff: int | None = None
+    seed: int | None = None
+    repeats: int | None = None
+    folds: Counts | None = None
+    validation: Numbers | None = None
+    negatives: Numbers | None = None
+    drop_links: Numbers | None = None
     params: dict[str, Choices] = {}
     inputs: dict[str, str] = {}
     trials: int = 0
     left_out: dict[str, str] = {}
     published: dict[str, dict[str, float]] = {}
+
+    @property
+    def split_axes(self) -> dict[str, list[float]]:
+        """The values of each of ``AXES`` that the grid sets."""
+        return {name: values for name in AXES if (values := getattr(self, name))}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from cdabench.files import locked
 from cdabench.models.journal import Curves
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
-from cdabench.stats.inference import against_chance
+from cdabench.stats.inference import estimate
 from cdabench.tracking import local
 from cdabench.tracking.environment import prepare_environment
 from cdabench.tracking.local import EXPERIMENT
@@ -163,8 +163,8 @@ def _artifact_location(address: str, workspace: Path) -> str | None:
 def _metrics(record: Record) -> dict[str, float | None]:
     found = {name: metric.mean for name, metric in record.metrics.items()}
     found |= {f"{name}_sd": metric.sd for name, metric in record.metrics.items()}
-    if estimate := against_chance(record):
-        found |= {"matched_auc_low": estimate.low, "matched_auc_high": estimate.high}
+    if interval := estimate(record):
+        found |= {"matched_auc_low": interval.low, "matched_auc_high": interval.high}
     return found
 
 
@@ -178,6 +178,7 @@ def _params(record: Record) -> dict[str, Any]:
         "protocol": record.split.protocol,
         "seed": record.split.seed,
         "repeats": record.split.repeats,
+        **record.split.options.varied,
         "trials": record.model.trials,
         **{f"model.{key}": value for key, value in record.model.params.items()},
     }

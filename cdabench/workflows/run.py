@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.files import PathLike, workspace_path
 from cdabench.models.registry import ModelLike, configure
-from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
+from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.protocols.splits import split
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import Record
@@ -36,7 +36,11 @@ def run_records(
     params: Mapping[str, Any] | None = None,
     inputs: Inputs | None = None,
     seed: int = DEFAULT_SEED,
-    repeats: int = 1,
+    repeats: int | None = None,
+    folds: int | None = None,
+    validation: float = DEFAULT_VALIDATION,
+    negatives: float = 1.0,
+    drop_links: float = 0.0,
     test_dataset: DatasetLike | None = None,
     cutoff: int | None = None,
     read_options: Mapping[str, Any] | None = None,
@@ -58,6 +62,7 @@ def run_records(
         dataset: a registered name, a file (read with ``read_options``) or a ``Dataset``.
         params: values for every model that has the parameter, or for one as ``"model.key"``.
         inputs: a file, array or DataFrame for each further input that the models declare.
+        repeats, folds, validation, negatives, drop_links: as in :func:`split`.
         trials: settings to try inside each fold; 0 runs the model as it is.
         jobs, device, timeout, scheduler, rerun: as the command's options.
     """
@@ -66,18 +71,8 @@ def run_records(
     given, read_options = given_sources(
         inputs, read_options, dataset, test_dataset, workspace=workspace
     )
-    folds = split(
-        dataset,
-        protocol,
-        seed=seed,
-        repeats=repeats,
-        test_dataset=test_dataset,
-        cutoff=cutoff,
-        read_options=read_options,
-        workspace=workspace,
-    )
-    folds = supplied(folds, models, given)
-    work = [Job(each, folds, 0 if each.control else trials) for each in models]
+    made = supplied(split(**SplitOptions.among(locals()), workspace=workspace), models, given)
+    work = [Job(each, made, 0 if each.control else trials) for each in models]
     records = run_jobs(with_controls(work) if controls else work, workspace, execution)
     return as_on_the_board(records, workspace)
 

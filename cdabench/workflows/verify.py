@@ -13,7 +13,7 @@ from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
-from cdabench.metrics.values import METRICS_VERSION
+from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
 from cdabench.models.registry import ModelLike, get_model, model_class, registered_models
 from cdabench.protocols.splits import editions
 from cdabench.records.schema import Record
@@ -54,7 +54,10 @@ def verify(
     if claimed.status != "finished" or claimed.mistake or claimed.model.elsewhere:
         raise InputError("Only a finished, leak-free run of a plugin can be verified.")
     if claimed.metrics_version != METRICS_VERSION:
-        raise InputError(f"The record has metrics of version {claimed.metrics_version}, not ours.")
+        raise InputError(
+            f"The record has metrics of version {claimed.metrics_version}, and this release "
+            f"computes version {METRICS_VERSION}. Verify it with the release that wrote it."
+        )
     part = claimed.model
     if part.file and model is None:
         raise InputError(
@@ -105,8 +108,9 @@ def _figures(record: Record) -> dict[str, Floats]:
         name: np.array([metric.mean, *metric.folds], dtype=float)
         for name, metric in record.metrics.items()
     }
-    for unit, each in record.resamples.items():
-        figures[f"resampled {unit}"] = np.append(each.values, each.clusters)
+    for unit in record.resamples:
+        sets = (each for name in RESAMPLED if (each := record.resampled(name).get(unit)))
+        figures[f"resampled {unit}"] = np.concatenate([[*x.values, x.clusters] for x in sets])
     return figures
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cdabench import Floats, Model, TrainingView, hookimpl
+from cdabench_plugins.null_provenance import NullProvenance
 
 
 class NullRandom(Model):
@@ -75,4 +76,4 @@ def _degrees(view: TrainingView, axis: int) -> Floats:
 
 @hookimpl
 def register_models() -> list[type[Model]]:
-    return [NullRandom, NullPopularity, NullOrphan, NullNameFormat]
+    return [NullRandom, NullPopularity, NullOrphan, NullNameFormat, NullProvenance]

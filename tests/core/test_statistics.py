@@ -13,7 +13,7 @@ from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.resamples import clusterings, resample
 from cdabench.protocols.fold import Labelled
-from cdabench.stats.inference import against_chance, holm, paired
+from cdabench.stats.inference import estimate, holm, paired
 from cdabench.stats.ranks import mean_ranks
 
 
@@ -36,9 +36,7 @@ def test_a_resample_equals_the_metric_of_the_links_drawn():
 
 
 def test_the_planted_signal_is_found_and_repeats_do_not_shrink_its_interval():
-    once, often = (
-        against_chance(record_of("gip-rls", split("demo", repeats=count))) for count in (1, 8)
-    )
+    once, often = (estimate(record_of("gip-rls", split("demo", repeats=count))) for count in (1, 8))
     assert once.p < 1e-6
     assert once.low > 0.6
     assert width(often) > 0.8 * width(once)
@@ -47,7 +45,7 @@ def test_the_planted_signal_is_found_and_repeats_do_not_shrink_its_interval():
 def test_few_papers_widen_the_interval(demo):
     one_each = replace(demo, pmids=np.arange(720) + 1)
     by_disease = replace(demo, pmids=demo.links[:, 1] % 6 + 1)
-    narrow, wide = (against_chance(record_of("gip-rls", split(d))) for d in (one_each, by_disease))
+    narrow, wide = (estimate(record_of("gip-rls", split(d))) for d in (one_each, by_disease))
     assert wide.unit == "papers"
     assert width(wide) > width(narrow)
 
@@ -55,7 +53,7 @@ def test_few_papers_widen_the_interval(demo):
 def test_pairing_cancels_what_two_models_share():
     setting = split("demo")
     first, second = (record_of(faulty.Votes(power=power), setting) for power in (1, 1.1))
-    assert width(paired(first, second)) < width(against_chance(first)) / 3
+    assert width(paired(first, second)) < width(estimate(first)) / 3
     assert paired(first, second).value == -paired(second, first).value
     assert (paired(first, first).p, width(paired(first, first))) == (1, 0)
 

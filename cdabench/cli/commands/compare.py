@@ -11,6 +11,12 @@ from cdabench.cli.printing import print_json
 @click.command("compare")
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
+@click.option(
+    "--metric",
+    default="matched_auc",
+    show_default=True,
+    help="Or auc, aupr, or another matched_ metric.",
+)
 @options.filters
 @options.workspace
 @options.as_json
@@ -27,7 +33,7 @@ def command(as_json: bool, **arguments: Any) -> None:
         print_json(found)
         return
     template = (
-        "{dataset}, {protocol}, seed {seed}: matched_auc {first_value:.3f} against "
+        "{table}: {metric} {first_value:.3f} against "
         "{second_value:.3f}, difference {difference:+.3f} (95% interval {low:+.3f} to "
         "{high:+.3f}). {verdict}"
     )

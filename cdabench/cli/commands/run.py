@@ -22,4 +22,4 @@ def command(as_json: bool, **arguments: Any) -> None:
     from cdabench import run_records
     from cdabench.cli.results import print_runs
 
-    print_runs(run_records(**arguments), as_json)
+    print_runs(run_records(**arguments), as_json, arguments["workspace"])

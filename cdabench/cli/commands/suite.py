@@ -36,7 +36,10 @@ def command(
         _print_plan(cdabench.plan_suite(suite, **where), as_json)
     else:
         print_runs(
-            cdabench.suite_records(suite, export=export, **arguments), as_json, may_skip=True
+            cdabench.suite_records(suite, export=export, **arguments),
+            as_json,
+            arguments["workspace"],
+            may_skip=True,
         )
 
 

@@ -1,6 +1,6 @@
 """A training view as a folder of CSV files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cdabench.arrays import Floats, Pairs
@@ -18,8 +18,15 @@ def identifiers(shape: tuple[int, int], tag: str) -> Labels:
 
 
 def write_view(view: TrainingView, labels: Labels, folder: Path) -> None:
-    """Write all that the view holds."""
-    for name, header, rows in (*_links(view, *labels), *_inputs(view, *labels)):
+    """Write all that the view holds. The links of ``for_selection``, if other, get a subfolder."""
+    _write([*_links(view, *labels), *_inputs(view, *labels)], folder)
+    if (selection := view.for_selection()) is not view:
+        (folder / "selection").mkdir()
+        _write(_links(selection, *labels), folder / "selection")
+
+
+def _write(files: Iterable[_File], folder: Path) -> None:
+    for name, header, rows in files:
         (folder / f"{name}.csv").write_text(csv_table(header, rows), encoding="utf-8")
 
 

@@ -1,6 +1,6 @@
 """An audit in plain words."""
 
-from cdabench.stats.inference import ALPHA, CHANCE, against_chance
+from cdabench.stats.inference import ALPHA, CHANCE, estimate
 from cdabench.workflows.audit.conditions import NOTABLE, Audit, target_metric
 
 
@@ -38,7 +38,7 @@ def _opening(audit: Audit, auc: float) -> str:
 
 
 def _skill(audit: Audit) -> str:
-    found = against_chance(audit.safe)
+    found = estimate(audit.safe)
     if found is None:
         return ""
     side = "above" if found.value > CHANCE else "below"

@@ -63,7 +63,7 @@ def evaluate_records(
     paths = {each: scores_file(folder / each) for each in folds}
     results, packed, hashes = [], {}, []
     for each, fold in folds.items():
-        training = renumber(fold.train.links, *fold.shuffle())
+        training = renumber(fold.fitted.links, *fold.shuffle())
         scores = fold.restore(read_scores(paths[each], labels_of(fold), training))
         cost = FoldPart(repeat=fold.repeat, number=fold.number)
         results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))

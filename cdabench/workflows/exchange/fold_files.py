@@ -11,7 +11,7 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.lookup import resolve_name
 from cdabench.models.external.folder import write_view
-from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
+from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.protocols.splits import split
 from cdabench.records.scores import fold_name
 from cdabench.signatures import public
@@ -26,7 +26,11 @@ def write_splits(
     *,
     inputs: Iterable[str] | Inputs = (),
     seed: int = DEFAULT_SEED,
-    repeats: int = 1,
+    repeats: int | None = None,
+    folds: int | None = None,
+    validation: float = DEFAULT_VALIDATION,
+    negatives: float = 1.0,
+    drop_links: float = 0.0,
     test_dataset: DatasetLike | None = None,
     cutoff: int | None = None,
     read_options: Mapping[str, Any] | None = None,
@@ -48,16 +52,7 @@ def write_splits(
         test_dataset,
         workspace=workspace,
     )
-    made = split(
-        dataset,
-        protocol,
-        seed=seed,
-        repeats=repeats,
-        test_dataset=test_dataset,
-        cutoff=cutoff,
-        read_options=read_options,
-        workspace=workspace,
-    )
+    made = split(**SplitOptions.among(locals()), workspace=workspace)
     side = with_inputs(made.dataset, named, given).side
     chosen = {resolve_name(each, side.available, f"input of {made.dataset.name}") for each in named}
     # Files are named in full, so that the folder can be evaluated from anywhere.

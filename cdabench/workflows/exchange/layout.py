@@ -13,7 +13,7 @@ SPLIT_FILE = "split.json"
 class SplitFile(SplitOptions):
     """How to make the split again, and the fingerprints that show it is the same."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     inputs: tuple[str, ...]
     dataset_fingerprint: str
     split_fingerprint: str

@@ -1,6 +1,7 @@
 """The classifier of pairs of frozen skip-gram vectors."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import torch
 from numpy.random import Generator
@@ -19,6 +20,7 @@ from cdabench_plugins.shared.training import (
     keep_embeddings,
     seeded,
     train,
+    with_chosen_epochs,
 )
 
 HALVING_EPOCHS = 10
@@ -70,22 +72,27 @@ class Classifier(nn.Module):
 def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floats:
     """Embed the nodes, train the classifier, and return its logits for all pairs."""
     with seeded(view, rng) as device:
-        circrnas, diseases, _ = embed(model, view, rng, device).split(
-            [*view.shape, view.mirnas.count]
-        )
-        classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(device)
-        optimiser = adam(classifier.parameters(), model.learning_rate)
-        keep_embeddings(view, circrnas, diseases)
-
-        def steps(epoch: int) -> Iterator[Step]:
-            halvings = (epoch + 1) // HALVING_EPOCHS
-            optimiser.param_groups[0]["lr"] = model.learning_rate * 0.5**halvings
-            return classifier_steps(
-                classifier, optimiser, view.positives, view.negatives, rng, model.batch_size
-            )
-
-        train(classifier, steps, model.epochs, Watch.of_pairs(view, classifier), Selection())
+        classifier = with_chosen_epochs(view, model.epochs, partial(_fit, model, rng, device))
+        keep_embeddings(view, classifier.circrnas, classifier.diseases)
         return classifier.all_pairs()
+
+
+def _fit(
+    model: HgecdaLike, rng: Generator, device: torch.device, view: TrainingView, epochs: int
+) -> tuple[Classifier, int]:
+    circrnas, diseases, _ = embed(model, view, rng, device).split([*view.shape, view.mirnas.count])
+    classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(device)
+    optimiser = adam(classifier.parameters(), model.learning_rate)
+
+    def steps(epoch: int) -> Iterator[Step]:
+        halvings = (epoch + 1) // HALVING_EPOCHS
+        optimiser.param_groups[0]["lr"] = model.learning_rate * 0.5**halvings
+        return classifier_steps(
+            classifier, optimiser, view.positives, view.negatives, rng, model.batch_size
+        )
+
+    watch = Watch.of_pairs(view, classifier)
+    return classifier, train(classifier, steps, epochs, watch, Selection())
 
 
 def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

@@ -17,7 +17,7 @@ PAIRS_AT_ONCE = 4096
 """Few enough that the decoder's tensors stay in the processor's cache."""
 
 
-def fit(network: Network, view: TrainingView, rng: Generator) -> None:
+def fit(network: Network, view: TrainingView, rng: Generator, epochs: int) -> int:
     """Train on the view's labelled pairs, and keep the epoch with the best validation AUC."""
     model = network.model
     links, negatives = _tensor(view.positives, network), _tensor(view.negatives, network)
@@ -41,7 +41,7 @@ def fit(network: Network, view: TrainingView, rng: Generator) -> None:
 
     validation = _tensor(view.validation_pairs, network)
     selection = Selection(model.validate_every, model.patience)
-    train(network, steps, model.epochs, Watch(view, lambda: network(validation)), selection)
+    return train(network, steps, epochs, Watch(view, lambda: network(validation)), selection)
 
 
 @torch.no_grad()

@@ -207,9 +207,11 @@ class Mhda(Model):
         from cdabench_plugins.mhda.encoder import Encoder
         from cdabench_plugins.mhda.fitting import fit, score_all
         from cdabench_plugins.mhda.network import Network
-        from cdabench_plugins.shared.training import seeded
+        from cdabench_plugins.shared.training import seeded, with_chosen_epochs
+
+        def fitted(seen: TrainingView, epochs: int) -> tuple[Network, int]:
+            network = Network(Encoder(seen, self, rng, device), self, rng).to(device)
+            return network, fit(network, seen, rng, epochs)
 
         with seeded(view, rng) as device:
-            network = Network(Encoder(view, self, rng, device), self, rng).to(device)
-            fit(network, view, rng)
-            return score_all(network, view)
+            return score_all(with_chosen_epochs(view, self.epochs, fitted), view)

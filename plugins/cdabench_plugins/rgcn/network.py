@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -20,6 +21,7 @@ from cdabench_plugins.shared.training import (
     keep_embeddings,
     seeded,
     train,
+    with_chosen_epochs,
 )
 
 dgl = import_dgl()
@@ -70,7 +72,18 @@ class Network(nn.Module):
 
 
 def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
-    """Train with a fresh share of the links hidden in each epoch, and score on the whole graph."""
+    """Train, and score on the whole graph."""
+    with seeded(replace(view, device="cpu"), rng):
+        network = with_chosen_epochs(view, model.epochs, partial(_fit, model, rng))
+        with torch.no_grad():
+            circrnas, diseases = network(view.to_dgl())
+    keep_embeddings(view, circrnas, diseases)
+    scores: Floats = (circrnas @ diseases.T).numpy()
+    return scores
+
+
+def _fit(model: Rgcn, rng: Generator, view: TrainingView, epochs: int) -> tuple[Network, int]:
+    """Train with a fresh share of the links hidden in each epoch."""
     graph = view.to_dgl()
     hidden_count = math.ceil(model.edge_dropout * len(view.positives))
 
@@ -82,13 +95,7 @@ def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
         labels = (torch.arange(len(logits)) < len(hidden)).float()
         yield optimiser, functional.binary_cross_entropy_with_logits(logits, labels)
 
-    with seeded(replace(view, device="cpu"), rng):
-        network = Network(graph, model)
-        optimiser = adam(network.parameters(), model.learning_rate, model.l2)
-        watch = Watch(view, lambda: network.logits(graph, view.validation_pairs))
-        train(network, steps, model.epochs, watch, Selection(model.validate_every))
-        with torch.no_grad():
-            circrnas, diseases = network(graph)
-    keep_embeddings(view, circrnas, diseases)
-    scores: Floats = (circrnas @ diseases.T).numpy()
-    return scores
+    network = Network(graph, model)
+    optimiser = adam(network.parameters(), model.learning_rate, model.l2)
+    watch = Watch(view, lambda: network.logits(graph, view.validation_pairs))
+    return network, train(network, steps, epochs, watch, Selection(model.validate_every))

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import torch
 from numpy.random import Generator
@@ -13,6 +13,8 @@ from torch import Tensor, nn
 
 from cdabench import ModelError, TrainingView, auc
 from cdabench_plugins.shared.gradients import true_values
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -96,15 +98,18 @@ def train(
     epochs: int,
     watch: Watch,
     selection: Selection | None = None,
-) -> None:
+) -> int:
     """Take the ``steps`` of each epoch, and leave ``network`` in evaluation mode.
 
     ``steps`` is usually a generator, which resumes once its last step has been taken. The last
-    epoch is kept if there is no ``selection``, or if the view has no validation pairs.
+    epoch is kept if there is no ``selection``, or if the view has no validation pairs. Returns
+    the number of the kept epoch, counted from 1.
     """
+    is_refit = selection and watch.view.for_selection() is not watch.view
+    curve = f"{watch.prefix}{'refit_' if is_refit else ''}loss"
     if not len(watch.view.validation_labels):
         selection = None
-    best_auc, best_state, stale = -math.inf, None, 0
+    best_auc, best_state, stale, kept = -math.inf, None, 0, epochs
     for epoch in range(epochs):
         network.train()
         due, losses = is_due(epoch, epochs, selection.every if selection else None), []
@@ -115,18 +120,32 @@ def train(
                 optimiser.step()
                 losses.append(loss.detach())
         if losses and (due or not watch.stand_ins):
-            watch.view.log(epoch + 1, **{f"{watch.prefix}loss": torch.stack(losses).mean()})
+            watch.view.log(epoch + 1, **{curve: torch.stack(losses).mean()})
         if not due:
             continue
         network.eval()
         value, stale = watch.validate(epoch), stale + 1
         if selection and value > best_auc:
             best_auc, best_state, stale = value, copy.deepcopy(network.state_dict()), 0
+            kept = epoch + 1
         if selection and stale >= selection.patience:
             break
     if best_state is not None:
         network.load_state_dict(best_state)
     network.eval()
+    return kept
+
+
+def with_chosen_epochs(
+    view: TrainingView, epochs: int, fit: Callable[[TrainingView, int], tuple[T, int]]
+) -> T:
+    """Choose the epoch on the validation pairs and, where those may be fitted, train anew to it.
+
+    ``fit(view, epochs)`` returns a network, and the epoch that :func:`train` kept.
+    """
+    if (held_back := view.for_selection()) is not view:
+        _, epochs = fit(held_back, epochs)
+    return fit(view, epochs)[0]
 
 
 def keep_embeddings(view: TrainingView, circrnas: Tensor, diseases: Tensor) -> None:

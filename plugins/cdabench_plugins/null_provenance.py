@@ -1,0 +1,63 @@
+"""A control that knows where a circRNA's record comes from, and no biology."""
+
+import re
+
+import numpy as np
+from numpy.random import Generator
+
+from cdabench import Floats, Model, TrainingView
+
+PENALTY = 10.0
+MOST_TRAITS = 200
+
+
+class NullProvenance(Model):
+    """How a circRNA is named and which inputs it has, regressed on its diseases.
+
+    Papers on one disease use the same platforms and spell names alike, and well-studied diseases
+    get well-annotated circRNAs. A ridge regression on such traits predicts each disease, and
+    another the popularity of a circRNA's diseases. Their sum is the score.
+
+    The traits are the name with its digits masked, its prefix, the length, size and first
+    digit of its number, and whether the circRNA has a host gene, a sequence and miRNAs.
+    """
+
+    name = "null-provenance"
+    version = 1
+    control = True
+    inputs = ("names",)
+    optional_inputs = ("host_genes", "sequences", "mirnas")
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        circrnas, diseases = view.positives.T
+        traits = _traits(view)
+        traits -= traits[circrnas].mean(axis=0)
+        popularity = np.log1p(view.diseases.degree)
+        popularity -= popularity[diseases].mean()
+        gram = traits[circrnas].T @ traits[circrnas] + PENALTY * np.eye(traits.shape[1])
+        effects = np.linalg.solve(gram, (view.sparse_links().T @ traits).T)
+        shares = (view.diseases.degree + 1) / len(diseases)
+        trend = np.outer(effects @ popularity, popularity) / max(popularity[diseases].var(), 1e-9)
+        scores: Floats = traits @ (effects / shares + trend)
+        return scores
+
+
+def _traits(view: TrainingView) -> Floats:
+    """Return a 0/1 column for each of the commonest traits."""
+    words = np.array([_of_name(name.casefold()) for name in view.names.circrnas])
+    _, trait_of, counts = np.unique(words, return_inverse=True, return_counts=True)
+    common = np.argsort(-counts, kind="stable")[: min(MOST_TRAITS, np.count_nonzero(counts > 1))]
+    columns = [(trait_of.reshape(words.shape)[:, :, None] == common).any(axis=1)]
+    columns += [view.side[name].known for name in view.side.available if name != "names"]
+    return np.column_stack(columns).astype(float)
+
+
+def _of_name(name: str) -> list[str]:
+    number = max(re.findall(r"\d+", name), key=len, default="")
+    return [
+        "format " + re.sub(r"\d", "0", name),
+        "prefix " + re.split(r"\d", name)[0][:12],
+        f"length {len(number)}",
+        f"start {len(number)} {number[:1]}",
+        f"size {len(number)} {len(number.lstrip('0'))}",
+    ]

@@ -1,6 +1,6 @@
 """What a table shows, in plain sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
@@ -62,6 +62,18 @@ def findings(table: Table) -> list[str]:
     return sentences
 
 
+def caveats(rows: Iterable[Row]) -> list[str]:
+    """Return what must be said beside any claim for these runs."""
+    return list(dict.fromkeys(filter(None, (row.record.model.caveat for row in rows))))
+
+
+def listed(labels: Sequence[str]) -> str:
+    """Join labels as "a, b and c". Of many, the last are only counted."""
+    if len(labels) > NAMED + 1:
+        labels = [*labels[:NAMED], f"{len(labels) - NAMED} more"]
+    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
+
+
 def left_out(table: Table) -> list[str]:
     """Say why each failed or skipped run has no row. Runs with one reason share a sentence."""
     labels: dict[tuple[str, str | None], list[str]] = {}
@@ -114,8 +126,7 @@ def _skill(table: Table) -> list[str]:
 
 
 def _caveats(table: Table) -> list[str]:
-    claimed = (row for row in table.models if row.verdict == ABOVE or row.rank == 1)
-    return list(dict.fromkeys(filter(None, (row.record.model.caveat for row in claimed))))
+    return caveats(row for row in table.models if row.verdict == ABOVE or row.rank == 1)
 
 
 def _ceiling(table: Table) -> list[str]:
@@ -181,7 +192,4 @@ def _unscreened(table: Table) -> list[str]:
 
 
 def _names(rows: Sequence[Row]) -> str:
-    labels = [row.record.label for row in rows]
-    if len(labels) > NAMED + 1:
-        labels[NAMED:] = [f"{len(labels) - NAMED} more"]
-    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
+    return listed([row.record.label for row in rows])

@@ -20,7 +20,7 @@ from circrank_data import mndr_only, past
 
 V2 = "circr2disease-v2"
 EARLIER_CUTOFFS = (30_400_000, 31_000_000, 31_500_000)
-SWITCHES = ("semantics", "host_genes", "mirnas", "names", "cooccurrence")
+SWITCHES = ("knowledge", "semantics", "host_genes", "mirnas", "names", "cooccurrence")
 VARIANTS = {
     "circrank": {},
     **{f"without {name}": {name: False} for name in SWITCHES},
@@ -69,7 +69,7 @@ def official_splits():
 def design():
     dataset = past()
     temporal = [cdabench.split(dataset, "temporal", cutoff=x).folds[0] for x in EARLIER_CUTOFFS]
-    variants(dataset, [temporal, cdabench.split(dataset, "by-study", repeats=2).folds])
+    variants(dataset, [temporal, cdabench.split(dataset, "by-study", repeats=3).folds])
 
 
 def ablation():

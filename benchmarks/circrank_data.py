@@ -5,7 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 import cdabench
+from cdabench.data.inputs.supply import with_inputs
 from cdabench.data.matching import correspond
+
+
+def with_knowledge(dataset):
+    return with_inputs(dataset, cdabench.KNOWLEDGE, {})
+
+
+def wrong_genes(dataset, seed):
+    """Deal the knowledge to the wrong genes, keeping which circRNAs have any."""
+    more = dict(dataset.side.more)
+    for name, table in more.items():
+        if isinstance(table, cdabench.PairTable):
+            dealt = 1 + np.random.default_rng(seed).permutation(len(table.distinct) - 1)
+            more[name] = cdabench.PairTable(table.distinct[[0, *dealt]], table.group, table.about)
+    return replace(dataset, side=replace(dataset.side, more=more))
 
 
 def subset(dataset, kept, name):
@@ -22,7 +37,7 @@ def subset(dataset, kept, name):
             mirna_disease=_renumbered(side.mirnas.mirna_disease, 1, columns),
         ),
     )
-    return cdabench.Dataset(
+    part = cdabench.Dataset(
         name,
         dataset.circrnas[rows],
         dataset.diseases[columns],
@@ -31,6 +46,7 @@ def subset(dataset, kept, name):
         pmids=dataset.pmids[kept],
         twins=_renumbered(_renumbered(dataset.twins, 0, rows), 1, rows),
     )
+    return with_knowledge(part)
 
 
 def _renumbered(pairs, axis, kept):

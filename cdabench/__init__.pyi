@@ -11,6 +11,8 @@ from .data.card import describe_dataset as describe_dataset
 from .data.copies import export_dataset as export_dataset
 from .data.copies import write_mirror as write_mirror
 from .data.dataset import Dataset as Dataset
+from .data.inputs.table import PairTable as PairTable
+from .data.knowledge import KNOWLEDGE as KNOWLEDGE
 from .data.names.lookup import resolve_circrnas as resolve_circrnas
 from .data.registry import add_dataset as add_dataset
 from .data.registry import fetch_dataset as fetch_dataset
@@ -40,6 +42,7 @@ from .models.contract import Range as Range
 from .models.contract import Size as Size
 from .models.heterograph import dgl_unavailable as dgl_unavailable
 from .models.heterograph import import_dgl as import_dgl
+from .models.journal import Reason as Reason
 from .models.registry import get_model as get_model
 from .models.view import TrainingView as TrainingView
 from .protocols.catalogue import list_protocols as list_protocols

@@ -142,9 +142,10 @@ class SideInputs:
             diseases = checked_pairs("lncrna_disease", self.lncrnas.lncrna_disease, (count, m))
             new["lncrnas"] = LncrnaLinks(count, binding, diseases)
         for name, table in self.more.items():
-            rows = (shape[table.axis],) * (1 + (table.shape == "similarity"))
-            if table.values.shape[: len(rows)] != rows or table.known.shape != rows[:1]:
-                raise ValueError(f"{name} needs a row for each of {rows[0]} {table.side}s")
+            if not table.fits(shape):
+                raise ValueError(
+                    f"{name} needs a row for each of {shape[table.axis]} {table.side}s"
+                )
         return type(self)(**new, more=dict(self.more), shape=shape)
 
     def select(self, inputs: Collection[str]) -> Self:

@@ -1,22 +1,41 @@
-"""What a model reports of one fit: training curves, and arrays to keep."""
+"""What a model reports of one fit: training curves, arrays to keep, and its reasons."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cdabench.arrays import Ints
+from cdabench.arrays import Ints, Pairs, renumber
 from cdabench.data.inputs.table import SIDES
 from cdabench.errors import ModelError
 
 MAX_CURVES, MAX_POINTS, MAX_KEPT_BYTES = 100, 500, 2**30
+MAX_REASONS = 3
 Curves: TypeAlias = dict[str, list[tuple[int, float | None]]]
 """The steps and values of each curve. A value that was not finite is ``None``."""
 _NAME = re.compile(r"\w([\w -]|[./](?=\w)){0,199}", re.ASCII)
+
+
+class Reason(NamedTuple):
+    """A piece of evidence on one pair, in words.
+
+    Attributes:
+        effect: how far it moved the pair's score; below 0 if it speaks against the pair.
+        links: the training links that it rests on, each as a row and a column of the view.
+            ``predict`` prints them with their names and PMIDs.
+    """
+
+    text: str
+    effect: float
+    links: Sequence[tuple[int, int]] = ()
+
+
+Explainer: TypeAlias = Callable[[int, int], Iterable[Reason]]
+"""Gives the reasons for the score of a row and a column of the view."""
 
 
 @dataclass
@@ -25,6 +44,7 @@ class Journal:
 
     curves: Curves = field(default_factory=dict)
     kept: dict[str, tuple[NDArray[Any], Sequence[str | None]]] = field(default_factory=dict)
+    explainer: Explainer | None = None
 
     def log(self, step: int, name: str, number: Any) -> None:
         """Add a point to a curve."""
@@ -55,6 +75,22 @@ class Journal:
         self.kept[_checked(name)] = values, axes
         if sum(each.nbytes for each, _ in self.kept.values()) > MAX_KEPT_BYTES:
             raise ModelError(f"A fit can keep {MAX_KEPT_BYTES:,} bytes, and {name} passes that.")
+
+    def reasons(self, pairs: Pairs, rows: Ints, columns: Ints) -> list[list[Reason]]:
+        """Return the strongest reasons for pairs of the dataset, given the view's shuffle."""
+
+        def strongest(row: int, column: int) -> Iterator[Reason]:
+            found = list(self.explainer(row, column)) if self.explainer else []
+            for each in found:
+                if not isinstance(each, Reason) or not math.isfinite(each.effect):
+                    raise ModelError(
+                        f"view.explain needs Reasons with finite effects, not {each!r}."
+                    )
+            for text, effect, links in sorted(found, key=lambda x: -abs(x.effect))[:MAX_REASONS]:
+                restored = [(int(rows[i]), int(columns[j])) for i, j in links]
+                yield Reason(str(text), float(effect), restored)
+
+        return [list(strongest(*pair)) for pair in renumber(pairs, rows, columns).tolist()]
 
     def thinned(self) -> Curves:
         """Return the curves with evenly spaced points, and always the last."""

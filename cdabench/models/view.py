@@ -22,7 +22,7 @@ from cdabench.arrays import (
 from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
-from cdabench.models.journal import Journal
+from cdabench.models.journal import Explainer, Journal
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -149,6 +149,13 @@ class TrainingView:
         says so outright, as in ``("circrna", None)``.
         """
         self._journal.keep(name, array, axes, self.shape)
+
+    def explain(self, reasons: Explainer) -> None:
+        """Offer the reasons for the scores: ``reasons(row, column)`` returns ``Reason`` objects.
+
+        It is called after ``score`` returns, and only for the pairs that ``predict`` lists.
+        """
+        self._journal.explainer = reasons
 
     def to_dgl(self) -> Any:
         """Return the training links and side links as a DGL heterograph (the ``dgl`` extra)."""

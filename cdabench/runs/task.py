@@ -1,6 +1,6 @@
 """One model on one fold: the unit of work that is sent to a worker."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cdabench.arrays import Floats
+from cdabench.arrays import Floats, Pairs
 from cdabench.data.side import SideInputs
 from cdabench.metrics.evaluation import Evaluation, evaluate_fold
 from cdabench.metrics.resamples import Clustering, Resampled, resample
 from cdabench.models.contract import Model
-from cdabench.models.journal import Journal
+from cdabench.models.journal import Journal, Reason
 from cdabench.models.registry import get_model
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
@@ -44,13 +44,15 @@ class Scored(NamedTuple):
     kept: dict[str, NDArray[Any]]
     cost: FoldPart
     usage: Usage
+    reasons: list[list[Reason]]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """The one path by which a model is fitted. It holds all that a worker needs.
 
-    A program that ``declares_files`` is known by them, though it cannot be watched.
+    A program that ``declares_files`` is known by them, though it cannot be watched. ``explained``
+    picks from the scores the pairs for which the model is asked its reasons.
     """
 
     parcel: Parcel
@@ -62,6 +64,7 @@ class Fit:
     trials: int
     space: Mapping[str, Any]
     declares_files: bool
+    explained: Callable[[Floats], Pairs] | None = None
 
     def __call__(self) -> Scored:
         """Fit the model, with tuning if it is asked for."""
@@ -70,15 +73,16 @@ class Fit:
         if self.mistakes:
             view = self.mistakes.leak(view, fold)
         fits: list[Fitted[None]] = []
-        journal = Journal()
+        journal, reasons = Journal(), list[list[Reason]]()
 
         def scores_with(view: TrainingView, params: dict[str, Any]) -> Floats:
-            nonlocal journal
+            nonlocal journal, reasons
             spent = sum(each.seconds for each in fits)
-            call = partial(_scores, params, view, fold.rng())
+            asked = self.explained and _Asked(self.explained, fold)
+            call = partial(_scores, params, view, fold.rng(), asked)
             fitted = run_fresh(self.parcel, call, self.timeout, spent)
             fits.append(replace(fitted, value=None))  # type: ignore[arg-type]
-            scores, journal = fitted.value
+            scores, journal, reasons = fitted.value
             return fold.restore(scores)
 
         trial = partial(scores_with, view.for_selection())
@@ -98,7 +102,7 @@ class Fit:
         usage = merged(each.usage for each in fits)
         if self.declares_files:
             usage.pop(PROGRAM, None)
-        return Scored(scores, journal.restored(*fold.shuffle()), cost, usage)
+        return Scored(scores, journal.restored(*fold.shuffle()), cost, usage, reasons)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +115,11 @@ class Task:
 
     def __call__(self) -> tuple[FoldResult, bytes | None]:
         """Return the result and the packed scores."""
-        (scores, kept, cost, usage), fold, mistakes = self.fit(), self.fit.fold, self.fit.mistakes
+        (scores, kept, cost, usage, _), fold, mistakes = (
+            self.fit(),
+            self.fit.fold,
+            self.fit.mistakes,
+        )
         if not self.keep_scores:  # Nor its curves: there are hundreds of such folds.
             cost = cost.model_copy(update={"log": {}})
         if mistakes:
@@ -129,8 +137,18 @@ def measure(
     return evaluation, resample(scores, fold, evaluation, clusters) if clusters else {}
 
 
+class _Asked(NamedTuple):
+    """Only ``predict`` sends this to a model's process, and its fold has no test links."""
+
+    pairs: Callable[[Floats], Pairs]
+    fold: Fold
+
+
 def _scores(
-    params: dict[str, Any], view: TrainingView, rng: Generator, model: Model
-) -> tuple[Floats, Journal]:
-    journal = Journal()
-    return checked_scores(get_model(model, **params), replace(view, _journal=journal), rng), journal
+    params: dict[str, Any], view: TrainingView, rng: Generator, asked: _Asked | None, model: Model
+) -> tuple[Floats, Journal, list[list[Reason]]]:
+    journal, reasons = Journal(), []
+    scores = checked_scores(get_model(model, **params), replace(view, _journal=journal), rng)
+    if asked and journal.explainer:
+        reasons = journal.reasons(asked.pairs(asked.fold.restore(scores)), *asked.fold.shuffle())
+    return scores, replace(journal, explainer=None), reasons

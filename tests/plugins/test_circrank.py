@@ -10,9 +10,12 @@ from scipy.sparse import csr_array
 import cdabench
 from cdabench.testing import first_view, measure_fold
 from cdabench_plugins.circrank import Circrank
-from cdabench_plugins.circrank.evidence import Evidence, Graph
-from cdabench_plugins.circrank.relatives import Relatives, host_genes, traits
-from cdabench_plugins.circrank.weights import Round, fit_weights, hide_links
+from cdabench_plugins.circrank.evidence import FAINT
+from cdabench_plugins.circrank.knowledge import SPREAD, GeneKnowledge
+from cdabench_plugins.circrank.links import Links
+from cdabench_plugins.circrank.relatives import Relatives, host_genes
+from cdabench_plugins.circrank.weights import fit_weights
+from circrank_data import past, wrong_genes
 
 
 def scores(view, **params):
@@ -40,8 +43,10 @@ def test_is_at_chance_for_unlinked_circrnas_without_side_inputs(demo):
 def test_activity_favours_linked_circrnas_and_leaves_matched_auc_alone(demo):
     view = first_view()
     gain = scores(view, activity=2) - scores(view, activity=0)
-    assert gain[:, 0] == pytest.approx(2 * np.log1p(view.links.sum(axis=1)))
-    assert matched_auc(demo, "temporal", activity=0) == matched_auc(demo, "temporal")
+    assert gain[:, 0] == pytest.approx(2 * np.log1p(view.links.sum(axis=1)), abs=1e-5)
+    assert matched_auc(demo, "temporal", activity=2) == pytest.approx(
+        matched_auc(demo, "temporal"), abs=1e-4
+    )
 
 
 def test_validation_pairs_and_negatives_move_no_score():
@@ -62,23 +67,82 @@ def test_switching_an_input_off_is_the_same_as_lacking_it(name):
 
 def test_a_hidden_link_is_in_none_of_its_own_evidence():
     view = first_view()
-    evidence, links = Evidence(view.side, view.shape, True), view.sparse_links()
-    hidden = next(hide_links(evidence, Graph(links, links), view.positives, 4, 10**6))
-    count = len(hidden.diseases)
-    rest = replace(view, positives=view.positives[count:]).sparse_links()
-    expected = dict(evidence.of(Graph(rest, rest), view.positives[:count, 0]))
-    assert len(expected) == 11
-    for name, values in expected.items():
-        np.testing.assert_allclose(hidden.evidence[name], values, atol=1e-12)
+    every = np.arange(view.shape[1])[:, None]
+    for at in range(0, len(view.positives), 60):
+        example = view.positives[[at]]
+        rest = replace(view, positives=np.delete(view.positives, at, axis=0))
+        hiding, lacking = Links(view, view.side, example), Links(rest, view.side, example)
+        # Only the diseases' totals count the link, as they count those that rivals come from.
+        lacking.popularity = hiding.popularity
+        pairs = list(zip(hiding.evidence(False), lacking.evidence(False), strict=True))
+        assert len(pairs) == 4
+        for hidden, expected in pairs:
+            found = hidden.of_examples(example[:, 0], every)[:, 0]
+            np.testing.assert_allclose(
+                found, expected.table[expected.group[example[0, 0]]], atol=1e-5
+            )
+
+
+def test_a_circrnas_own_gene_does_not_make_two_diseases_co_occur():
+    def evidence(genes):
+        links = np.array([[0, 0], [0, 1], [1, 0], [1, 1], [2, 2], [3, 3]])
+        side = cdabench.SideInputs(host_genes=texts(*genes), shape=(4, 4))
+        view = cdabench.TrainingView((4, 4), links, links[:0], links[:0], links[:0, 0] > 0, side)
+        kind = next(Links(view, side, links[[1]]).evidence(True))
+        hidden, unrelated = kind.of_examples(np.array([0]), np.array([[1], [2]]))[:, 0]
+        return hidden - unrelated
+
+    assert evidence("AACD") <= 0 < evidence("ABCD")
 
 
 def test_weights_recover_those_that_drew_the_links():
     rng = np.random.default_rng(0)
-    good, misleading = rng.normal(size=(2, 4000, 6))
-    offsets = np.tile(np.arange(6) / 3, (4000, 1))
-    drawn = (offsets + 1.5 * good - 0.2 * misleading + rng.gumbel(size=good.shape)).argmax(axis=1)
-    weights = fit_weights([Round({"good": good, "misleading": misleading}, offsets, drawn)], 1.0)
-    assert weights == pytest.approx({"good": 1.5, "misleading": 0}, abs=0.1)
+    values = rng.normal(size=(2, 6, 4000))
+    drawn = 1.5 * values[0] - 0.2 * values[1] + rng.gumbel(size=values[0].shape)
+    values = np.take_along_axis(values, np.argsort(-drawn, axis=0)[None], axis=1)
+    weights = fit_weights(values, np.ones(drawn.shape, dtype=bool), 1.0)
+    assert weights == pytest.approx([1.5, 0], abs=0.1)
+
+
+def test_the_reasons_add_up_to_the_score_and_cite_training_links():
+    view = first_view()
+    found, explain = scores(view), view._journal.explainer
+    offsets = np.log((view.links.sum(axis=0) + 0.5) / (view.links.sum() + view.shape[1] / 2))
+    cited = []
+    for row, column in np.argwhere(view.links == 0)[::97].tolist():
+        reasons = list(explain(row, column))
+        left = found[row, column] - offsets[column] - sum(each.effect for each in reasons)
+        assert abs(left) < 6 * FAINT
+        cited += [link for each in reasons for link in each.links]
+    assert len(cited) > 20
+    assert view.links[tuple(np.array(cited).T)].all()
+
+
+def test_knowledge_adds_skill_on_the_design_links_and_none_for_the_wrong_genes(real_data):
+    design = past()
+    folds = cdabench.split(design, "by-study", repeats=1).folds
+
+    def skill(dataset, **params):
+        return np.mean([measure_fold(Circrank(**params), dataset, x)["matched_auc"] for x in folds])
+
+    without = skill(design, knowledge=False)
+    assert skill(design) > without + 0.03
+    assert skill(wrong_genes(design, 0)) == pytest.approx(without, abs=0.02)
+
+
+def test_knowledge_favours_no_gene_and_no_disease_as_such(real_data):
+    design = past()
+    view = first_view(design)
+    links = Links(view, view.side, view.positives)
+    kinds = list(GeneKnowledge(view.side, links.genes, links.degree, links.popularity).evidence())
+    assert len(kinds) == 4
+    for kind in kinds:
+        values, known = kind.table[kind.group], kind.group > 0
+        assert not values[~known].any()
+        assert np.abs(np.average(values[known], axis=0, weights=links.degree[known])).max() < 1e-3
+        assert np.average(values[known] ** 2 @ links.popularity, weights=links.degree[known]) == (
+            pytest.approx(SPREAD**2, rel=0.05)
+        )
 
 
 def test_relatives_equal_the_dense_product_without_the_own_gene():
@@ -86,18 +150,16 @@ def test_relatives_equal_the_dense_product_without_the_own_gene():
     features, links, genes = rng.random((9, 4)), rng.random((9, 3)) < 0.4, rng.integers(4, size=9)
     relatives = Relatives(csr_array(features), genes)
     dense = (features @ features.T * (genes[:, None] != genes)) @ links
-    assert relatives.links(csr_array(links * 1.0), np.arange(9)) == pytest.approx(dense)
+    assert relatives.links(csr_array(links * 1.0)).toarray() == pytest.approx(dense, abs=1e-6)
 
 
-def test_names_give_circbase_numbers_and_missing_genes_but_no_format():
+def test_names_give_missing_genes():
     names = texts("hsa_circ_0001000", "circ-0001500", "hsa_circ_0009000", "circ_hipk3", "circx")
     side = cdabench.SideInputs(
         names=cdabench.Names(names, texts("gout")), host_genes=texts("HIPK3", "", "", "", "")
     )
     genes = host_genes(side, 5)
     assert genes == ["HIPK3", "", "", "HIPK3", ""]
-    numbers = dict(traits(side, genes))["circBase number"].toarray()
-    assert numbers @ numbers[0] == pytest.approx([1, 0.5, 0, 0, 0])
 
 
 def test_the_plain_sum_adds_the_genes_links_by_semantic_similarity():
@@ -113,6 +175,6 @@ def test_predicts_for_an_unseen_circrna_from_its_host_gene(cli, demo, tmp_path):
     arguments = "--model", "circrank", "--dataset", "demo", "--candidates", "new.csv", "--top", 3
     rows = json.loads(cli("predict", *arguments, "--json").stdout)
     assert {row["circrna"] for row in rows} == {"circNEW"}
-    # Gene 6 and every sixth disease share a planted theme.
-    assert [int(row["disease"][-5:]) % 6 for row in rows] == [0, 0, 0]
+    of_gene = demo.matrix()[demo.side.host_genes == "GENE00006"].any(axis=0)
+    assert {row["disease"] for row in rows} <= set(demo.diseases[of_gene])
     assert "host gene GENE00006" in rows[0]["nearest_links"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cdabench.data.inputs.table import NAME
+from cdabench.data.knowledge import KNOWLEDGE
 from cdabench.data.side import BUILT_IN
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -13,9 +14,9 @@ from cdabench.files import PathLike
 RESERVED = frozenset(
     {"links", "profiles", "positives", "negatives", "validation", "params", "scores", "dataset"}
     | {"circrna_names", "disease_names", "test_dataset", "similarity", "candidates", "database"}
-    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN}
+    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN, *KNOWLEDGE}
 ) - {"semantics"}
-"""These name the files of a command, or those in a fold's folder."""
+"""These name our own inputs, the files of a command, or those in a fold's folder."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +37,10 @@ class InputSource:
             )
         if self.name in RESERVED:
             raise InputError(f"cdabench uses the name {self.name}. Give the input another.")
+
+
+class KnowledgeSource(InputSource):
+    """Marks an input of ``KNOWLEDGE``, which is made for each dataset and has no table to read."""
+
+    def __post_init__(self) -> None:
+        """These alone may have their reserved names."""

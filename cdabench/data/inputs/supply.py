@@ -12,9 +12,11 @@ import numpy as np
 
 from cdabench import plugins
 from cdabench.data.dataset import Dataset
+from cdabench.data.download import UnreachableError
 from cdabench.data.inputs.screen import Screening, screen
-from cdabench.data.inputs.source import InputSource
+from cdabench.data.inputs.source import InputSource, KnowledgeSource
 from cdabench.data.inputs.table import InputTable
+from cdabench.data.knowledge import KNOWLEDGE
 from cdabench.data.reading.options import ReadOptions
 from cdabench.data.reading.sharing import dealt
 from cdabench.data.registry import file_of
@@ -57,10 +59,12 @@ def with_inputs(
         hint = f"The models declare: {', '.join(wanted) or 'none'}. Add it to a model's `inputs`."
         resolve_name(name, wanted, "input", hint)
     sources, used = {**dataset.sources, **given}, {}
-    for name in wanted:
+    for name in (each for each in wanted if each not in KNOWLEDGE):
         present = name in dataset.side.available
         if source := sources.get(name) or (None if present else _registered().get(name)):
             more[name], used[name] = load_input(source, dataset), source
+    for name, table in _knowledge(dataset, [each for each in wanted if each in KNOWLEDGE]).items():
+        more[name], used[name] = table, KnowledgeSource(name, None)
     if more:
         dataset = replace(dataset, side=replace(dataset.side, more=more), sources=sources | used)
     for name, found in screenings(dataset, wanted).items() if refuse_leaks else ():
@@ -71,11 +75,14 @@ def with_inputs(
 def screenings(dataset: Dataset, names: Iterable[str]) -> dict[str, Screening]:
     """Screen the inputs that are present.
 
-    The built-in ones of ``demo``, of a first edition and of our own manifests are left out.
+    The built-in ones of ``demo``, of a first edition and of our own manifests are left out, and
+    so is the knowledge of host genes, which is made without the links.
     """
     side, card = dataset.side, dataset.card
     trusted = dataset.synthetic or card.get("annotated") or card.get("edition") == 1
-    chosen = sorted(name for name in names if name in (side.more if trusted else side))
+    chosen = sorted(
+        name for name in set(names) - {*KNOWLEDGE} if name in (side.more if trusted else side)
+    )
     return {name: screen(side[name], dataset.links, dataset.shape) for name in chosen}
 
 
@@ -115,12 +122,30 @@ def load_input(source: InputSource, dataset: Dataset) -> InputTable:
 
 def input_arguments(source: InputSource) -> list[str] | None:
     """Return the words of a command line that give a source, unless it is in memory."""
-    if callable(source.table) or _registered().get(source.name) is source:
+    found_again = callable(source.table) or isinstance(source, KnowledgeSource)
+    if found_again or _registered().get(source.name) is source:
         return []
     if not _is_path(source.table):
         return None
     options = (("--read", f"{source.name}.{k}={v}") for k, v in source.read_options.items())
     return ["--input", f"{source.name}={source.table}", *(x for each in options for x in each)]
+
+
+def _knowledge(dataset: Dataset, names: list[str]) -> dict[str, InputTable]:
+    """A user's file runs without it where it is out of reach. A registered dataset never does."""
+    side = dataset.side
+    if not names or dataset.synthetic or side.host_genes is None:
+        return {}
+    from cdabench.data.knowledge.inputs import KnowledgeInputs
+
+    try:
+        made = KnowledgeInputs(side.host_genes, dataset.diseases)
+        return {name: getattr(made, name)() for name in names}
+    except UnreachableError as error:
+        if dataset.card.get("annotated"):
+            raise
+        logger.warning("The knowledge of host genes is unavailable for %s. %s", dataset.name, error)
+        return {}
 
 
 def _is_semantics(table: InputTable) -> bool:

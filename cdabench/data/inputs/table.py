@@ -7,10 +7,10 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cdabench.arrays import Bools, Ints, fingerprint, lock_arrays
+from cdabench.arrays import Bools, Floats, Ints, Texts, fingerprint, lock_arrays, read_only
 
 Side: TypeAlias = Literal["circrna", "disease"]
-Shape: TypeAlias = Literal["features", "similarity", "links", "text"]
+Shape: TypeAlias = Literal["features", "similarity", "links", "text", "pairs"]
 SIDES: tuple[Side, Side] = ("circrna", "disease")
 NAME = r"[a-z][a-z0-9_]{0,39}"
 
@@ -21,7 +21,8 @@ class InputTable:
 
     Attributes:
         shape: ``features`` are any numbers, a ``similarity`` is square, ``links`` are 1 where a
-            row is linked to a column's thing, and ``text`` is one string for each row.
+            row is linked to a column's thing, ``text`` is one string for each row, and ``pairs``
+            have a column for each disease.
         known: which rows were found. The others hold zeros, and are similar only to themselves.
         columns: the names of the features or things, where they have any.
     """
@@ -45,6 +46,11 @@ class InputTable:
         """A hash of all that a model can see of it."""
         return fingerprint([self.side, self.shape, self.columns], self.values, self.known)
 
+    def fits(self, shape: tuple[int, int]) -> bool:
+        """Whether it has a row for each circRNA, or disease, of a dataset of this ``shape``."""
+        rows = (shape[self.axis],) * (1 + (self.shape == "similarity"))
+        return self.values.shape[: len(rows)] == rows and self.known.shape == rows[:1]
+
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases."""
         order = (rows, columns)[self.axis]
@@ -59,3 +65,48 @@ class InputTable:
         if square:
             values[~known, ~known] = 1
         return replace(self, values=values, known=known)
+
+
+class PairTable(InputTable):
+    """A number for each circRNA and disease, which is stored once for the circRNAs of a gene.
+
+    ``values`` is ``distinct[group]``. Group 0 holds the circRNAs that were not found. ``about``
+    says for each disease what was looked up, such as a tissue, and is empty if nothing was.
+    """
+
+    distinct: Floats
+    group: Ints
+    about: Texts
+
+    def __init__(self, distinct: Floats, group: Ints, about: Texts) -> None:
+        # Groups are numbered as they first appear, which leaves no trace of an earlier order.
+        used, first, group = np.unique(np.append(0, group), return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        vars(self).update(distinct=distinct[used[order]], group=np.argsort(order)[group[1:]])
+        vars(self).update(side="circrna", shape="pairs", known=self.group > 0, about=about)
+        lock_arrays(self)
+
+    @property
+    def values(self) -> Floats:
+        """A row for each circRNA."""
+        return read_only(self.distinct[self.group])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.shape, self.distinct, self.group, self.about)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        return type(self)(
+            self.distinct.take(columns, axis=1), self.group[rows], self.about[columns]
+        )
+
+    def padded(self, shape: tuple[int, int]) -> Self:
+        more = shape[1] - len(self.about)
+        return type(self)(
+            np.pad(self.distinct, [(0, 0), (0, more)]),
+            np.pad(self.group, (0, shape[0] - len(self.group))),
+            np.pad(self.about, (0, more), constant_values=""),
+        )
+
+    def fits(self, shape: tuple[int, int]) -> bool:
+        return (len(self.group), self.distinct.shape[1]) == shape

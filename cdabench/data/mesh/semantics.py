@@ -37,7 +37,7 @@ def wang_similarity(nodes: Sequence[str | None], parents: Mapping[str, Sequence[
     totals = np.ones(len(nodes))
     for index, node in enumerate(nodes):
         if node is not None:
-            contributions = _contributions(node, parents)
+            contributions = ancestors(node, parents)
             totals[index] = sum(contributions.values())
             for ancestor, value in contributions.items():
                 below[ancestor][index] = value
@@ -50,7 +50,8 @@ def wang_similarity(nodes: Sequence[str | None], parents: Mapping[str, Sequence[
     return similarity
 
 
-def _contributions(node: str, parents: Mapping[str, Sequence[str]]) -> dict[str, float]:
+def ancestors(node: str, parents: Mapping[str, Sequence[str]]) -> dict[str, float]:
+    """Return a node and all above it, each with ``DECAY`` to the power of its distance."""
     found: dict[str, float] = {}
     level, value = {node}, 1.0
     while level:

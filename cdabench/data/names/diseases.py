@@ -1,6 +1,5 @@
 """The names of a disease, as far as spelling and our own tables tell them, without MeSH."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Callable
@@ -8,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cdabench.data.manifest import VERSION
-from cdabench.data.references import table_text
+from cdabench.data.references import table_rows
 
 _WORD = re.compile(r"[^\W_]+|\+|(?<=\d)[\W_](?=\d)")
 _BRACKETED = re.compile(r"(.+?)\s*\(([\w -]{2,12})\)\s*")
@@ -62,9 +61,8 @@ def loose_key(name: str) -> str:
 
 @cache
 def _table(file: str, key: Callable[[str], str]) -> dict[str, list[Label]]:
-    lines = [line for line in table_text(file).splitlines() if not line.startswith("#")]
     table: dict[str, list[Label]] = {}
-    for row in csv.DictReader(lines, delimiter="\t"):
+    for row in table_rows(file):
         target, same = row["target"], row["relation"] == "same"
         label = Label(target * same, target * (not same), row["relation"] == "broader")
         table.setdefault(key(row["name"]), []).append(label)

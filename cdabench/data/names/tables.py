@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-import warnings
 from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import Path
@@ -16,11 +15,11 @@ from cdabench.data.names.genes import BIN, Genes
 from cdabench.data.names.junctions import Junctions, identity_at, place_of
 from cdabench.data.names.loci import GENOMES, parse_locus
 from cdabench.data.reading.cells import clean
-from cdabench.data.references import recipe, reference_file
+from cdabench.data.references import r_columns, recipe, reference_file
 from cdabench.files import cache_path
 
 logger = logging.getLogger(__name__)
-_FILES = ("circbase", "circbase_names", "probes", "arraystar", "circatlas", "hgnc", *GENOMES)
+_FILES = ("circbase", "circbase_names", "probes", "arraystar", "circatlas")
 
 
 def load_tables() -> tuple[Junctions, Genes]:
@@ -36,21 +35,19 @@ def _load(_folder: Path) -> tuple[Junctions, Genes]:
 def _convert() -> tuple[Junctions, Genes]:
     paths = {key: reference_file(key) for key in _FILES}
     logger.info("Preparing the tables of circRNAs and genes. This is done once.")
-    genes = _genes(paths)
+    genes = _genes()
     return _junctions(paths, genes), genes
 
 
-def _frame(path: Path) -> Any:
-    import rdata
+def _complete_rows(key: str, *columns: str) -> list[tuple[Any, ...]]:
+    """Return the distinct rows of an R data frame that have a value in each of ``columns``."""
+    rows = zip(*map(r_columns(key).__getitem__, columns), strict=True)
+    return [row for row in dict.fromkeys(rows) if None not in row]
 
-    with warnings.catch_warnings(action="ignore"):  # It warns of R's own classes of data frame.
-        return next(iter(rdata.read_rda(path).values())).dropna(axis=1, how="all")
 
-
-def _genes(paths: dict[str, Path]) -> Genes:
-    table = _frame(paths["hgnc"])[["Symbol", "Approved.Symbol"]].dropna()
+def _genes() -> Genes:
     meanings = defaultdict(set)
-    for alias, symbol in table.itertuples(index=False):
+    for alias, symbol in _complete_rows("hgnc", "Symbol", "Approved.Symbol"):
         meanings[alias.upper()].add(symbol.upper())
     # An approved symbol can also be another gene's alias.
     approved = {symbol: symbol for found in meanings.values() for symbol in found}
@@ -59,7 +56,7 @@ def _genes(paths: dict[str, Path]) -> Genes:
     )
     for genome in GENOMES:
         columns = ["ensgene", "symbol", "chr", "start", "end", "strand", "biotype"]
-        rows = _frame(paths[genome])[columns].dropna().drop_duplicates().itertuples(index=False)
+        rows = _complete_rows(genome, *columns)
         for ensembl, name, chromosome, start, end, strand, kind in (
             r for r in rows if r[1] and len(r[2]) < 3
         ):

@@ -1,46 +1,51 @@
 """circrank, which also works for circRNAs with no known link."""
 
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
-from cdabench import Floats, Input, Model, Range, Size, TrainingView, hookimpl
+from cdabench import KNOWLEDGE, Floats, Input, Model, Range, Size, TrainingView, hookimpl
 from cdabench_plugins.shared.options import refuse_unused
 
-_LEARNED_ONLY = ("mirnas", "names", "sequences", "cooccurrence", "activity", "penalty")
-_MOST_KINDS_OF_EVIDENCE = 11
+_LEARNED_ONLY = ("knowledge", "mirnas", "names", "sequences", "cooccurrence", "activity", "penalty")
+_SWITCHED = ("semantics", "host_genes", "mirnas", "names", "sequences")
+RIVALS = 24
 
 
 class Circrank(Model):
-    """A learned ranker of a circRNA's own links and those of its relatives.
+    """A learned ranker of a circRNA's links, its relatives' links, and what is known of its gene.
 
-    It asks which disease a circRNA's next link goes to. Each kind of evidence is the log of how
-    much more often than expected some circRNAs are linked to the disease, or to ones like it:
+    It asks which disease a circRNA's next link goes to. Each kind of evidence says how much more
+    there is for this disease than for the average one:
 
-    - the circRNA itself, for diseases that are near in MeSH or share host genes in the links;
-    - other circRNAs of its host gene, for the same disease and for those near in MeSH;
-    - circRNAs of its gene family, with its miRNAs, with stretches of its sequence, or with a
-      nearby circBase number, for the same disease.
+    - the circRNA's own links, to diseases that are near in MeSH, share host genes with this one,
+      or are likewise tumours or not;
+    - links of its host gene's other circRNAs, to this disease;
+    - links of circRNAs that share its miRNAs or stretches of its sequence, and miRNA paths;
+    - its host gene's diseases in DisGeNET of 2016, its expression in the disease's organ in GTEx
+      and ARCHS4, and its change in that organ's tumours in TCGA.
 
-    miRNA paths from the circRNA to the disease are one more kind. Absent inputs are left out.
+    Absent inputs are left out. Each training link is hidden in turn, and a softmax learns one
+    weight for each kind by telling the link's disease from those of 24 other links. So a circRNA's
+    having any link at all, which an empty row gives away, earns no weight. The score is the log of
+    the disease's share of the links, plus the weighted evidence. `predict` shows the largest terms
+    of that sum as its reasons.
 
-    The training links are hidden in turn, a part at a time, and their evidence is computed from
-    the rest. A softmax over diseases, with each disease's popularity as a fixed offset, is fitted
-    to find them. So a circRNA's having any link at all, which an empty row gives away, earns no
-    weight. The score is `log P(disease | circRNA) + activity * log(1 + its links)`.
-
-    Of a name it reads the circBase number, and the gene where no host gene is given. It does not
-    read name formats. Nearby numbers share a catalogue or a chromosome, so they may reflect how
-    a circRNA was measured as much as what it does. Validation pairs and negatives are not used.
+    Of a name it reads only the gene, where no host gene is given. Validation pairs and negatives
+    are not used.
     """
 
     name = "circrank"
-    version = 1
-    optional_inputs = ("semantics", "host_genes", "mirnas", "names", "sequences")
-    quick = {"rounds": 3, "examples": 200}
-    search_space = {"penalty": Range(0.3, 100.0, log=True), "cooccurrence": [True, False]}
+    version = 2
+    caveat = (
+        "circrank is ours, and was designed on the links of circr2disease-v2 before PMID 32000000."
+    )
+    optional_inputs = (*_SWITCHED, *KNOWLEDGE)
+    quick = {"examples": 200}
+    search_space = {"penalty": Range(1.0, 1000.0, log=True), "cooccurrence": [True, False]}
 
     combine: Literal["learned", "sum"] = "learned"
     """`sum` learns nothing: it adds up the links of the circRNA and of its host gene's other
@@ -48,21 +53,22 @@ class Circrank(Model):
     semantics: bool = True
     """Use the semantic similarity of diseases."""
     host_genes: bool = True
-    """Use host genes and their families."""
+    """Use host genes."""
+    knowledge: bool = True
+    """Use what is known of host genes, and whether a disease is a tumour."""
     mirnas: bool = True
     """Use shared miRNAs and miRNA paths."""
     names: bool = True
-    """Use the circBase numbers and gene symbols in circRNA names."""
+    """Use the gene symbols in circRNA names."""
     sequences: bool = True
     """Use shared stretches of sequence."""
     cooccurrence: bool = True
     """Use how often two diseases are linked to one host gene."""
-    activity: float = Field(3.0, ge=0, le=100)
-    """How much well-studied circRNAs are preferred. It cannot move `matched_auc`."""
-    penalty: float = Field(3.0, gt=0)
-    """The L2 penalty on the weights."""
-    rounds: int = Field(10, ge=2, le=1000)
-    """The number of parts in which the training links are hidden."""
+    activity: float = Field(0.0, ge=0, le=100)
+    """Adds this times `log(1 + the circRNA's links)`, to favour the well studied. It cannot
+    move `matched_auc`."""
+    penalty: float = Field(30.0, gt=0)
+    """The L2 penalty that draws the weights towards a common value."""
     examples: int = Field(4000, ge=1)
     """The most hidden links to learn from."""
 
@@ -74,31 +80,45 @@ class Circrank(Model):
 
     def used_inputs(self) -> tuple[Input, ...]:
         unused = _LEARNED_ONLY if self.combine == "sum" else ()
-        return tuple(x for x in self.optional_inputs if getattr(self, x) and x not in unused)
+        inputs = tuple(x for x in _SWITCHED if getattr(self, x) and x not in unused)
+        return inputs + KNOWLEDGE * (self.knowledge and self.host_genes and not unused)
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
-        from scipy.special import log_softmax
+        from cdabench_plugins.circrank.evidence import reasons, weighted_sum
+        from cdabench_plugins.circrank.knowledge import GeneKnowledge, mirna_paths
+        from cdabench_plugins.circrank.links import Links
+        from cdabench_plugins.circrank.weights import fit_weights
 
-        from cdabench_plugins.circrank.evidence import Evidence, Graph
-        from cdabench_plugins.circrank.weights import fit_weights, hide_links
-
-        evidence = Evidence(view.side.select(self.used_inputs()), view.shape, self.cooccurrence)
-        graph = Graph(view.sparse_links(), view.diseases.profiles.T.tocsr())
+        side = view.side.select(self.used_inputs())
+        examples = rng.permutation(view.positives)[: self.examples]
+        links = Links(view, side, examples)
         if self.combine == "sum":
-            return evidence.neighbour_sum(graph)
-        hidden = rng.permutation(view.positives)
-        weights = fit_weights(
-            hide_links(evidence, graph, hidden, self.rounds, self.examples), self.penalty
-        )
-        logits = np.tile(np.log(graph.popularity), (view.shape[0], 1))
-        for name, values in evidence.of(graph, np.arange(view.shape[0])):
-            logits += weights.get(name, 0.0) * values
-        scores: Floats = log_softmax(logits, axis=1)
-        return scores + self.activity * np.log1p(view.circrnas.degree)[:, None]
+            return links.neighbour_sum()
+        kinds = [
+            *links.evidence(self.cooccurrence),
+            *GeneKnowledge(side, links.genes, links.degree, links.popularity).evidence(),
+        ]
+        if side.mirnas is not None:
+            kinds.append(mirna_paths(side.mirnas, view.shape[0], links.popularity))
+
+        # Rivals come from other links, so that the diseases' popularity tells nothing.
+        rivals = rng.choice(view.positives[:, 1], (RIVALS, len(examples)))
+        choices = np.vstack([examples[:, 1], rivals])
+        values = np.array([kind.of_examples(examples[:, 0], choices) for kind in kinds])
+        allowed = links.others.toarray()[np.arange(len(examples)), choices] == 0
+        weights = fit_weights(values, allowed, self.penalty)
+
+        view.explain(partial(reasons, kinds, weights))
+        scores = weighted_sum(kinds, weights, np.log(links.popularity), view.shape[0])
+        scores += self.activity * np.log1p(links.degree, dtype=np.float32)[:, None]
+        return scores
 
     def memory(self, size: Size) -> int:
-        learning = (2 * _MOST_KINDS_OF_EVIDENCE + 4) * min(size.links, self.examples)
-        return 8 * size.diseases * (max(learning, 8 * size.circrnas) + 6 * size.diseases)
+        return (
+            4
+            * size.diseases
+            * (20 * size.circrnas + 4 * min(size.links, self.examples) + 16 * size.diseases)
+        )
 
 
 @hookimpl

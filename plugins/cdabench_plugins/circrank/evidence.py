@@ -1,103 +1,70 @@
-"""The evidence for each pair, computed from a graph in which some links may be hidden."""
+"""A kind of evidence: a number for each pair, and the words that say it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from cdabench import Floats, Ints, Pairs, SideInputs, incidence
-from cdabench_plugins.circrank.relatives import Relatives, host_genes, traits, unit_rows
+from cdabench import Floats, Ints, Reason
 
-# The links' worth of doubt that a count must overcome. It grows as the evidence gets sharper,
-# and as the circRNAs that it comes from get more remote.
-BROAD, SHARP, EXACT, REMOTE = 1.0, 3.0, 10.0, 100.0
+Words: TypeAlias = tuple[str, Sequence[tuple[int, int]]] | None
+"""A sentence and the links that it rests on, or ``None`` if there is no fact to tell."""
+FAINT = 0.005
+"""A smaller effect on a score is no reason."""
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
-    """The links that are counted, and the profiles that similarities are computed from."""
-
-    links: csr_array
-    profiles: csr_array
-
-    def without(self, pairs: Pairs) -> Self:
-        """Hide links from both."""
-        hidden = incidence(pairs, self.links.shape)
-        return type(self)(*(x - x.multiply(hidden) for x in (self.links, self.profiles)))
-
-    @cached_property
-    def popularity(self) -> Floats:
-        """Each disease's share of the links, smoothed so that none is 0."""
-        counts: Floats = self.links.sum(axis=0) + 0.5
-        return counts / float(counts.sum())
-
-    def lift(self, counts: Floats, doubt: float, similarity: Floats | None = None) -> Floats:
-        """Return the log of observed over expected links, which is 0 for a row without any."""
-        observed, expected = counts, self.popularity
-        if similarity is not None:
-            observed, expected = csr_array(counts) @ similarity, expected @ similarity
-        lift: Floats = np.log((observed / expected + doubt) / (counts.sum(axis=1)[:, None] + doubt))
-        return lift
-
-
 class Evidence:
-    """Holds what the side inputs say, which is the same whichever links are hidden."""
+    """circRNA ``i`` has row ``group[i]`` of ``table``, in which 0 is an average disease.
 
-    def __init__(self, side: SideInputs, shape: tuple[int, int], cooccurrence: bool) -> None:
-        self._side, self._shape, self._cooccurrence = side, shape, cooccurrence
-        genes = host_genes(side, shape[0])
-        # A circRNA without a known gene is a gene of its own.
-        self._genes = unit_rows([gene or row] for row, gene in enumerate(genes))
-        gene_of = self._genes.indices.astype(np.int64)
-        self._relatives = {name: Relatives(x, gene_of) for name, x in traits(side, genes)}
+    ``words(row, column, in_favour)`` says what it holds on a pair. The evidence of a circRNA's own
+    links has ``hidden`` too: for each example, its row of ``table`` without that example's link.
+    """
 
-    def of(self, graph: Graph, rows: Ints) -> Iterator[tuple[str, Floats]]:
-        """Yield each kind of evidence by name, for these circRNAs and all diseases."""
-        own = graph.links[rows].toarray()
-        sources = {"own links": own}
-        if self._side.host_genes is not None:
-            sources["host gene"] = self._of_gene(graph)[rows].toarray() - own
-            yield "host gene", graph.lift(sources["host gene"], EXACT)
-        if (semantics := self._side.semantics) is not None:
-            for name, counts in sources.items():
-                yield f"{name}, related diseases", graph.lift(counts, BROAD, semantics + 0.01)
-                yield f"{name}, closest diseases", graph.lift(counts, SHARP, semantics**3 + 0.001)
-        if self._cooccurrence:
-            yield "co-occurrence", graph.lift(own, BROAD, self._shared_genes(graph) + 0.01)
-        for name, relatives in self._relatives.items():
-            yield name, graph.lift(relatives.links(graph.links, rows), REMOTE)
-        if self._side.mirnas is not None:
-            yield "miRNA paths", self._mirna_paths[rows]
+    table: Floats
+    group: Ints
+    words: Callable[[int, int, bool], Words]
+    hidden: Ints | None = None
 
-    def neighbour_sum(self, graph: Graph) -> Floats:
-        """Add up the links of each circRNA's gene, weighted by semantic similarity."""
-        counts, semantics = self._of_gene(graph), self._side.semantics
-        total: Floats = counts.toarray() if semantics is None else counts @ semantics
-        return total
+    def of_examples(self, rows: Ints, columns: Ints) -> Floats:
+        """Return the evidence on each example's circRNA, for a column of diseases each."""
+        group = self.group[rows] if self.hidden is None else self.hidden
+        return self.table[group, columns]
 
-    def _of_gene(self, graph: Graph) -> csr_array:
-        return csr_array(self._genes @ (self._genes.T @ graph.links))
 
-    def _shared_genes(self, graph: Graph) -> Floats:
-        linked = (self._genes.T @ graph.profiles).sign()
-        shared: Floats = (linked.T @ linked).toarray()
-        sizes = np.sqrt(shared.diagonal() + 1)
-        np.fill_diagonal(shared, 0)
-        shared /= np.outer(sizes, sizes)
-        return shared
+def centred(table: Floats, popularity: Floats) -> Floats:
+    """Take from each row its mean over diseases, in place.
 
-    @cached_property
-    def _mirna_paths(self) -> Floats:
-        """The log of paths over those expected from the two ends' numbers of paths."""
-        mirnas, (height, width) = self._side.mirnas, self._shape
-        assert mirnas is not None
-        paths = (
-            incidence(mirnas.circrna_mirna, (height, mirnas.count))
-            @ incidence(mirnas.mirna_disease, (mirnas.count, width))
-        ).toarray()
-        expected = np.outer(paths.sum(axis=1), paths.sum(axis=0)) / max(paths.sum(), 1)
-        lift: Floats = np.log1p(paths) - np.log1p(expected)
-        return lift
+    So a circRNA gains nothing by having much evidence, only by having more for one disease.
+    """
+    table -= (table @ popularity)[:, None]
+    return table
+
+
+def weighted_sum(kinds: Iterable[Evidence], weights: Floats, start: Floats, height: int) -> Floats:
+    """Add the evidence up for all pairs, a block of rows at a time."""
+    scores, step = np.tile(start, (height, 1)), max(2**16 // len(start), 1)
+    for kind, weight in zip(kinds, weights.tolist(), strict=True):
+        for top in range(0, height, step):
+            scores[top : top + step] += weight * kind.table[kind.group[top : top + step]]
+    return scores
+
+
+def reasons(kinds: Sequence[Evidence], weights: Floats, row: int, column: int) -> Iterator[Reason]:
+    """Yield the evidence on a pair in words."""
+    for kind, weight in zip(kinds, weights.tolist(), strict=True):
+        effect = weight * kind.table.item(kind.group.item(row), column)
+        if abs(effect) >= FAINT and (words := kind.words(row, column, effect > 0)):
+            yield Reason(words[0], effect, words[1])
+
+
+def without_empty_rows(counts: csr_array) -> tuple[csr_array, Ints]:
+    """Return an empty row and then those that hold anything, and each old row's place."""
+    filled = np.diff(counts.indptr) > 0
+    starts = np.concatenate([[0, 0], counts.indptr[1:][filled]])
+    kept = csr_array(
+        (counts.data, counts.indices, starts), shape=(len(starts) - 1, counts.shape[1])
+    )
+    return kept, filled.cumsum() * filled

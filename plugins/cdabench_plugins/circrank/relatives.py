@@ -4,17 +4,15 @@ No circRNA x circRNA matrix is ever formed, so the cost grows with the number of
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from cdabench import Floats, Ints, SideInputs, incidence
+from cdabench import Ints, SideInputs, incidence
 
 WORD = 12
 """Bases in a stretch of sequence. Unrelated circRNAs rarely share one this long."""
-NEAR_NUMBERS, GRIDS = 1000, 10
-_CIRCBASE = re.compile(r"circ\D*(\d{7})(?!\d)", re.IGNORECASE)
 _PREFIX = re.compile(r"(?:HSA[\W_]*)?CIRC(?:RNA)?[\W_]*")
 
 
@@ -22,19 +20,26 @@ class Relatives:
     """Sums the links of the circRNAs that resemble each one and have another host gene."""
 
     def __init__(self, traits: csr_array, gene_of: Ints) -> None:
-        cells = traits.tocoo()
-        # Traits that are split by gene give the part of each product that is to be left out.
-        keys = gene_of[cells.row] * traits.shape[1] + cells.col
-        columns = np.unique(keys, return_inverse=True)[1]
-        shape = traits.shape[0], len(keys)
-        self._traits = traits
-        self._within_gene = csr_array((cells.data, (cells.row, columns)), shape=shape)
+        self._traits, self._gene_of = traits, gene_of
 
-    def links(self, links: csr_array, rows: Ints) -> Floats:
-        """Return a row of weighted link counts for each of ``rows``."""
-        every, kin = (x[rows] @ (x.T @ links) for x in (self._traits, self._within_gene))
-        counts: Floats = np.maximum((every - kin).toarray(), 0)
-        return counts
+    def links(self, links: csr_array) -> csr_array:
+        """Return a row of weighted link counts for each circRNA."""
+        traits = self._traits
+        rows = np.repeat(np.arange(traits.shape[0]), np.diff(traits.indptr))
+        # Traits that are split by gene give the part of each product that is to be left out.
+        keys = self._gene_of[rows] * traits.shape[1] + traits.indices
+        columns = np.unique(keys, return_inverse=True)[1]
+        of_gene = csr_array(
+            (traits.data, columns, traits.indptr), shape=(traits.shape[0], len(keys))
+        )
+        every, kin = (x @ (x.T @ links) for x in (traits, of_gene))
+        return csr_array(every - kin, dtype=np.float32)
+
+    def closest(self, row: int, rows: Ints) -> Ints:
+        """Return the relatives of a circRNA that are among ``rows``, closest first."""
+        likeness = (self._traits[rows] @ self._traits[[row]].T).toarray()[:, 0]
+        likeness *= self._gene_of[rows] != self._gene_of[row]
+        return rows[np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]]
 
 
 def host_genes(side: SideInputs, count: int) -> list[str]:
@@ -44,19 +49,18 @@ def host_genes(side: SideInputs, count: int) -> list[str]:
     genes = [gene.upper() for gene in side.host_genes]
     if side.names is None:
         return genes
-    known, named = set(genes), (_PREFIX.sub("", name.upper()) for name in side.names.circrnas)
-    return [gene or (x if x in known else "") for gene, x in zip(genes, named, strict=True)]
+    known = set(genes)
+    return [
+        gene or (x if (x := _PREFIX.sub("", name.upper())) in known else "")
+        for gene, name in zip(genes, side.names.circrnas, strict=True)
+    ]
 
 
-def traits(side: SideInputs, genes: Sequence[str]) -> Iterator[tuple[str, csr_array]]:
+def traits(side: SideInputs) -> Iterator[tuple[str, csr_array]]:
     """Yield the traits that the inputs allow, each with its name."""
-    if side.host_genes is not None:
-        yield "gene family", unit_rows(re.findall("^[A-Z]+", gene) for gene in genes)
     if side.mirnas is not None:
-        shape = len(genes), side.mirnas.count
-        yield "shared miRNAs", _normalised(incidence(side.mirnas.circrna_mirna, shape))
-    if side.names is not None:
-        yield "circBase number", unit_rows(map(_number_bins, side.names.circrnas))
+        shape = side.shape[0], side.mirnas.count
+        yield "miRNAs", _normalised(incidence(side.mirnas.circrna_mirna, shape))
     if side.sequences is not None:
         yield "sequence", unit_rows(map(_words, side.sequences))
 
@@ -71,13 +75,6 @@ def unit_rows(keys: Iterable[Iterable[Hashable]]) -> csr_array:
 
 def _normalised(matrix: csr_array) -> csr_array:
     return csr_array(diags_array(np.maximum(np.diff(matrix.indptr), 1) ** -0.5) @ matrix)
-
-
-def _number_bins(name: str) -> list[tuple[int, int]]:
-    """Bin a number on shifted grids: the nearer two numbers are, the more bins they share."""
-    found = _CIRCBASE.search(name)
-    shifts = range(0, NEAR_NUMBERS, NEAR_NUMBERS // GRIDS)
-    return [(x, (int(found[1]) + x) // NEAR_NUMBERS) for x in shifts] if found else []
 
 
 def _words(sequence: str) -> list[str]:

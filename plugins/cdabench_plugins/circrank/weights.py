@@ -1,58 +1,32 @@
-"""Learning how much each kind of evidence is worth, on links hidden from the graph."""
-
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+"""Learning how much each kind of evidence is worth."""
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from cdabench import Floats, Ints, Pairs
-from cdabench_plugins.circrank.evidence import Evidence, Graph
+from cdabench import Bools, Floats
 
-
-class Round(NamedTuple):
-    """Hidden links: for each, evidence and an offset for every disease, and the true disease."""
-
-    evidence: dict[str, Floats]
-    offsets: Floats
-    diseases: Ints
+USUAL = 0.25
+"""The weight that the penalty draws each towards."""
+MOST = 5.0
+"""No weight is larger, which keeps the odds finite."""
 
 
-def hide_links(
-    evidence: Evidence, graph: Graph, links: Pairs, rounds: int, examples: int
-) -> Iterator[Round]:
-    """Hide each of ``rounds`` parts of the links in turn, until ``examples`` links were hidden."""
-    for part in filter(len, np.array_split(links, rounds)):
-        if examples <= 0:
-            return
-        rest, (rows, diseases) = graph.without(part), part[:examples].T
-        examples -= len(rows)
-        # A disease that the circRNA is still linked to cannot be the hidden one.
-        offsets = np.where(rest.links[rows].toarray() > 0, -np.inf, np.log(rest.popularity))
-        yield Round(dict(evidence.of(rest, rows)), offsets, diseases)
+def fit_weights(values: Floats, allowed: Bools, penalty: float) -> Floats:
+    """Maximise the penalised likelihood with which a softmax picks each example's disease.
 
-
-def fit_weights(rounds: Iterable[Round], penalty: float) -> dict[str, float]:
-    """Maximise the penalised likelihood of the hidden diseases under a softmax.
-
-    No weight is negative: a relative's link is never a reason against a pair.
+    ``values`` is kinds x choices x examples, and the first choice is the right one. No weight is
+    negative: a relative's link is never a reason against a pair.
     """
-    parts = list(rounds)
-    names = list(parts[0].evidence) if parts else []
-    if not names:
-        return {}
-    values = np.array([np.concatenate([part.evidence[x] for part in parts]) for x in names])
-    offsets = np.concatenate([part.offsets for part in parts])
-    truth = np.arange(len(offsets)), np.concatenate([part.diseases for part in parts])
+    if not values.size:
+        return np.full(len(values), USUAL)
+    margins = (values - values[:, :1]).reshape(len(values), -1).astype(np.float64)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(offsets + np.tensordot(weights, values, 1), axis=1)
-        errors = np.exp(logs)
-        errors[truth] -= 1
-        value = penalty * weights @ weights / 2 - logs[truth].sum()
-        return float(value), penalty * weights + np.tensordot(values, errors, 2)
+        odds = np.exp(weights @ margins).reshape(allowed.shape) * allowed
+        totals, away = odds.sum(axis=0), weights - USUAL
+        value = penalty * away @ away / 2 + np.log(totals).sum()
+        return float(value), penalty * away + margins @ (odds / totals).ravel()
 
-    bounds = [(0, None)] * len(names)
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds)
-    return dict(zip(names, best.x.tolist(), strict=True))
+    start, bounds = np.full(len(values), USUAL), [(0, MOST)] * len(values)
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
+    return np.asarray(best.x)

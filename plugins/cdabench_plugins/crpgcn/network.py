@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cdabench_plugins.crpgcn.features import component_count, convolved_features
 from cdabench_plugins.shared.convolution import glorot, uniform
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.sparse import Groups, constant
 from cdabench_plugins.shared.training import seeded
@@ -59,14 +60,13 @@ class Network(nn.Module):
 
     def embed(self) -> tuple[Tensor, Tensor]:
         """Return the vectors of the circRNAs and of the diseases."""
-        hidden = (self.groups.spread(self.features @ self.weight) + self.offsets).relu_()
+        hidden = (self.groups.spread(times(self.features, self.weight)) + self.offsets).relu_()
         circrnas, diseases = hidden.split(self.shape)
         return circrnas, diseases
 
     def forward(self) -> Tensor:
         circrnas, diseases = self.embed()
-        scores: Tensor = circrnas @ (self.bilinear @ diseases.T)
-        return scores
+        return times(circrnas, self.bilinear @ diseases.T)
 
 
 def fit(model: Crpgcn, view: TrainingView, rng: Generator) -> Floats:

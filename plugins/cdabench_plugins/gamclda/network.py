@@ -15,6 +15,7 @@ from scipy.sparse import block_array, eye_array
 from torch import Tensor, nn
 
 from cdabench_plugins.shared.convolution import GraphConvolution, uniform
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
 from cdabench_plugins.shared.options import richest_kind
@@ -62,8 +63,8 @@ class Network(nn.Module):
 
     def embed(self) -> tuple[Tensor, Tensor]:
         """Return the vectors of the groups and of the diseases."""
-        circrnas = self.circrna_features @ self.groups.total(self.circrna_projection)
-        nodes = torch.cat([circrnas, self.disease_features @ self.disease_projection]).relu_()
+        circrnas = times(self.circrna_features, self.groups.total(self.circrna_projection))
+        nodes = torch.cat([circrnas, times(self.disease_features, self.disease_projection)]).relu_()
         embedded: Tensor = self.second(self.graph, self.first(self.graph, nodes).relu_())
         rows, columns = embedded.split(list(self.targets.shape))
         return rows, columns
@@ -71,8 +72,7 @@ class Network(nn.Module):
     def logits(self) -> Tensor:
         """Return the group x disease logits."""
         rows, columns = self.embed()
-        logits: Tensor = rows @ columns.T
-        return logits
+        return times(rows, columns.T)
 
     def loss(self) -> Tensor:
         """Stand in for the cost-sensitive cross-entropy."""

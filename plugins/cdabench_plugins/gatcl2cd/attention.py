@@ -13,7 +13,7 @@ from cdabench_plugins.shared.attention import Edges, edge_softmax
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import linear
 
-CHUNK_VALUES = 2**17
+CHUNK_VALUES = 2**18
 """How many values of the edges exist at once: few enough to stay in the processor's cache."""
 
 
@@ -56,10 +56,9 @@ class _EdgeLogits(torch.autograd.Function):
     ) -> Tensor:
         context.save_for_backward(sources, targets, direction)
         context.edges, context.slope = edges, slope
-        logits = sources.new_empty(len(edges.sources), len(direction))
-        for part, sums in _edge_sums(sources, targets, edges):
-            torch.sum(functional.leaky_relu_(sums, slope).mul_(direction), 2, out=logits[part])
-        return logits
+        by_head = torch.block_diag(*direction).T  # type: ignore[no-untyped-call]
+        chunks = _edge_sums(sources, targets, edges)
+        return torch.cat([functional.leaky_relu_(sums, slope) @ by_head for _, sums in chunks])
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
@@ -67,7 +66,8 @@ class _EdgeLogits(torch.autograd.Function):
         edges, slope = context.edges, context.slope
         at_sources, at_targets = torch.zeros_like(sources), torch.zeros_like(targets)
         for part, sums in _edge_sums(sources, targets, edges):
-            passed = sums.gt_(0).clamp_(min=slope).mul_(gradient[part, :, None])
+            slopes = sums.gt_(0).clamp_(min=slope).view(-1, *direction.shape)
+            passed = slopes.mul_(gradient[part, :, None])
             at_sources.index_add_(0, edges.sources[part], passed)
             at_targets.index_add_(0, edges.targets[part], passed)
         # LeakyReLU(x) is x times its own derivative, so this needs no further pass over the edges.
@@ -76,8 +76,10 @@ class _EdgeLogits(torch.autograd.Function):
 
 
 def _edge_sums(sources: Tensor, targets: Tensor, edges: Edges) -> Iterator[tuple[slice, Tensor]]:
-    size = max(CHUNK_VALUES // sources[0].numel(), 1)
-    for start in range(0, len(edges.sources), size):
+    """Yield ``source + target`` for each chunk of edges, with the heads side by side."""
+    nodes = torch.cat([sources, targets]).flatten(1).detach()
+    ends = torch.stack([edges.sources, edges.targets + len(sources)], 1)
+    size = max(CHUNK_VALUES // nodes.shape[1], 1)
+    for start in range(0, max(len(ends), 1), size):
         part = slice(start, start + size)
-        sums = sources.index_select(0, edges.sources[part])
-        yield part, sums.add_(targets.index_select(0, edges.targets[part]))
+        yield part, functional.embedding_bag(ends[part], nodes, mode="sum")

@@ -1,10 +1,12 @@
 """GATCL2CD's network and its training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
+from torch.nn import functional
 
 from cdabench import Axis, Floats, Pairs, TrainingView
 from cdabench_plugins.gatcl2cd import FILTER_WIDTHS, FILTERS, Gatcl2cd
@@ -12,6 +14,7 @@ from cdabench_plugins.gatcl2cd.attention import Gatv2
 from cdabench_plugins.gatcl2cd.graph import Graph, scoring_graph, similarities, training_graph
 from cdabench_plugins.shared.attention import Edges
 from cdabench_plugins.shared.convolution import Dropout
+from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.pairs import classifier_steps, dense_layers, linear, score_all_pairs
 from cdabench_plugins.shared.sampling import Sampler
 from cdabench_plugins.shared.sparse import Groups, constant
@@ -28,7 +31,22 @@ class Projection(nn.Module):
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(len(axis), width), 1.414))
 
     def forward(self) -> Tensor:
-        return self.similarity @ self.groups.total(self.weight)
+        return times(self.similarity, self.groups.total(self.weight))
+
+
+def convolve(images: Tensor, filters: Iterable[Any]) -> Tensor:
+    """Return the outputs of ``nn.Conv1d`` filters side by side, as one product.
+
+    The banded matrix is mostly zeros, but convolutions of so few channels are far slower.
+    """
+    width, bands, biases = images.shape[2], [], []
+    for each in filters:
+        places = width - each.kernel_size[0] + 1
+        padded = functional.pad(each.weight, (places - 1, places - 1))
+        shifted = padded.unfold(2, width, 1).flip(2)  # Filter, head, place, column.
+        bands.append(shifted.transpose(1, 2).flatten(2).flatten(0, 1))
+        biases.append(each.bias.repeat_interleave(places))
+    return times(images.flatten(1), torch.cat(bands).T).add_(torch.cat(biases))
 
 
 class Network(nn.Module):
@@ -88,7 +106,7 @@ class Network(nn.Module):
     def _embed(self, edges: Edges, group: Tensor) -> Tensor:
         features = torch.cat([projection() for projection in self.projections])
         heads = self.attention(edges, features.index_select(0, group))
-        return torch.cat([each(heads).flatten(1) for each in self.filters], 1).relu_()
+        return convolve(heads, self.filters).relu_()
 
     def _join(self, circrnas: Tensor, diseases: Tensor) -> Tensor:
         logits: Tensor = self.perceptron(circrnas * diseases)

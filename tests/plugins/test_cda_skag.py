@@ -8,6 +8,7 @@ from torch.nn.functional import binary_cross_entropy, leaky_relu
 from cdabench import InputError, get_model
 from cdabench_plugins.cda_skag import CdaSkag
 from cdabench_plugins.cda_skag.network import Network
+from cdabench_plugins.shared import sparse
 from cdabench_plugins.shared.fusion import kernel_fusion
 from cdabench_plugins.shared.gradients import true_values
 from plain_autoencoders import (
@@ -64,11 +65,15 @@ def plain_side(model, side, similarity, links, drop):
     return torch.sigmoid(graph @ drop(hidden) @ weights[-1])
 
 
+@pytest.mark.parametrize("dense_from", [0, 2], ids=["dense", "sparse"])
 @pytest.mark.parametrize("leaky", [False, True])
 @pytest.mark.parametrize("params", VARIANTS, ids=str)
 @double_precision()
 @true_values()
-def test_gradients_and_scores_are_those_of_the_plain_network(params, leaky):
+def test_gradients_and_scores_are_those_of_the_plain_network(
+    params, leaky, dense_from, monkeypatch
+):
+    monkeypatch.setattr(sparse, "DENSE_FROM", dense_from)
     model, view = CdaSkag(hidden=12, **params), small_view(leaky)
     network = Network(model, view, np.random.default_rng(1), CPU)
     links = torch.tensor(view.links)

@@ -6,7 +6,7 @@ import torch
 from scipy.spatial.distance import cdist
 from torch.nn.functional import binary_cross_entropy, mse_loss
 
-from cdabench_plugins.gmnn2cd import Gmnn2cd
+from cdabench_plugins.gmnn2cd import Gmnn2cd, kernel_layers
 from cdabench_plugins.gmnn2cd.network import Network
 from cdabench_plugins.shared.gradients import true_values
 from cdabench_plugins.shared.training import seeded
@@ -22,6 +22,12 @@ from plain_autoencoders import (
 
 MODEL = Gmnn2cd(hidden=12, neighbours=3, epochs=4)
 pytestmark = pytest.mark.parametrize("leaky", [False, True])
+
+
+@pytest.fixture(autouse=True)
+def _three_uneven_bands(monkeypatch):
+    # 16 rows of 40 are a whole number of 64-bit draws.
+    monkeypatch.setattr(kernel_layers, "BAND_ROWS", 16)
 
 
 def plain_graph(features):

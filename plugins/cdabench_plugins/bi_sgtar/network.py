@@ -13,11 +13,12 @@ import torch
 from torch import Tensor, nn
 
 from cdabench import distinct_rows
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import uniform
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.gradients import through_sigmoid
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
-from cdabench_plugins.shared.training import Watch, adam, is_due, keep_embeddings, seeded
+from cdabench_plugins.shared.training import Watch, is_due, keep_embeddings, seeded
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -143,7 +144,7 @@ def fit(model: BiSgtar, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)
-        optimiser = adam(network.parameters(), model.learning_rate, model.weight_decay)
+        optimiser = Adam(network.parameters(), model.learning_rate, model.weight_decay)
         watch = Watch.of_matrix(view, network, stand_ins=False)
         for epoch in range(model.epochs):
             optimiser.zero_grad()

@@ -11,17 +11,18 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from cdabench_plugins.cda_skag.graphs import fused_similarity
-from cdabench_plugins.shared.attention import NEGATIVE_SLOPE
+from cdabench_plugins.shared.attention import NEGATIVE_SLOPE, Edges, edge_softmax
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
 from cdabench_plugins.shared.propagation import symmetric
-from cdabench_plugins.shared.sparse import Groups, Sparse, constant, sparse_or_dense
+from cdabench_plugins.shared.sparse import Groups, Sparse, constant, is_sparse
 from cdabench_plugins.shared.training import seeded
 
 if TYPE_CHECKING:
@@ -46,15 +47,24 @@ class Enhancer(nn.Module):
         # A node is its own neighbour, even where the rest of its group is not.
         neighbours = np.maximum((similarity > 0) * counts, np.eye(len(counts)))
         self.log_neighbours = constant(neighbours, device).log()
+        self.edges = Edges(csr_array(neighbours)) if is_sparse(neighbours) else None
 
     def forward(self, embedding: Tensor) -> Tensor:
-        ends = self.projection @ self.ends
+        ends = [self.projection @ end for end in self.ends.T.contiguous()]
         enhanced = embedding
         for _ in range(self.updates):
-            own, other = (enhanced @ ends).T.contiguous()
-            logits = leaky_relu(own[:, None] + other, NEGATIVE_SLOPE) + self.log_neighbours
-            enhanced = embedding.lerp(times(logits.softmax(1), enhanced), self.share)
+            own, other = (enhanced @ end for end in ends)
+            enhanced = embedding.lerp(self._attend(own, other, enhanced), self.share)
         return enhanced
+
+    def _attend(self, own: Tensor, other: Tensor, values: Tensor) -> Tensor:
+        if self.edges is None:
+            logits = leaky_relu(own[:, None] + other, NEGATIVE_SLOPE) + self.log_neighbours
+            return times(logits.softmax(1), values)
+        targets, sources = self.edges.targets, self.edges.sources
+        logits = leaky_relu(own.gather(0, targets) + other.gather(0, sources), NEGATIVE_SLOPE)
+        shares = edge_softmax(logits + self.edges.entries.log(), targets, len(values))
+        return self.edges.total(values, shares)
 
 
 class Autoencoder(nn.Module):
@@ -67,7 +77,8 @@ class Autoencoder(nn.Module):
         similarity = fused_similarity(model, axis)
         self.dropout = dropout
         self.groups = Groups(axis.group, device)
-        self.graph = sparse_or_dense(symmetric(similarity, axis.counts), device)
+        graph = symmetric(similarity, axis.counts)
+        self.graph = Sparse.of(graph, device) if is_sparse(graph) else constant(graph, device)
         self.targets = constant(axis.links.toarray(), device)
         self.weights = share * cost_sensitive_weights(
             self.targets, model.positive_weight, self.groups.counts

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from cdabench import Floats, TrainingView
 from cdabench_plugins.dmfcda import Dmfcda
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import (
     Concatenation,
@@ -60,7 +61,7 @@ class Network(nn.Module):
             scores[tuple(links.T.cpu().numpy())] = self(*links.T).cpu().numpy()
         return scores
 
-    def optimiser(self, model: Dmfcda) -> torch.optim.Adam:
+    def optimiser(self, model: Dmfcda) -> Adam:
         """Return Adam, with the penalty of the loss as its weight decay."""
         weights = [layer.weight for layer in self.layers]
         return adam_with_penalty(self, model.learning_rate, weights, model.penalty / len(weights))

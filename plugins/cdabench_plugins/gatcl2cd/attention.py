@@ -56,7 +56,7 @@ class _EdgeLogits(torch.autograd.Function):
     ) -> Tensor:
         context.save_for_backward(sources, targets, direction)
         context.edges, context.slope = edges, slope
-        by_head = torch.block_diag(*direction).T  # type: ignore[no-untyped-call]
+        by_head = torch.block_diag(*direction).T
         chunks = _edge_sums(sources, targets, edges)
         return torch.cat([functional.leaky_relu_(sums, slope) @ by_head for _, sums in chunks])
 

@@ -12,13 +12,14 @@ from cdabench import Axis, Floats, Pairs, TrainingView
 from cdabench_plugins.gatcl2cd import FILTER_WIDTHS, FILTERS, Gatcl2cd
 from cdabench_plugins.gatcl2cd.attention import Gatv2
 from cdabench_plugins.gatcl2cd.graph import Graph, scoring_graph, similarities, training_graph
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.attention import Edges
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.pairs import classifier_steps, dense_layers, linear, score_all_pairs
 from cdabench_plugins.shared.sampling import Sampler
 from cdabench_plugins.shared.sparse import Groups, constant
-from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, seeded, train
+from cdabench_plugins.shared.training import Step, Watch, keep_embeddings, seeded, train
 
 
 class Projection(nn.Module):
@@ -118,7 +119,7 @@ def fit_and_score(model: Gatcl2cd, view: TrainingView, rng: Generator) -> Floats
     sampler = Sampler(view.sparse_links())
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device)
-        optimiser = adam(network.parameters(), model.learning_rate, model.weight_decay)
+        optimiser = Adam(network.parameters(), model.learning_rate, model.weight_decay)
 
         def steps(_: int) -> Iterator[Step]:
             negatives = sampler.negatives(view.positives, model.negatives, rng)

@@ -17,6 +17,11 @@ BAND_ROWS = 512
 """A multiple of 64, so that the bands' dropout masks are those of the whole matrix."""
 
 
+def bands_of(matrix: Tensor) -> tuple[Tensor, ...]:
+    """Cut a matrix into bands of rows."""
+    return torch.split(matrix, BAND_ROWS)
+
+
 def live_units(inputs: Tensor) -> tuple[Tensor, Tensor]:
     """Apply ReLU, and return only the units that fire on some node, and their numbers.
 
@@ -49,18 +54,16 @@ class _Encoder(torch.autograd.Function):
         hidden, live = context.saved_tensors
         on_rows = context.graph.T @ (gradient * hidden.sign())
         on_weight = gradient.new_zeros(len(live), context.shape[0])
-        for band, rows in zip(context.bands, on_rows.split(BAND_ROWS), strict=True):
+        for band, rows in zip(context.bands, bands_of(on_rows), strict=True):
             on_weight += times(rows.T, band)
         on_all = gradient.new_zeros(context.shape[::-1]).index_copy_(0, live, on_weight)
         return on_all.T.contiguous(), None, None
 
 
-def reconstruction_error(
-    inputs: Tensor, weight: Tensor, bands: Sequence[Tensor], share: float
-) -> Tensor:
+def reconstruction_error(inputs: Tensor, weight: Tensor, targets: Tensor, share: float) -> Tensor:
     """Stand in for ``share`` times the mean squared error of ``sigmoid(inputs @ weight)``."""
     scale = share / (len(inputs) * weight.shape[1])
-    pairs = list(zip(inputs.detach().split(BAND_ROWS), bands, strict=True))
+    pairs = list(zip(bands_of(inputs.detach()), bands_of(targets), strict=True))
     on_inputs, on_weight = [], torch.zeros_like(weight)
     with torch.no_grad():
         for rows, band in pairs:

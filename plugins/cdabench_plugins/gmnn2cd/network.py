@@ -9,11 +9,12 @@ from torch import Tensor, nn
 
 from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
 from cdabench_plugins.gmnn2cd.kernel_layers import (
-    BAND_ROWS,
+    bands_of,
     encode,
     live_units,
     reconstruction_error,
 )
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.gradients import (
@@ -23,7 +24,7 @@ from cdabench_plugins.shared.gradients import (
     with_gradient,
 )
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
-from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, seeded, train
+from cdabench_plugins.shared.training import Step, Watch, keep_embeddings, seeded, train
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -52,7 +53,7 @@ class FeatureNetwork(nn.Module):
 
     def forward(self, share: float) -> tuple[Tensor, Tensor, Tensor]:
         """Return the means, the output layer's inputs, and a stand-in for ``share`` x KL."""
-        bands = [self.dropout(band) for band in self.features.split(BAND_ROWS)]
+        bands = [self.dropout(band) for band in bands_of(self.features)]
         hidden, live = encode(self.graph, bands, self.encoder.weight)
         mean = self._head(self.mean, self.dropout(hidden), live)
         spread = self._head(self.spread, self.dropout(hidden), live)
@@ -126,8 +127,7 @@ class Network(nn.Module):
         first, second = self.shares
         rows, columns = self.circrna_features, self.disease_features
         circrnas, decoded, loss = rows(first)
-        bands = rows.features.split(BAND_ROWS)
-        loss = loss + reconstruction_error(decoded, rows.output.weight, bands, first)
+        loss = loss + reconstruction_error(decoded, rows.output.weight, rows.features, first)
         diseases, decoded, divergence = columns(second)
         logits = times(decoded, columns.output.weight)
         loss = loss + cross_entropy(logits, columns.features, second / logits.numel())
@@ -153,7 +153,7 @@ def fit(model: Gmnn2cd, view: TrainingView, rng: Generator) -> Floats:
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
         on_features, on_labels = (
-            adam(nn.ModuleList(pair).parameters(), model.learning_rate, model.weight_decay)
+            Adam(nn.ModuleList(pair).parameters(), model.learning_rate, model.weight_decay)
             for pair in (
                 (network.circrna_features, network.disease_features),
                 (network.circrna_labels, network.disease_labels),

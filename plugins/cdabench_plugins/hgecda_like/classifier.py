@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from cdabench import Floats, TrainingView
 from cdabench_plugins.hgecda_like import HgecdaLike
 from cdabench_plugins.hgecda_like.skip_gram import embed
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import classifier_steps, score_all_pairs
 from cdabench_plugins.shared.training import (
     Selection,
     Step,
     Watch,
-    adam,
     keep_embeddings,
     seeded,
     train,
@@ -72,17 +72,19 @@ class Classifier(nn.Module):
 def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floats:
     """Embed the nodes, train the classifier, and return its logits for all pairs."""
     with seeded(view, rng) as device:
-        classifier = with_chosen_epochs(view, model.epochs, partial(_fit, model, rng, device))
-        keep_embeddings(view, classifier.circrnas, classifier.diseases)
-        return classifier.all_pairs()
+        # No walk uses a link, so the same vectors serve for choosing the epoch.
+        vectors = embed(model, view, rng, device).split([*view.shape, view.mirnas.count])[:2]
+        keep_embeddings(view, *vectors)
+        fit = partial(_fit, model, rng, vectors)
+        return with_chosen_epochs(view, model.epochs, fit).all_pairs()
 
 
 def _fit(
-    model: HgecdaLike, rng: Generator, device: torch.device, view: TrainingView, epochs: int
+    model: HgecdaLike, rng: Generator, vectors: tuple[Tensor, ...], view: TrainingView, epochs: int
 ) -> tuple[Classifier, int]:
-    circrnas, diseases, _ = embed(model, view, rng, device).split([*view.shape, view.mirnas.count])
-    classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(device)
-    optimiser = adam(classifier.parameters(), model.learning_rate)
+    circrnas, diseases = vectors
+    classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(circrnas.device)
+    optimiser = Adam(classifier.parameters(), model.learning_rate)
 
     def steps(epoch: int) -> Iterator[Step]:
         halvings = (epoch + 1) // HALVING_EPOCHS

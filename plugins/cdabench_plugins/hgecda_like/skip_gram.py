@@ -12,7 +12,8 @@ from torch.nn import functional
 from cdabench import TrainingView
 from cdabench_plugins.hgecda_like import HgecdaLike
 from cdabench_plugins.hgecda_like.walks import ENDED, context_pairs, draw_walks, node_count
-from cdabench_plugins.shared.training import Step, Watch, adam, train
+from cdabench_plugins.shared.adam import Adam
+from cdabench_plugins.shared.training import Step, Watch, train
 
 NOISE_POWER = 0.75
 
@@ -38,7 +39,7 @@ def embed(model: HgecdaLike, view: TrainingView, rng: Generator, device: torch.d
     visits = np.bincount(walks[walks != ENDED], minlength=node_count(view))
     odds = visits**NOISE_POWER
     network = SkipGram(len(visits), model.width).to(device)
-    optimiser = adam(network.parameters(), model.embedding_rate, model.embedding_decay)
+    optimiser = Adam(network.parameters(), model.embedding_rate, model.embedding_decay)
     starts = range(0, len(walks), model.embedding_batch)
 
     def steps(epoch: int) -> Iterator[Step]:

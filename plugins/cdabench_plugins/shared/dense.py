@@ -10,7 +10,7 @@ LEAST_WORK = 2**21
 
 # torch's builds for x86 hold two libraries. ``@`` goes to MKL, which on an AMD processor runs at
 # less than half the speed of oneDNN, in the same precision.
-_HAS_BOTH = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+_HAS_BOTH = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
 
 
 def times(left: Tensor, right: Tensor) -> Tensor:
@@ -30,7 +30,7 @@ class Linear(nn.Linear):
     """``nn.Linear`` by way of :func:`times`."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not _suits_onednn(input, self.weight.T):
+        if input.ndim < 2 or not _suits_onednn(input, self.weight.T):
             return super().forward(input)
         outputs = times(input.flatten(0, -2), self.weight.T)
         if self.bias is not None:

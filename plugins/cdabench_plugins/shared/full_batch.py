@@ -5,7 +5,8 @@ from typing import Any
 import torch
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.shared.training import Watch, adam, keep_embeddings, train
+from cdabench_plugins.shared.adam import Adam
+from cdabench_plugins.shared.training import Watch, keep_embeddings, train
 
 
 def fit_and_score(
@@ -15,7 +16,7 @@ def fit_and_score(
 
     The vectors of ``network.embed()`` are kept.
     """
-    optimiser = adam(network.parameters(), rate, decay)
+    optimiser = Adam(network.parameters(), rate, decay)
     watch = Watch.of_matrix(view, network, stand_ins=stand_ins)
     train(network, lambda _: [(optimiser, network.loss())], steps, watch)
     with torch.no_grad():

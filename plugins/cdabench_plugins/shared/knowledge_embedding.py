@@ -9,13 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import TrainingView
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.attention import edge_softmax
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_graph import KnowledgeGraph
 from cdabench_plugins.shared.knowledge_model import KnowledgeGraphModel
 from cdabench_plugins.shared.pairs import Initialiser
 from cdabench_plugins.shared.sparse import Sparse, constant
-from cdabench_plugins.shared.training import Step, Watch, adam, keep_embeddings, train
+from cdabench_plugins.shared.training import Step, Watch, keep_embeddings, train
 
 
 class Embedding(nn.Module, ABC):
@@ -88,7 +89,7 @@ class Embedding(nn.Module, ABC):
         """Train, and return the circRNAs' and the diseases' vectors without dropout."""
         model, graph = self.model, self.graph
         self.to(self.device)
-        on_links, on_triples = (adam(self.parameters(), model.learning_rate) for _ in range(2))
+        on_links, on_triples = (Adam(self.parameters(), model.learning_rate) for _ in range(2))
         link_steps = len(graph.relations[0].pairs) // model.link_batch + 1
         triple_steps = model.triple_steps or len(graph.head) // model.triple_batch + 1
 

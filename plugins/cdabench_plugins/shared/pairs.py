@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, Pairs
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.dense import Linear
-from cdabench_plugins.shared.training import Step, adam
+from cdabench_plugins.shared.training import Step
 
 Initialiser: TypeAlias = Callable[[Tensor], Tensor]
 BLOCK_PAIRS = 2048
@@ -37,17 +38,17 @@ def dense_layers(
 
 def adam_with_penalty(
     network: nn.Module, rate: float, penalised: Sequence[Tensor], weight_decay: float
-) -> torch.optim.Adam:
+) -> Adam:
     """Adam that adds ``weight_decay / 2`` times the squares of ``penalised`` to the loss."""
     chosen = set(penalised)
-    optimiser = adam((each for each in network.parameters() if each not in chosen), rate)
-    optimiser.add_param_group({"params": list(penalised), "weight_decay": weight_decay})
+    optimiser = Adam((each for each in network.parameters() if each not in chosen), rate)
+    optimiser.add_group(penalised, rate, weight_decay)
     return optimiser
 
 
 def classifier_steps(
     classifier: nn.Module,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     positives: Pairs,
     negatives: Pairs,
     rng: Generator,

@@ -117,11 +117,9 @@ class Sparse:
         return result
 
 
-def sparse_or_dense(matrix: Floats, device: torch.device) -> Sparse | Tensor:
-    """Hold a constant matrix in the form that is quicker to multiply by."""
-    if np.count_nonzero(matrix) < DENSE_FROM * matrix.size:
-        return Sparse.of(matrix, device)
-    return constant(matrix, device)
+def is_sparse(matrix: Floats) -> bool:
+    """Whether a matrix has so few entries that it is quicker to multiply by in sparse form."""
+    return bool(np.count_nonzero(matrix) < DENSE_FROM * matrix.size)
 
 
 class Groups:

@@ -12,6 +12,8 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from cdabench import ModelError, TrainingView, auc
+from cdabench_plugins.shared.adam import Adam
+from cdabench_plugins.shared.allocator import reused_memory
 from cdabench_plugins.shared.gradients import true_values
 
 T = TypeVar("T")
@@ -23,7 +25,10 @@ def seeded(view: TrainingView, rng: Generator) -> Iterator[torch.device]:
     if view.device == "cuda" and not torch.cuda.is_available():
         raise ModelError("--device cuda was given, but torch finds no CUDA device.")
     on_cuda = view.device != "cpu" and torch.cuda.is_available()
-    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_cuda else []):
+    with (
+        torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_cuda else []),
+        reused_memory(),
+    ):
         torch.manual_seed(int(rng.integers(2**63)))
         # Weight decay drives unused weights into the denormal range, where CPUs are very slow.
         torch.set_flush_denormal(True)
@@ -35,12 +40,9 @@ def seeded(view: TrainingView, rng: Generator) -> Iterator[torch.device]:
             torch.set_flush_denormal(False)
 
 
-def adam(parameters: Iterable[Tensor], rate: float, weight_decay: float = 0.0) -> torch.optim.Adam:
-    """Adam in its fused form, with weight decay added to the gradient."""
-    return torch.optim.Adam(parameters, lr=rate, weight_decay=weight_decay, fused=True)
+adam = Adam
 
-
-Step = tuple[torch.optim.Optimizer, Tensor]
+Step = tuple[Adam, Tensor]
 """An optimiser, and the loss that it should take one step on."""
 
 

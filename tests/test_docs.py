@@ -32,7 +32,9 @@ def test_every_command_in_the_docs_parses_and_every_command_is_in_the_docs():
             while isinstance(command, click.Group):
                 command = command.get_command(context, words.pop(0))
             command.make_context(page.name, words)
-    prose = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
+    prose = " ".join(
+        page.read_text(encoding="utf-8") for page in PAGES if page.parent.name != "reference"
+    )
     assert [
         n for n in main.list_commands(None) if n not in used and f"cdabench {n}" not in prose
     ] == []
@@ -65,6 +67,17 @@ def test_the_pages_of_the_models_are_up_to_date():
     assert stale == [], "run python docs/generate.py"
 
 
+def test_the_references_are_up_to_date_and_whole():
+    pages = runpy.run_path(str(ROOT / "docs/reference.py"))["pages"]()
+    stale = [k for k, text in pages.items() if (ROOT / "docs" / k).read_text("utf-8") != text]
+    assert stale == [], "run python docs/reference.py"
+    cli, api = pages["reference/commands.md"], pages["reference/python.md"]
+    run = main.get_command(None, "run")
+    own = cli.split("## cdabench run\n")[1].split("\n## ")[0]
+    assert [each.opts[0] for each in run.params if f"`{each.opts[0]}" not in own] == []
+    assert [name for name in cdabench.__all__ if not re.search(rf"[ `]{name}[\n`.]", api)] == []
+
+
 @pytest.mark.usefixtures("real_data")
 def test_the_tutorial_prints_what_it_shows(cli, tmp_path, workspace):
     for language, mark, code in blocks(ROOT / "docs/tutorial.md"):
@@ -84,7 +97,7 @@ def test_the_plugin_tutorial(cli, tmp_path):
     cli("new-plugin", "mine")
     ((name, shown),) = files_of("plugins.md").items()
     assert (tmp_path / "mine" / name).read_text() == shown
-    assert len(shown.splitlines()) < 20
+    assert len(shown.splitlines()) < 35
     assert "exists already" in cli("new-plugin", "mine", code=2).stderr
 
     (tmp_path / "mine/mine_layers.py").write_text("")

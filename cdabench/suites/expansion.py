@@ -1,10 +1,11 @@
 """The one expansion of a suite into its runs, for running it and for reporting on it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import groupby, product
+from typing import Any
 
 from cdabench.data.inputs.source import InputSource
 from cdabench.data.registry import load_dataset
@@ -25,40 +26,56 @@ MAX_RUNS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Planned:
-    """One run of a grid. ``left_out`` is the suite's reason not to run it."""
+    """One run of a grid. ``left_out`` is the suite's reason not to run it.
+
+    ``variant`` is the name of the grid's variant that it is, if any.
+    """
 
     grid: Grid
     options: SplitOptions
     model: Model
     trials: int
     left_out: str | None
+    variant: str
 
     @cached_property
     def label(self) -> str:
         """The label that its record gets."""
         return model_label(self.model, self.trials)
 
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Its value of each parameter that the grid's ``params`` give to its model."""
+        return {name: getattr(self.model, name) for name in _given(self.model, self.grid.params)}
+
+    @cached_property
+    def swept(self) -> tuple[str, ...]:
+        """The ``settings`` for which the grid has several values."""
+        return _given(self.model, (key for key, values in self.grid.params.items() if values[1:]))
+
 
 def expand(suite: Suite) -> Iterator[Planned]:
     """Yield a suite's runs in its own order, without loading any dataset."""
     lists = (
-        (_names(g), g.datasets, g.protocols, *g.params.values(), *g.split_axes.values())
+        (
+            _names(g),
+            g.datasets,
+            g.protocols,
+            list(g.variants) or [""],
+            *g.params.values(),
+            *g.split_axes.values(),
+        )
         for g in suite.grids
     )
     if (count := sum(math.prod(map(len, each)) for each in lists)) > MAX_RUNS:
         raise InputError(f"Suite {suite.name} has {count:,} runs; the limit is {MAX_RUNS:,}.")
     for grid in suite.grids:
-        settings = (
-            dict(zip(grid.params, each, strict=True)) for each in product(*grid.params.values())
-        )
-        named = [suite.folder / each if model_file(each) else each for each in _names(grid)]
-        models = [each for params in settings for each in configure(named, params)]
-        known = [*registered_models(), *(each.name for each in models)]
+        models = list(_models(suite, grid))
+        known = [*registered_models(), *(model.name for model, _ in models)]
         reasons = {resolve_name(k, known, "model"): v for k, v in grid.left_out.items()}
-        for options, model in product(dict.fromkeys(_splits(suite, grid)), models):
-            yield Planned(
-                grid, options, model, 0 if model.control else grid.trials, reasons.get(model.name)
-            )
+        for options, (model, variant) in product(dict.fromkeys(_splits(suite, grid)), models):
+            trials = 0 if model.control else grid.trials
+            yield Planned(grid, options, model, trials, reasons.get(model.name), variant)
 
 
 def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
@@ -77,6 +94,25 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
         folds = supplied(split(options), (each.model for each in planned), given)
         jobs += [Job(each.model, folds, each.trials, left_out=each.left_out) for each in planned]
     return with_controls(jobs)
+
+
+def _models(suite: Suite, grid: Grid) -> Iterator[tuple[Model, str]]:
+    """Yield each model with its variant. One that has none of the variants' parameters has none."""
+    named = [suite.folder / each if model_file(each) else each for each in _names(grid)]
+    varied = [key for params in grid.variants.values() for key in params]
+    for variant, params in (grid.variants or {"": {}}).items():
+        for values in product(*grid.params.values()):
+            for model in configure(named, dict(zip(grid.params, values, strict=True)) | params):
+                applies = not varied or _given(model, params or varied)
+                yield model, variant if applies else ""
+
+
+def _given(model: Model, keys: Iterable[str]) -> tuple[str, ...]:
+    """Return the model's parameters that keys such as ``sigma`` and ``gip-rls.sigma`` name."""
+    fields = {name.casefold(): name for name in type(model).model_fields}
+    parts = (key.strip().casefold().rpartition(".") for key in keys)
+    own = (fields.get(field) for owner, _, field in parts if owner in ("", model.name))
+    return tuple(dict.fromkeys(filter(None, own)))
 
 
 def _names(grid: Grid) -> list[str]:

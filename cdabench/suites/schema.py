@@ -3,9 +3,9 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -33,9 +33,12 @@ class Grid(BaseModel):
     Attributes:
         models: names or files, or "all" for each installed model that lacks no parameter.
         params: the values of each parameter, for the models that have it.
+        variants: for each name, such as "w/o GAT", the parameters that make that variant.
         inputs: the file of each further input.
         left_out: models not to run, each with the reason that the board shows.
-        published: a paper's figures for a run of this grid, by the run's label.
+        published: a paper's figures for a run of this grid, by the run's label or variant.
+        baseline: the variant or label that the other runs of the section are tested against.
+        metrics, figures: the columns of the section's table, and its kinds of figure.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, strict=True)
@@ -53,10 +56,21 @@ class Grid(BaseModel):
     negatives: Numbers | None = None
     drop_links: Numbers | None = None
     params: dict[str, Choices] = {}
+    variants: dict[Annotated[str, Field(pattern=r"\S")], dict[str, Any]] = {}
     inputs: dict[str, str] = {}
     trials: int = 0
     left_out: dict[str, str] = {}
     published: dict[str, dict[str, float]] = {}
+    baseline: str | None = None
+    metrics: Words | None = None
+    figures: Annotated[list[str], BeforeValidator(_listed)] | None = None
+
+    @model_validator(mode="after")
+    def _sets_each_parameter_once(self) -> Self:
+        for name, params in self.variants.items():
+            if both := params.keys() & self.params.keys():
+                raise ValueError(f"{min(both)} is set both by params and by the variant {name!r}")
+        return self
 
     @property
     def split_axes(self) -> dict[str, list[float]]:

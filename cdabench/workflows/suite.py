@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdabench.files import PathLike
-from cdabench.records.naming import as_on_the_board
+from cdabench.records.naming import as_on_the_board, told_apart
 from cdabench.records.schema import Record
 from cdabench.records.shipped import shipped_records
 from cdabench.records.store import records_folder, write_record
 from cdabench.reports.frames import runs_frame
+from cdabench.reports.paper import write_paper
+from cdabench.reports.suites.report import report_of
 from cdabench.runs.progress import Costs
 from cdabench.runs.reuse import Earlier
 from cdabench.signatures import applied_to, public
-from cdabench.suites.expansion import suite_jobs
-from cdabench.suites.schema import read_suite
+from cdabench.suites.expansion import expand, suite_jobs
+from cdabench.suites.outline import outlines
+from cdabench.suites.schema import Suite, read_suite
 from cdabench.workers.execution import Execution
 from cdabench.workflows.run import run_jobs
 
 if TYPE_CHECKING:
     import pandas as pd
+
+logger = logging.getLogger(__name__)
 
 
 @public
@@ -36,7 +42,7 @@ def plan_suite(
     earlier, device = Earlier(records_folder(workspace)), Execution(device=device).device
     costs = Costs([*shipped_records(), *earlier.records])
     rows = []
-    for job in suite_jobs(read_suite(suite), workspace):
+    for job in suite_jobs(_checked(suite), workspace):
         done, _ = earlier.finished(job.key(device))
         reason = None if done else job.reason_to_skip()
         status = "finished" if done else "skipped" if reason else "waiting"
@@ -61,6 +67,7 @@ def suite_records(
     *,
     workspace: PathLike | None = None,
     export: PathLike | None = None,
+    paper: PathLike | None = None,
     jobs: int | None = None,
     device: str = "cpu",
     timeout: float | None = None,
@@ -70,12 +77,17 @@ def suite_records(
     """Run a suite file or a shipped suite, reusing finished work, and return its records.
 
     ``export`` names a folder that also gets the records, which hold no scores and no data.
+    ``paper`` names one that gets these very runs as LaTeX: see :func:`write_paper`.
     """
     options = Execution(jobs, device, timeout, scheduler, rerun)
-    records = run_jobs(suite_jobs(read_suite(suite), workspace), workspace, options)
+    read = _checked(suite)
+    records = run_jobs(suite_jobs(read, workspace), workspace, options)
     if export is not None:
         for record in records:
             write_record(record, Path(export))
+    if paper is not None:
+        main = write_paper(report_of(read, told_apart(records), (), workspace), paper)
+        logger.info("Wrote %s", main)
     return as_on_the_board(records, workspace)
 
 
@@ -83,3 +95,10 @@ def suite_records(
 def suite(records: list[Record]) -> pd.DataFrame:
     """Run a suite, and return a row for each run. See :func:`suite_records`."""
     return runs_frame(records)
+
+
+def _checked(suite: PathLike) -> Suite:
+    """Read a suite, and refuse now a mistake that only its report would meet."""
+    read = read_suite(suite)
+    outlines(list(expand(read)))
+    return read

@@ -1,8 +1,6 @@
 """LaTeX tables hold the board's figures, and no name is read as a command."""
 
 import re
-import shutil
-import subprocess
 
 import pytest
 
@@ -11,7 +9,7 @@ from cdabench.records.store import write_record
 from cdabench.reports.board import make_tables
 from cdabench.reports.latex import escape_latex, render_latex
 from cdabench.reports.suites.report import suite_report
-from published_records import HOSTILE, copy, real, table
+from published_records import HOSTILE, copy, crowd, real, table
 
 
 def blocks(latex):
@@ -30,10 +28,14 @@ def test_a_table_has_the_boards_figures_with_controls_below_a_rule():
     row = dict(zip(map(str.strip, header), map(str.strip, model), strict=True))
     record, estimate = board.models[0].record, board.models[0].estimate
     assert row["Model"] == "gip-rls"
-    assert row[r"matched\_auc"] == f"{record.mean('matched_auc'):.3f}"
-    assert row[r"95\% CI"] == f"{estimate.low:.3f}--{estimate.high:.3f}"
-    assert row["aupr"] == f"{record.mean('aupr'):.3f}"
-    assert [cells[1].strip() for cells in controls] == ["null-orphan", "null-random"]
+    assert row["Matched AUC"] == (
+        rf"\textbf{{{estimate.value:.3f}}} ({estimate.low:.3f}, {estimate.high:.3f})"
+    )
+    aupr = record.metrics["aupr"]
+    assert row["AUPR"] == rf"\textbf{{{aupr.mean:.3f}}} $\pm$ {aupr.sd:.3f}"
+    assert "Controls" in controls[0][0]
+    assert [cells[0].strip() for cells in controls[1:]] == ["null-orphan", "null-random"]
+    assert "textbf" not in str(controls)
     assert r"needy skipped: It needs host\_genes." in latex
     assert "(synthetic)" in latex
 
@@ -43,7 +45,12 @@ def test_the_sorting_metric_gets_a_column_and_negative_values_a_minus():
     negative = record.metrics["mcc"].model_copy(update={"mean": -0.25})
     record = record.model_copy(update={"metrics": record.metrics | {"mcc": negative}})
     (header,), (row,) = blocks(render_latex(make_tables([record], sort="mcc")))
-    assert (header[-2].strip(), row[-2].strip()) == ("mcc", "$-$0.250")
+    assert (header[-2].strip(), row[-2].strip()) == ("MCC", rf"$-$0.250 $\pm$ {negative.sd:.3f}")
+
+
+def test_a_caveat_stands_beside_its_model_whatever_its_rank():
+    ours = copy("ours", skill=0.5, caveat="It was designed on these links.")
+    assert render_latex([table(*real().values(), ours)]).count("designed on these links") == 1
 
 
 @pytest.mark.parametrize(
@@ -54,6 +61,7 @@ def test_the_sorting_metric_gets_a_column_and_negative_values_a_minus():
         ("<a|b>", r"\textless{}a\textbar{}b\textgreater{}"),
         ("[1cm]*", "{[}1cm{]}{*}"),
         ("--seed\n\nx", "-{}-seed  x"),
+        ("w/o λ (-0.5), a-1", r"w/o $\lambda$ ($-$0.5), a-1"),
     ],
 )
 def test_special_characters_are_escaped(text, escaped):
@@ -70,22 +78,32 @@ def test_names_add_no_command_cell_or_comment(hostile):
     latex = render_latex(hostile)
     assert len({len(row) for block in blocks(latex) for row in block}) == 1
     assert not re.search(r"\\input|\\oops|<img|5%", latex)
-    assert latex.count(r"\begin{table}") == 3
+    assert (
+        latex.count(r"\begin{table}") == len(set(re.findall(r"label{tab:[a-z0-9-]+}", latex))) == 3
+    )
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex on PATH")
-def test_boards_and_suites_compile_within_the_margins(hostile, tmp_path, workspace):
+def test_boards_and_suites_compile_within_the_page(hostile, tmp_path, workspace, latex):
     write_record(real()["gip-rls"], workspace / "records")
     (suite := tmp_path / "paper.toml").write_text(
-        f"title = '{HOSTILE[1]}'\nmodels = 'gip-rls'\ndatasets = 'demo'\n"
-        "published = { '[x]' = { auc = 0.9 }, '*y' = { f1 = 0.9 } }"
+        f"title = 'Table 2 and Figure 3A: {HOSTILE[1]}'\nmodels = 'gip-rls'\ndatasets = 'demo'\n"
+        "variants.'w/o Δλ ≤ “é”' = {}\n"
+        "metrics = ['auc', 'f1', 'mcc', 'mrr', 'recall_at_10', 'matched_auc']\n"
+        "published = { '[x]' = { auc = 0.9 }, '*y' = { f1 = 0.9 } }",
+        encoding="utf-8",
     )
-    body = render_latex(hostile) + cdabench.render_leaderboard(suite_report(suite), "latex")
+    body = render_latex([*hostile, table(*crowd(70))])
+    body += cdabench.render_leaderboard(suite_report(suite), "latex")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
-        f"\n{body}\\end{{document}}"
+        f"\n{body}\\end{{document}}",
+        encoding="utf-8",
     )
-    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stdout
-    assert "Overfull" not in result.stdout
+    latex("pdflatex", "-interaction=nonstopmode", "paper.tex")
+    assert not re.search("Overfull|too large", (tmp_path / "paper.log").read_text("latin-1"))
+    assert "Table 2" not in body
+    assert all(f"\nmodel-{place} " in body for place in range(70))
+    numbers = re.findall(
+        r"newlabel{tab:.*?}{{(\d+)}", (tmp_path / "paper.aux").read_text("latin-1")
+    )
+    assert list(map(int, numbers)) == list(range(1, body.count(r"\label") + 1))

@@ -14,7 +14,10 @@ from cdabench.records.store import write_record
 from cdabench.reports.published import claim
 from cdabench.reports.suites.frames import suite_frame
 from cdabench.reports.suites.report import suite_report
+from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suites.verdicts import verdict
 from cdabench.runs.summary import new_record
+from cdabench.stats.inference import paired
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
 from published_records import HOSTILE, copy, real
@@ -78,6 +81,12 @@ def suite(write, keep):
     return write(SUITE)
 
 
+def cells(text):
+    """The cells of a table in the terminal, by the name of their row."""
+    rows = (re.split("  +", line) for line in text.splitlines())
+    return {name: values for name, *values in rows}
+
+
 def entries(report):
     return [each for s in report.sections for panel in s.panels for each in panel.entries]
 
@@ -113,34 +122,35 @@ def test_the_terminal_report_fits_80_columns_with_folds_for_a_single_model(suite
     text = cli("leaderboard", "--suite", suite).stdout
     assert max(map(len, text.splitlines())) <= 80
     single, several = text.split("Figure 4: variants")
-    rows = {line[:7].strip(): line[7:].split() for line in single.splitlines()}
-    header = next(line for line in single.splitlines() if "aupr" in line).split()
-    assert header == ["auc", "aupr", "f1", "precision", "recall", "accuracy", "mcc", "matched_auc"]
-    metrics = [real()["gip-rls"].metrics[name] for name in header]
-    assert rows["fold 5"] == [f"{metric.folds[4]:.3f}" for metric in metrics]
-    assert rows["mean"] == [f"{metric.mean:.3f}" for metric in metrics]
-    assert rows["sd, CI"][:-1] == [f"{metric.sd:.3f}" for metric in metrics[:-1]]
-    assert rows["paper"] == ["0.963"]
+    rows = cells(single)
+    assert rows["Model"] == ["AUC", "AUPR", "F1", "Matched AUC"]
+    metrics = [real()["gip-rls"].metrics[name] for name in ("auc", "aupr", "f1", "matched_auc")]
+    assert rows["gip-rls, fold 5"] == [f"{metric.folds[4]:.3f}" for metric in metrics]
+    assert rows["gip-rls"][:-1] == [f"{each.mean:.3f}±{each.sd:.3f}" for each in metrics[:-1]]
+    assert rows["gip-rls, published"] == ["0.963"]
+    assert "null-orphan" in rows
     assert "240 circRNAs, 36 diseases, 720 links" in single
     assert "fold 1" not in several
-    assert f"default values, here gip-rls [sigma={cdabench.get_model('gip-rls').sigma}]" in several
-    assert re.search(r"gip-rls \[sigma=4.0]\n mean .*\n sd, CI .*\n paper\* +0.912\n", several)
-    assert "gip-rls [sigma=8.0] (missing)\nrwr (skipped)\n" in several
-    assert "* Not comparable (another matrix and protocol): gip-rls [sigma=4.0]." in several
-    assert f"auc_all 0.934 (here {real()['gip-rls'].mean('auc_all'):.3f})" in several
+    said = " ".join(several.split())
+    assert "* Not comparable (another matrix and protocol): gip-rls, sigma = 4." in said
+    assert "Missing: gip-rls, sigma = 8." in said
+    assert "Skipped: rwr. It takes a week." in said
+    assert f"auc_all 0.934 (here {real()['gip-rls'].mean('auc_all'):.3f})" in said
 
 
 def test_every_format_has_the_same_figures(suite):
     report, auc = suite_report(suite), real()["gip-rls"].metrics["auc"]
     forms = ("csv", "json", "markdown", "latex")
     text = {form: cdabench.render_leaderboard(report, form) for form in forms}
-    run, row = json.loads(text["json"])[2], list(csv.DictReader(io.StringIO(text["csv"])))[2]
+    run, row = json.loads(text["json"])[3], list(csv.DictReader(io.StringIO(text["csv"])))[3]
     assert (run["metrics"]["auc"]["mean"], run["comparable"]) == (auc.mean, False)
     assert run["low"] < run["metrics"]["matched_auc"]["mean"] < run["high"]
     assert (float(row["auc_sd"]), float(row["auc_published"])) == (auc.sd, 0.912)
-    assert f"| {auc.mean:.3f} ± {auc.sd:.3f} |" in text["markdown"]
-    assert re.search(rf"mean & {auc.mean:.3f} .*\nsd, CI & {auc.sd:.3f} ", text["latex"])
-    assert suite_frame(report)["auc"].dropna().tolist() == [auc.mean] * 3
+    assert f"| **{auc.mean:.3f}** ± {auc.sd:.3f} |" in text["markdown"]
+    assert rf"gip-rls & \textbf{{{auc.mean:.3f}}} $\pm$ {auc.sd:.3f} &" in text["latex"]
+    frame = suite_frame(report).dropna(subset="auc")
+    assert frame.auc[frame.label != "null-orphan"].tolist() == [auc.mean] * 3
+    assert frame.control.tolist() == [False, True, False, False, True]
 
 
 def test_titles_and_labels_stay_text(write):
@@ -150,9 +160,9 @@ def test_titles_and_labels_stay_text(write):
     markdown = cdabench.render_leaderboard(report, "markdown")
     assert not re.search(r"(?<!\\)[<$]", markdown)
     rows = [line for line in markdown.splitlines() if line.startswith("|")]
-    assert {len(re.findall(r"(?<!\\)\|", line)) for line in rows} == {11}
-    cells = csv.reader(io.StringIO(cdabench.render_leaderboard(report, "csv")))
-    assert not any(cell.startswith("=") for row in cells for cell in row)
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in rows} == {6}
+    table = csv.reader(io.StringIO(cdabench.render_leaderboard(report, "csv")))
+    assert not any(cell.startswith("=") for row in table for cell in row)
     assert not re.search(r"\\input|\\oops", cdabench.render_leaderboard(report, "latex"))
 
 
@@ -210,7 +220,10 @@ def test_a_pooled_protocol_has_no_folds_spreads_or_matched_auc(write, keep, tmp_
     metrics["matched_auc"] = Metric(mean=None, sd=None, folds=[None], reason="One link a fit.")
     keep(record.model_copy(update={"metrics": metrics, "resamples": {}}))
     report = suite_report(write("models = 'gip-rls'\ndatasets = 'demo'\nprotocols = 'loocv'"))
-    assert re.search(r"\ngip-rls\n mean .* -\n\n", cdabench.render_leaderboard(report))
+    assert cells(cdabench.render_leaderboard(report))["gip-rls"] == [
+        *(f"{metrics[name].mean:.3f}" for name in ("auc", "aupr", "f1")),
+        "-",
+    ]
     for name, source in {
         "suite": report,
         "board": cdabench.leaderboard_tables(official=False),
@@ -245,4 +258,99 @@ def test_variants_with_the_same_figures_are_called_one_model(write, keep):
     )
     text = " ".join(cdabench.render_leaderboard(cdabench.suite_report(write(SUITE))).split())
     (note,) = re.findall(r"so one model: (.*?)\. ", text)
-    assert note == "gip-rls [sigma=0.25]; gip-rls [sigma=8.0]"
+    assert note == "gip-rls, sigma = 0.25; gip-rls, sigma = 8"
+
+
+ABLATION = """
+models = "gip-rls"
+datasets = "demo"
+baseline = "full model"
+variants = { "Full model" = {}, "w/o skill" = { sigma = 4 }, Same = { sigma = 8 } }
+"""
+
+
+def scoring_like(control, **changed):
+    """A run of gip-rls with the figures of a control."""
+    model = copy("gip-rls", changed=changed).model
+    return copy(control).model_copy(update={"model": model})
+
+
+def test_each_variant_is_tested_against_the_baseline(write, keep):
+    full, weak = copy("gip-rls", caveat="It is ours."), scoring_like("null-random", sigma=4.0)
+    keep(full, weak, copy("gip-rls", changed={"sigma": 8.0}), copy("null-orphan"))
+    report = suite_report(write(ABLATION))
+    (section,) = report.sections
+    gaps = {name: weak.mean(name) - full.mean(name) for name in ("matched_auc", "auc")}
+    assert verdict(section) == (
+        f"Compared with “Full model”, matched AUC is lower for “w/o skill” "
+        f"({gaps['matched_auc']:.3f}); AUC is lower for “w/o skill” ({gaps['auc']:.3f}); no other "
+        "difference is significant. In these tests of matched AUC, only “Full model” and Same are "
+        "shown to beat chance and every control. It is ours."
+    )
+    results, tests = section_tables(section)
+    assert [(line.kind, line.name) for block in results.blocks for line in block.lines] == [
+        ("baseline", "Full model (baseline)"),
+        ("run", "w/o skill"),
+        ("run", "Same"),
+        ("control", "null-orphan"),
+    ]
+    assert [[x.value for x in line.cells] for line in tests.blocks[0].lines] == [
+        [f"{gaps['matched_auc']:.3f}", "<0.001", f"{gaps['auc']:.3f}", "<0.001"],
+        ["0.000", "1.000", "0.000", "1.000"],
+    ]
+    # Holm's method multiplies the smallest of the four p-values by 4, and the next by 3.
+    row = suite_frame(report).set_index("name").loc["w/o skill"]
+    first, second = sorted(paired(weak, full, name).p for name in gaps)
+    assert sorted(row[f"{name}_difference_p"] for name in gaps) == [
+        4 * first,
+        max(3 * second, 4 * first),
+    ]
+    assert "It is ours." in cdabench.render_leaderboard(report, "latex")
+
+
+def test_a_control_that_beats_every_variant_is_bold_and_named(write, keep):
+    runs = (scoring_like("null-random", **each) for each in ({}, {"sigma": 4.0}, {"sigma": 8.0}))
+    keep(*runs, copy("null-orphan"))
+    (section,) = suite_report(write(ABLATION)).sections
+    assert verdict(section) == (
+        "None of the 2 other runs can be told apart from “Full model” in matched AUC or AUC. In "
+        "these tests of matched AUC, no run is shown to beat chance and every control. No run's "
+        f"AUC exceeds the control null-orphan ({real()['null-orphan'].mean('auc'):.3f})."
+    )
+    lines = [line for block in section_tables(section)[0].blocks for line in block.lines]
+    assert [line.name for line in lines if line.cells[0].bold] == ["null-orphan"]
+
+
+def test_a_baseline_that_has_not_run_gives_no_differences(write, keep):
+    keep(scoring_like("null-random", sigma=4.0))
+    (section,) = suite_report(write(ABLATION)).sections
+    (results,) = section_tables(section)
+    assert "Missing: Full model; Same. Run the suite to fill the gaps." in results.notes
+
+
+def test_a_sweep_spells_out_its_default_value(write):
+    default = cdabench.get_model("gip-rls").sigma
+    text = f"models = 'gip-rls'\ndatasets = 'demo'\nparams.sigma = [0.125, {default}, 64]"
+    names = [each.name for each in entries(suite_report(write(text)))]
+    assert names == ["sigma = 0.125", f"sigma = {default:g}", "sigma = 64"]
+
+
+def test_a_variant_names_only_the_models_that_have_its_parameters(write):
+    text = ABLATION.replace('"gip-rls"', '["gip-rls", "null-random"]')
+    assert [each.name for each in entries(suite_report(write(text)))] == [
+        "gip-rls, Full model",
+        "null-random",
+        "gip-rls, w/o skill",
+        "gip-rls, Same",
+    ]
+
+
+def test_a_published_figure_stands_once_under_its_own_matrix(write, keep):
+    keep(
+        *(
+            copy("rwr", dataset=name, published={"auc": 0.963}, published_on_this_data=name == "b")
+            for name in "abc"
+        )
+    )
+    report = suite_report(write("models = 'rwr'\ndatasets = ['a', 'b', 'c']"))
+    assert [bool(each.published) for each in entries(report)] == [False, True, False]

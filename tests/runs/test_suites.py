@@ -56,6 +56,16 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
         ("models = 'rwr'\ndatasets = 'demo'\nparams = {epochs = 1}", "Unknown parameter"),
         ("models = 'rwr'\ndatasets = 'demo'\ncutoff = 2018", "no effect"),
         ("models = 'rwr'\ndatasets = 'demo'\ntrials = 1", "at least 2 trials"),
+        ("models = 'rwr'\ndatasets = 'demo'\nbaseline = 'rwrr'", "baseline.*Did you mean rwr"),
+        ("models = 'rwr'\ndatasets = 'demo'\nmetrics = 'aucc'", "Did you mean auc"),
+        ("models = 'rwr'\ndatasets = 'demo'\nfigures = 'rok'", "Did you mean roc"),
+        ("models = 'rwr'\ndatasets = 'demo'\nvariants = {a = {}, b = {}}", "are both rwr"),
+        ("models = 'rwr'\ndatasets = 'demo'\nvariants.a.epochs = 1", "Unknown parameter"),
+        ("models = 'rwr'\ndatasets = 'demo'\nvariants.a.x = 1\nparams.x = 2", "x is set both"),
+        (
+            "models = 'rwr'\ndatasets = 'demo'\ngrid = [{metrics = 'auc'}, {metrics = 'f1'}]",
+            "differ in `metrics`",
+        ),
         ("grid = 3", r"\[\[grid\]\]"),
         (
             "models = 'rwr'\ndatasets = 'demo'\n[params]\n"

@@ -17,12 +17,15 @@ from cdabench.cli.printing import print_json
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write the suite's records, without scores, to this folder.",
 )
+@click.option(
+    "--paper",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write a LaTeX results section, with its figures, to this folder.",
+)
 @options.execution
 @options.workspace
 @options.as_json
-def command(
-    suite: str, dry_run: bool, export: Path | None, as_json: bool, **arguments: Any
-) -> None:
+def command(suite: str, dry_run: bool, as_json: bool, **arguments: Any) -> None:
     """Run a grid of models, datasets and protocols.
 
     Finished work is reused, so the same command resumes. The shipped suites are quick, official,
@@ -32,11 +35,13 @@ def command(
     from cdabench.cli.results import print_runs
 
     if dry_run:
+        if arguments["paper"]:
+            raise click.UsageError("--paper has no effect with --dry-run, which makes no results.")
         where = {name: arguments[name] for name in ("device", "workspace")}
         _print_plan(cdabench.plan_suite(suite, **where), as_json)
     else:
         print_runs(
-            cdabench.suite_records(suite, export=export, **arguments),
+            cdabench.suite_records(suite, **arguments),
             as_json,
             arguments["workspace"],
             may_skip=True,

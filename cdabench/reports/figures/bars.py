@@ -2,84 +2,92 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.intervals import CHANCE_LINE
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
 from cdabench.reports.figures.published import Mark, draw_published, published_key
-from cdabench.reports.suites.lines import heading
+from cdabench.reports.headings import heading
+from cdabench.reports.paper_table import spread_of
 from cdabench.stats.inference import CHANCE
+from cdabench.suites.outline import DEFAULT_METRICS
 from cdabench.text import cell
 
 if TYPE_CHECKING:
+    from cdabench.reports.board import Row
+    from cdabench.reports.published import Claim
     from cdabench.reports.suites.report import Panel
 
-_METRICS = ("auc", "aupr", "f1", RANKING_METRIC)
-_PANEL = 1.75
-_VALUES = 0.55
-_BAR = "#a9d6f2"
+_PANEL, _GAP = 1.6, 0.3
+_ROOM_FOR_A_NUMBER = 0.33
+_BAR, _CONTROL_BAR = "#a9d6f2", style.PALE
 
 
 @style.styled
-def bars_figure(panel: Panel) -> Figure | None:
-    """Draw auc, aupr, f1 and ``matched_auc`` of each run, with the paper's figures."""
+def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figure | None:
+    """Draw a few metrics of each run and control. A paper's figures get a row of their own."""
     if not panel.rows:
         return None
-    rows = Rows([heading(entry) for entry in panel.entries])
-    placed = list(zip(panel.entries, rows.y, strict=True))
-    marks = {
-        name: [
-            Mark(paper.metrics[name], y, not paper.obstacle)
-            for entry, y in placed
-            if (paper := entry.published) and name in paper.metrics
-        ]
-        for name in _METRICS
-    }
+    lines: list[tuple[str, Row | None, Claim | None]] = []
+    for entry in panel.entries:
+        if entry.status != "published only":
+            name = entry.name if entry.row else f"{entry.name} ({entry.status})"
+            lines.append((name, entry.row, None))
+        if entry.published and entry.published.metrics.keys() & set(metrics):
+            lines.append((f"{entry.name}, published", None, entry.published))
+    controls = panel.best_controls(metrics)
+    rows = Rows([name for name, _, _ in lines], [row.record.label for row in controls])
+    runs = list(zip([*(row for _, row, _ in lines), *controls], rows.y, strict=True))
+    papers = [(paper, y) for (_, _, paper), y in zip(lines, rows.y, strict=False) if paper]
+    spread = "sd" + "; 95% interval for matched AUC" * (RANKING_METRIC in metrics)
     key = [
         key_entry("measured mean", color=_BAR, lw=7, solid_capstyle="butt"),
-        key_entry(f"sd; 95% interval for {RANKING_METRIC}", color=style.INK, lw=1),
-        *published_key(mark.comparable for each in marks.values() for mark in each),
+        key_entry(spread, color=style.INK, lw=1),
+        *published_key(not paper.obstacle for paper, _ in papers),
     ]
     figure, panels = sheet(
         rows.height,
         left=rows.margin,
-        right=_VALUES,
         top=0.3,
         bottom=0.3,
-        width=rows.margin + _PANEL * len(_METRICS),
-        panels=len(_METRICS),
-        gap=_VALUES,
+        width=rows.margin + _PANEL * len(metrics),
+        panels=len(metrics),
+        gap=_GAP,
         key=key,
     )
     rows.draw(*panels)
-    for axes, name in zip(panels, _METRICS, strict=True):
-        bars = [
-            (y, mean, *_ends(entry.row, name, mean))
-            for entry, y in placed
-            if entry.row and (mean := entry.row.record.mean(name)) is not None
-        ]
-        if bars:
-            heights, means, lows, highs = zip(*bars, strict=True)
-            axes.hlines(heights, 0, means, _BAR, lw=11, zorder=0.5)
-            axes.hlines(heights, lows, highs, style.INK, lw=1)
-        for y, mean, _, _ in bars:
-            axes.text(1.05, y, cell(mean), va="center_baseline", size=style.FONT_SIZE - 1)
-        if name != "f1":
+    for axes, name in zip(panels, metrics, strict=True):
+        least = 0.0
+        for row, y in runs:
+            if row and (mean := row.record.mean(name)) is not None:
+                low, high = spread_of(row, name) or (mean, mean)
+                colour = _CONTROL_BAR if row.record.model.control else _BAR
+                axes.hlines(y, 0, mean, colour, lw=11, zorder=0.5)
+                axes.hlines(y, low, high, style.INK, lw=1)
+                inside = low > _ROOM_FOR_A_NUMBER
+                _number(axes, mean, (0.03 if inside else max(high, 0) + 0.03, y), hides=not inside)
+                least = min(least, low)
+        marks = [Mark(x.metrics[name], y, not x.obstacle) for x, y in papers if name in x.metrics]
+        draw_published(axes, marks)
+        for value, y, _ in marks:
+            x = value - _ROOM_FOR_A_NUMBER - 0.02 if value > CHANCE else value + 0.06
+            _number(axes, value, (x, y), hides=True, color=style.VERMILION)
+        if name in ("auc", RANKING_METRIC):
             axes.axvline(CHANCE, **CHANCE_LINE)
-        draw_published(axes, marks[name])
         axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
-        axes.set_xlim(0, 1)
-        axes.set_title(name, loc="left", y=1)
+        axes.set_xlim(least, 1)
+        axes.set_title(heading(name), loc="left", y=1)
     return figure
 
 
-def _ends(row: Row, name: str, mean: float) -> tuple[float, float]:
-    if name == RANKING_METRIC:
-        return (row.estimate.low, row.estimate.high) if row.estimate else (mean, mean)
-    sd = row.record.metrics[name].sd or 0
-    return mean - sd, mean + sd
+def _number(axes: Axes, value: float, at: tuple[float, float], *, hides: bool, **look: Any) -> None:
+    """Print a value in its bar, or else beside its mark, where it ``hides`` the lines behind."""
+    behind = {"color": "white", "pad": 0.4} if hides else None
+    size = style.FONT_SIZE - 1.5
+    axes.text(*at, cell(value), va="center_baseline", size=size, bbox=behind, **look)

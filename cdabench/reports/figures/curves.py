@@ -1,36 +1,44 @@
-"""ROC and precision-recall curves."""
+"""ROC, precision-recall and training curves."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import key_entry, sheet
+from cdabench.reports.figures.series import COLOURS, CONTROL, FAINT_CHANCE, looks, side_by_side
+from cdabench.reports.headings import heading
+from cdabench.stats.inference import chance
 from cdabench.text import cell
 
-_COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.PURPLE, style.ORANGE, style.SKY)
-_DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 1)), (0, (8, 1.5, 2.5, 1.5)))
 _ALL_NAMED = 10
 
 
-def roc_figure(rows: Sequence[Row]) -> Figure | None:
-    """Draw each run's mean ROC curve."""
-    return _figure(rows, "roc", "auc", ("False-positive rate", "True-positive rate"), (0, 1))
+def roc_figure(rows: Sequence[Row], names: Mapping[str, str] | None = None) -> Figure | None:
+    """Draw each run's mean ROC curve. ``names`` replaces labels in the key."""
+    titles = "False-positive rate", "True-positive rate"
+    return _figure(rows, names or {}, "roc", "auc", titles, (0, 1))
 
 
-def pr_figure(rows: Sequence[Row]) -> Figure | None:
-    """Draw each run's mean precision-recall curve. Negatives are 1:1, so chance is 0.5."""
-    return _figure(rows, "pr", "aupr", ("Recall", "Precision"), (0.5, 0.5))
+def pr_figure(rows: Sequence[Row], names: Mapping[str, str] | None = None) -> Figure | None:
+    """Draw each run's mean precision-recall curve. Chance is the share of links in the pairs."""
+    level = chance(rows[0].record, "aupr") if rows else 0
+    return _figure(rows, names or {}, "pr", "aupr", ("Recall", "Precision"), (level, level))
 
 
 @style.styled
 def _figure(
-    rows: Sequence[Row], curve: str, area: str, names: tuple[str, str], chance: tuple[float, float]
+    rows: Sequence[Row],
+    names: Mapping[str, str],
+    curve: str,
+    area: str,
+    titles: tuple[str, str],
+    diagonal: tuple[float, float],
 ) -> Figure | None:
     # Both figures order by auc, so that a run has one colour in the two.
     records = sorted(
@@ -42,28 +50,49 @@ def _figure(
     models = [record for record in records if not record.model.control]
     controls = [record for record in records if record.model.control]
     if len(models) > _ALL_NAMED:
-        models = models[: len(_COLOURS)]
-    looks: dict[str, dict[str, Any]] = {
-        record.id: {"color": colour, "ls": dashes, "lw": 1.5}
-        for record, colour, dashes in zip(models, cycle(_COLOURS), cycle(_DASHES), strict=False)
-    }
-    looks |= {each.id: {"color": style.INK, "ls": (0, (1, 1)), "lw": 1.5} for each in controls[:1]}
+        models = models[: len(COLOURS)]
+    # A suite's own order gives a run one colour in all figures of its section.
+    order = {label: place for place, label in enumerate(names)}
+    models.sort(key=lambda record: order.get(record.label, 0))
     named = [*models, *controls[:1]]
-    others = [record for record in records if record.id not in looks]
-    key = [key_entry(f"{r.label} ({cell(r.mean(area))})", **looks[r.id]) for r in named]
+    look = dict(zip((each.id for each in named), [*looks(len(models)), CONTROL], strict=False))
+    others = [record for record in records if record.id not in look]
+    key = [
+        key_entry(f"{names.get(r.label, r.label)} ({cell(r.mean(area))})", **look[r.id])
+        for r in named
+    ]
     if others:
         kind = "other controls" if all(r.model.control for r in others) else "other runs"
         key.append(key_entry(f"{kind} ({len(others)})", color=style.PALE, lw=0.7))
 
     figure, (axes,) = sheet(3.5, key=key)
-    axes.plot((0, 1), chance, color=style.GREY, lw=0.6, ls=(0, (6, 4)))
+    axes.plot((0, 1), diagonal, **FAINT_CHANCE)
     faint = [_points(record.curves[curve]) for record in others]
     axes.add_collection(LineCollection(faint, colors=style.PALE, linewidths=0.7))
     for record in reversed(named):
-        axes.plot(*np.transpose(_points(record.curves[curve])), **looks[record.id], clip_on=False)
-    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=names[0], ylabel=names[1])
+        axes.plot(*np.transpose(_points(record.curves[curve])), **look[record.id], clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=titles[0], ylabel=titles[1])
     return figure
 
 
 def _points(values: list[float]) -> list[tuple[float, float]]:
     return list(zip(np.linspace(0, 1, len(values)).tolist(), values, strict=True))
+
+
+@style.styled
+def training_figure(named: Sequence[tuple[str, Row]], curves: Sequence[str]) -> Figure | None:
+    """Draw the ``curves`` that runs gave to ``view.log``: a line for each fold of one repeat."""
+    logged = [(name, row.record) for name, row in named if any(x.log for x in row.record.folds)]
+    if not logged or not curves:
+        return None
+    look: list[dict[str, Any]] = [each | {"lw": 0.9} for each in looks(len(logged))]
+    key = [key_entry(name, **each) for (name, _), each in zip(logged, look, strict=True)]
+    figure, panels = side_by_side(list(map(heading, curves)), "Step", key)
+    for axes, curve in zip(panels, curves, strict=True):
+        for (_, record), each in zip(logged, look, strict=True):
+            for points in (fold.log.get(curve) for fold in record.folds if fold.repeat == 0):
+                if points:
+                    alone = "." if len(points) == 1 else ""
+                    axes.plot(*np.array(points, dtype=float).T, marker=alone, **each)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    return figure

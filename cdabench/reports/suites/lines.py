@@ -103,7 +103,6 @@ def notes(panel: Panel) -> list[str]:
             if figures := paper.beside(entry.row.record if entry.row else None, skip=COLUMNS):
                 others.append(f"Published for {entry.label}: {figures}; {paper.standing}.")
     return [
-        *(f"Labels leave out default values, here {label}." for label in panel.defaults),
         *(f"* Not comparable ({why}): {'; '.join(labels)}." for why, labels in starred.items()),
         *others,
         *(f"Equal in every fold, so one model: {'; '.join(each)}." for each in _twins(panel)),

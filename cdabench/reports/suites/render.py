@@ -1,12 +1,14 @@
 """A suite's report for the terminal and in Markdown."""
 
-from cdabench.reports.suites.lines import COLUMNS, LEGEND, facts, heading, lines, notes, stacked
-from cdabench.reports.suites.report import Panel, SuiteReport
-from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
+from cdabench.reports.paper_table import HIGHEST, SIGNIFICANT, Block, Cell, PaperTable
+from cdabench.reports.suites.report import SuiteReport
+from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suites.verdicts import verdict
+from cdabench.text import escape_markdown, paragraph, plain_table
 
 
 def render_suite_text(report: SuiteReport, *, markdown: bool = False) -> str:
-    """Write each section's tables with their notes."""
+    """Write each section's verdict and tables. Only a star's note is ever repeated."""
     prose = escape_markdown if markdown else paragraph
 
     def title(text: str, level: int) -> str:
@@ -15,33 +17,52 @@ def render_suite_text(report: SuiteReport, *, markdown: bool = False) -> str:
         return f"{prose(text)}\n{'=' * max(map(len, prose(text).splitlines()), default=0)}"
 
     blocks = [title(f"Suite {report.name}", 1), prose(report.description)]
+    noted = set() if markdown else {HIGHEST, SIGNIFICANT}
     for section in report.sections:
-        blocks.append(title(section.title, 2))
-        for panel in section.panels:
-            blocks.append(prose(f"{panel.title}. {facts(panel)}"))
-            blocks.append(_wide(panel) if markdown else _narrow(panel))
-            blocks += map(prose, notes(panel))
-    return "\n\n".join(filter(None, [*blocks, prose(LEGEND)]))
+        said = verdict(section)
+        blocks += [title(section.title, 2), prose(said)]
+        for table in section_tables(section):
+            blocks.append(prose(table.caption))
+            blocks += [_markdown(table)] if markdown else map(_plain, table.narrow())
+            blocks += (
+                prose(note) for note in table.notes if note not in noted and note not in said
+            )
+            noted.update(note for note in table.notes if not note.startswith("*"))
+    return "\n\n".join(filter(None, blocks))
 
 
-def _wide(panel: Panel) -> str:
-    rows = []
-    for entry in panel.entries:
-        found = [[line.name, *line.joined] for line in lines(panel, entry)]
-        first, *rest = found or [[""] * (len(COLUMNS) + 1)]
-        rows += [[heading(entry), *first], *(["", *row] for row in rest)]
-    return markdown_table(["model", "", *COLUMNS], rows)
+def _markdown(table: PaperTable) -> str:
+    def text(each: Cell) -> str:
+        value = escape_markdown(each.value)
+        return f"{f'**{value}**' if each.bold else value} {each.spread}".strip()
+
+    titles = [table.corner, *(column.title for column in table.columns)]
+    rows = [list(map(escape_markdown, titles)), ["---"] * len(titles)]
+    for block in table.blocks:
+        if block.heading:
+            rows.append([f"*{escape_markdown(block.heading)}*", *[""] * len(table.columns)])
+        rows += ([escape_markdown(line.name), *map(text, line.cells)] for line in block.lines)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _narrow(panel: Panel) -> str:
-    """Give labels and spreads lines of their own, so that eight metrics fit 80 columns."""
-    rows: list[list[str]] = []
-    labels: dict[int, list[str]] = {}
-    for entry in panel.entries:
-        labels.setdefault(len(rows), []).append(paragraph(heading(entry)))
-        rows += [[f" {name}", *values] for name, *values in stacked(panel, entry)]
-    laid_out = plain_table(["", *COLUMNS], rows).splitlines() if rows else []
-    # From the bottom up, so that an insertion does not move the places still to come.
-    for place, texts in reversed(labels.items()):
-        laid_out[place + 2 : place + 2] = texts
-    return "\n".join(laid_out)
+def _plain(table: PaperTable) -> str:
+    """Spreads lose their spaces, and a long name wraps, to fit 80 columns."""
+
+    def text(each: Cell) -> str:
+        spread = each.spread.replace(" ", "")
+        return f"{each.value}{' ' * spread.startswith('(')}{spread}"
+
+    def rows(block: Block) -> list[list[str]]:
+        return [[line.name, *map(text, line.cells)] for line in block.lines]
+
+    header = [table.corner, *(column.title for column in table.columns)]
+    if all(block.heading for block in table.blocks):
+        return "\n\n".join(
+            f"{paragraph(block.heading)}\n{plain_table(header, rows(block))}"
+            for block in table.blocks
+        )
+    joined = []
+    for block in table.blocks:
+        joined += [[f"{block.heading}:", *[""] * len(table.columns)]] * bool(block.heading)
+        joined += rows(block)
+    return plain_table(header, joined)

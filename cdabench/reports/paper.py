@@ -1,0 +1,86 @@
+"""A suite's report as the results section of a paper: LaTeX, with its figures as PDF."""
+
+from pathlib import Path
+
+from cdabench.files import PathLike
+from cdabench.reports.headings import unnumbered
+from cdabench.reports.latex import PREAMBLE, Labels, escape_latex, table_latex
+from cdabench.reports.suites.report import Section, SuiteReport
+from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suites.verdicts import verdict
+from cdabench.signatures import public
+
+_MAIN = r"""\documentclass{article}
+\usepackage[margin=25mm]{geometry}
+\usepackage{booktabs,graphicx}
+% Each subsection starts a page here, so that its tables and figures stay with it.
+\newcommand{\resultsbreak}{\clearpage}
+\renewcommand{\floatpagefraction}{0.9}
+\renewcommand{\topfraction}{0.95}
+\renewcommand{\bottomfraction}{0.95}
+\renewcommand{\textfraction}{0.05}
+\begin{document}
+\input{results}
+\end{document}
+"""
+_OPENING = r"""% The figures are found beside this file, from whichever folder it is read.
+\edef\resultsfolder{\CurrentFilePath}
+\ifx\resultsfolder\empty\else\edef\resultsfolder{\resultsfolder/}\fi
+\providecommand{\resultsbreak}{}
+
+\section{Results}"""
+_FIGURE = r"""\begin{figure}[htbp]
+\centering
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+\includegraphics[scale=%(scale).2f]{\resultsfolder %(path)s}}
+\caption{%(caption)s}\label{fig:%(label)s}
+\end{figure}"""
+_SCALE, _TALLEST_INCHES = 0.85, 6.5
+
+
+@public
+def write_paper(report: SuiteReport, folder: PathLike) -> Path:
+    """Write a suite's report as LaTeX, and return the path of ``main.tex``, which compiles it.
+
+    ``results.tex`` is the section to input into a manuscript, and ``figures/`` holds its figures.
+    A file in the folder that was edited, or that is not ours, is never replaced.
+    """
+    from cdabench.reports.site.folder import publish
+
+    files, labels = {"main.tex": _MAIN.encode()}, Labels()
+    sections = (_subsection(section, labels, files) for section in report.sections)
+    opening = [f"{PREAMBLE}\n{_OPENING}", escape_latex(report.description)]
+    text = "\n\n".join([*filter(None, opening), "\n\n\\resultsbreak\n".join(sections)])
+    publish(files | {"results.tex": f"{text}\n".encode()}, Path(folder))
+    return Path(folder, "main.tex")
+
+
+def _subsection(section: Section, labels: Labels, files: dict[str, bytes]) -> str:
+    """Return a section's text and floats, and add its figures to ``files``."""
+    from cdabench.reports.figures.saving import encode
+    from cdabench.reports.figures.sections import section_figures
+
+    title = unnumbered(section.title)
+    floats, tables, figures = [], [], []
+    for table in section_tables(section):
+        label = labels.new(title, table.name)
+        floats.append(table_latex(table, label))
+        tables.append(rf"\ref{{tab:{label}}}")
+    for drawing in section_figures(section):
+        if (figure := drawing.draw()) is None:
+            continue
+        label = labels.new(title, drawing.name)
+        files[path := f"figures/{label}.pdf"] = encode(figure, "pdf")
+        caption = escape_latex(f"{drawing.title}. {drawing.caption}")
+        scale = min(_SCALE, _TALLEST_INCHES / figure.get_figheight())
+        floats.append(_FIGURE % {"scale": scale, "path": path, "caption": caption, "label": label})
+        figures.append(rf"\ref{{fig:{label}}}")
+    see = f"See {' and '.join(filter(None, [_span('Table', tables), _span('Figure', figures)]))}."
+    prose = f"{escape_latex(verdict(section))}\n{see}".lstrip()
+    return "\n\n".join([rf"\subsection{{{escape_latex(title)}}}", prose, *floats])
+
+
+def _span(kind: str, references: list[str]) -> str:
+    if references[1:]:
+        return f"{kind}s~{references[0]}--{references[-1]}"
+    return "".join(f"{kind}~{each}" for each in references)

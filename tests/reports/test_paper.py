@@ -1,0 +1,144 @@
+"""From a new model to a compiled results section, and the figures that a paper has."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.decomposition import PCA
+from sklearn.metrics import roc_auc_score
+
+import cdabench
+from cdabench.records.store import write_record
+from cdabench.reports.figures.bars import bars_figure
+from cdabench.reports.figures.embeddings import principal_plane
+from cdabench.reports.figures.sections import section_figures
+from cdabench.reports.paper import write_paper
+from cdabench.reports.suites.standings import auc_by_disease, recall_at, standings
+from examples import blocks, commands
+from published_records import copy
+
+PAGE = Path(__file__).parents[2] / "docs/publishing.md"
+
+
+def test_three_commands_make_a_compiled_results_section(cli, latex, tmp_path):
+    code = next(code for _, _, code in blocks(PAGE) if "new-plugin" in code)
+    *ours, compiling = code.splitlines()
+    assert len(ours) == 2
+    for words in commands(code):
+        cli(*words)
+    latex(*compiling.split())
+
+    paper = tmp_path / "mine/paper"
+    log = (paper / "main.log").read_text("latin-1")
+    assert "Output written on main.pdf" in log
+    assert not re.search("Overfull|too large|undefined|multiply", log)
+    text = (paper / "results.tex").read_text("utf-8")
+    drawn = re.findall(r"figures/(.*?)\.pdf", text)
+    assert sorted(drawn) == sorted(path.stem for path in paper.glob("figures/*"))
+    assert " ".join(name.rpartition("-")[2] for name in drawn) == (
+        "roc pr recall diseases bars training embeddings sweep heat links negatives"
+    )
+    assert "AUC is lower for “w/o similarity”" in text
+
+    (tmp_path / "manuscript.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        r"\begin{document}\input{mine/paper/results}\end{document}"
+    )
+    latex("pdflatex", "-interaction=nonstopmode", "manuscript.tex")
+
+
+@pytest.fixture
+def report(tmp_path, workspace):
+    def made(text, *records):
+        for record in records:
+            write_record(record, workspace / "records")
+        (tmp_path / "paper.toml").write_text(f"datasets = 'demo'\n{text}")
+        return cdabench.suite_report(tmp_path / "paper.toml")
+
+    return made
+
+
+def drawn(report):
+    return {each.name: each.draw() for each in section_figures(report.sections[0])}
+
+
+def test_an_edited_section_is_not_replaced(report, tmp_path):
+    found = report("models = 'gip-rls'\nfigures = []", copy("gip-rls"))
+    section = write_paper(found, tmp_path / "paper").with_name("results.tex")
+    section.write_text("Our own words.")
+    with pytest.raises(cdabench.InputError, match=r"results\.tex"):
+        write_paper(found, tmp_path / "paper")
+    assert section.read_text() == "Our own words."
+
+
+def test_a_figure_that_cannot_be_drawn_is_named_with_the_reason(report, caplog):
+    found = report("models = 'gip-rls'\nfigures = ['recall', 'training', 'roc']", copy("gip-rls"))
+    assert list(drawn(found)) == ["roc"]
+    assert "no recall figure: the workspace has no scores" in caplog.text
+    assert "no training figure: no model called view.log" in caplog.text
+
+
+def test_a_sweep_is_a_line_in_the_order_of_its_values(report):
+    runs = (copy("gip-rls", changed={"sigma": x}, skill=0.5 + x / 100) for x in (4.0, 8.0, 16.0))
+    text = "models = 'gip-rls'\nparams.sigma = [16, 4, 8]\nmetrics = 'matched_auc'"
+    (axes,) = drawn(report(text, *runs, copy("null-orphan", skill=0.51)))["sweep"].axes
+    line, control, _ = (each.get_xydata() for each in axes.lines)
+    assert line == pytest.approx(np.array([[4, 0.54], [8, 0.58], [16, 0.66]]))
+    assert control[:, 1].tolist() == [0.51] * 3
+
+
+def test_two_sweeps_are_a_heat_map_with_each_value_in_its_cell(report):
+    skills = {(5, 3): 0.61, (5, 4): 0.62, (6, 3): 0.63}
+    runs = (
+        copy("cda-skag", changed={"layers": layers, "attention_rounds": rounds}, skill=skill)
+        for (layers, rounds), skill in skills.items()
+    )
+    text = "models = 'cda-skag'\nparams = { layers = [6, 5], attention_rounds = [3, 4] }"
+    axes = drawn(report(text, *runs))["heat"].axes
+    rows, columns = axes[0].get_yticklabels(), axes[-1].get_xticklabels()
+    assert {
+        (rows[int(y)].get_text(), columns[int(x)].get_text()): each.get_text()
+        for each in axes[-1].texts
+        for x, y in [each.get_position()]
+    } == {("5", "3"): "0.610", ("5", "4"): "0.620", ("6", "3"): "0.630", ("6", "4"): "-"}
+
+
+def test_each_number_of_a_bar_chart_stands_at_its_own_mark(report):
+    record = copy("gip-rls", published={"auc": 0.963})
+    panel = report("models = 'gip-rls'", record).sections[0].panels[0]
+    (axes,) = bars_figure(panel, ["auc"]).axes
+    at = {each.get_text(): each.get_position() for each in axes.texts}
+    ours, theirs = at[f"{record.mean('auc'):.3f}"], at["0.963"]
+    (diamond,) = (point for line in axes.lines for point in line.get_xydata() if point[0] == 0.963)
+    assert theirs[1] == diamond[1] == at["gip-rls, published"][1]
+    assert ours[1] == at["gip-rls"][1] != diamond[1]
+    assert ours[0] < record.mean("auc")
+
+
+def test_recall_and_auc_by_disease_agree_with_the_record_and_with_scikit_learn():
+    # Popularity ties many pairs, which tries the tie rule.
+    (record,) = cdabench.run_records("null-popularity", "demo", "temporal", controls=False, jobs=1)
+    split = cdabench.split("demo", "temporal")
+    found = standings(record, split, None)
+    recalls = [record.mean("recall_at_10"), record.mean("recall_at_50")]
+    assert recall_at(np.array([10, 50]), found) == pytest.approx(recalls)
+
+    (fold,), scores = split.folds, cdabench.load_scores(record.id)
+    diseases, expected = np.unique(fold.test.links[:, 1]), []
+    for disease in diseases:
+        links = scores[fold.test.links[fold.test.links[:, 1] == disease, 0], disease]
+        rivals = scores[fold.candidates()[:, disease], disease]
+        expected.append(roc_auc_score([1] * len(links) + [0] * len(rivals), [*links, *rivals]))
+    assert auc_by_disease(diseases, found) == pytest.approx(expected)
+
+
+@given(st.sampled_from([(3, 2), (40, 5), (5, 40), (210, 205)]), st.integers(0, 99))
+def test_the_map_of_embeddings_is_their_principal_plane(shape, seed):
+    vectors = np.random.default_rng(seed).normal(size=shape) / np.arange(1, shape[1] + 1)
+    plane, shares = principal_plane(vectors)
+    reference = PCA(2, svd_solver="full").fit(vectors)
+    assert np.abs(plane) == pytest.approx(np.abs(reference.transform(vectors)), abs=1e-8)
+    assert shares == pytest.approx(reference.explained_variance_ratio_)

@@ -1,6 +1,6 @@
 """Measure circrank, as its page reports it.
 
-    python benchmarks/circrank.py design|ablation|presence|aliases|rewired|mndr|time
+    python benchmarks/circrank.py design|ablation|aliases|controls|mndr|time
 
 `design` reads no link from the cut-off on. It is the only part to consult when changing the model.
 """
@@ -16,37 +16,17 @@ import numpy as np
 import cdabench
 from cdabench.testing import measure_fold
 from cdabench.text import markdown_table
-from circrank_data import mndr_only, past
+from circrank_data import mndr_only, past, with_knowledge, wrong_genes
 
 V2 = "circr2disease-v2"
 EARLIER_CUTOFFS = (30_400_000, 31_000_000, 31_500_000)
-SWITCHES = ("knowledge", "semantics", "host_genes", "mirnas", "names", "cooccurrence")
+SWITCHES = ("knowledge", "semantics", "host_genes", "mirnas", "cooccurrence")
 VARIANTS = {
     "circrank": {},
     **{f"without {name}": {name: False} for name in SWITCHES},
     "links alone": dict.fromkeys(SWITCHES[:-1], False),
     "plain sum": {"combine": "sum"},
 }
-
-
-class Presence(cdabench.Model):
-    """Knows only which circRNAs have an input, and which diseases those are linked to."""
-
-    name = "presence"
-    inputs = ("host_genes", "mirnas", "names")
-    of: str
-    by_disease: bool
-
-    def score(self, view, rng):
-        has = {
-            "host gene": view.host_genes != "",
-            "miRNAs": np.isin(np.arange(view.shape[0]), view.mirnas.circrna_mirna[:, 0]),
-            "circBase number": np.array([x[-7:].isdecimal() for x in view.names.circrnas]),
-        }[self.of]
-        if not self.by_disease:
-            return np.outer(has, np.ones(view.shape[1]))
-        counts = np.array([view.links[~has].sum(axis=0), view.links[has].sum(axis=0)]) + 0.5
-        return (counts / counts.sum(axis=1, keepdims=True))[has.astype(int)]
 
 
 def mean(model, dataset, folds, metric="matched_auc"):
@@ -62,7 +42,7 @@ def variants(dataset, splits):
 
 
 def official_splits():
-    dataset = cdabench.load_dataset(V2)
+    dataset = with_knowledge(cdabench.load_dataset(V2))
     return dataset, [cdabench.split(dataset, each).folds for each in ("temporal", "by-study")]
 
 
@@ -76,28 +56,13 @@ def ablation():
     variants(*official_splits())
 
 
-def presence():
-    dataset, splits = official_splits()
-    rows = [
-        [of]
-        + [
-            mean(Presence(of=of, by_disease=metric != "auc"), dataset, folds, metric)
-            for metric in ("auc", "matched_auc")
-            for folds in splits
-        ]
-        for of in ("host gene", "miRNAs", "circBase number")
-    ]
-    header = [f"{x}, {y}" for x in ("auc", "matched_auc") for y in ("temporal", "by-study")]
-    print(markdown_table(["having", *header], rows))
-
-
 def aliases():
     """Leave out the test links that may be a known link under another name of the same molecule."""
     dataset, splits = official_splits()
     genes = dataset.side.host_genes
 
     def without_repeats(fold):
-        known = {(genes[row], column) for row, column in fold.train.links if genes[row]}
+        known = {(genes[row], column) for row, column in fold.fitted.links if genes[row]}
         repeats = np.array([(genes[row], column) in known for row, column in fold.test.links])
         unused = np.concatenate([fold.unused, fold.test.links[repeats]])
         test = replace(fold.test, links=fold.test.links[~repeats])
@@ -109,38 +74,44 @@ def aliases():
         print(f"{protocol}: {mean('circrank', dataset, kept):.3f} on {after} of {before} links")
 
 
-def rewired(times=10):
-    datasets = [cdabench.rewire(cdabench.load_dataset(V2), seed) for seed in range(times)]
-    for protocol in ("temporal", "by-study"):
-        values = [mean("circrank", x, cdabench.split(x, protocol).folds) for x in datasets]
-        print(f"{protocol}: {np.mean(values):.3f}, sd {np.std(values, ddof=1):.3f} of {times}")
+def controls(times=10):
+    """Break the links, and then the knowledge. Each time has its own repeat of `by-study`."""
+    dataset = with_knowledge(cdabench.load_dataset(V2))
+    for broken in (cdabench.rewire, wrong_genes):
+        datasets = [broken(dataset, seed) for seed in range(times)]
+        for protocol in ("temporal", "by-study"):
+            values = [
+                mean("circrank", each, cdabench.split(each, protocol, repeats=1, seed=seed).folds)
+                for seed, each in enumerate(datasets)
+            ]
+            spread = f"sd {np.std(values, ddof=1):.3f} of {times}"
+            print(f"{broken.__name__}, {protocol}: {np.mean(values):.3f}, {spread}")
 
 
 def mndr():
     dataset = mndr_only()
-    models = [cdabench.get_model("circrank", combine=each) for each in ("learned", "sum")]
+    chosen = "circrank", "without knowledge", "plain sum"
+    models = [cdabench.get_model("circrank", **VARIANTS[each]) for each in chosen]
     records = cdabench.run_records(models, dataset, "by-study", jobs=1)
-    print(dataset, records[0].split.facts)
+    with_gene = np.mean(dataset.side.host_genes[dataset.links[:, 0]] != "")
+    print(dataset, f"{with_gene:.0%} of links have a host gene", records[0].split.facts)
     print(cdabench.render_leaderboard(cdabench.leaderboard_tables(dataset=dataset.name)))
 
 
 def time():
-    dataset = cdabench.load_dataset(V2)
-    folds = cdabench.split(dataset, "5fold").folds
+    dataset, (_, folds) = official_splits()
+    model = cdabench.get_model("circrank")
 
-    def fit(model, fold):
+    def fit(fold):
         model.score(fold.view(dataset.side, model.used_inputs()), fold.rng())
 
-    for model in map(cdabench.get_model, ("circrank", "mhda")):
-        fit(cdabench.get_model(model, **model.quick), folds[0])  # Loads the libraries.
-        seconds = sum(cpu_seconds(partial(fit, model, fold)) for fold in folds)
-        print(f"{model.name}: {seconds:.1f} CPU seconds for {len(folds)} folds")
+    fit(folds[0])  # Loads the libraries.
+    seconds = np.mean([cpu_seconds(partial(fit, fold)) for fold in folds])
+    print(f"{seconds:.3f} CPU seconds for a fold of by-study")
 
 
 if __name__ == "__main__":
-    parts = {
-        each.__name__: each for each in (design, ablation, presence, aliases, rewired, mndr, time)
-    }
+    parts = {each.__name__: each for each in (design, ablation, aliases, controls, mndr, time)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

@@ -52,6 +52,7 @@ from .records.scores import load_scores as load_scores
 from .reports.comparison import compare as compare
 from .reports.formats import render_leaderboard as render_leaderboard
 from .reports.formats import write_leaderboard as write_leaderboard
+from .reports.paper import write_paper as write_paper
 from .reports.selection import leaderboard as leaderboard
 from .reports.selection import leaderboard_tables as leaderboard_tables
 from .testing.checks import CHECKS as CHECKS

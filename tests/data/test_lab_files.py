@@ -13,7 +13,7 @@ from cdabench.data.matching import with_circrnas
 @pytest.fixture
 def listed(real_data):
     def read(path, **options):
-        dataset, rows = with_circrnas(real_data("circr2disease-v2"), path, **options)
+        dataset, (*rows,) = with_circrnas(real_data("circr2disease-v2"), path, **options)
         return dataset.circrnas[rows].tolist(), dataset.side.host_genes[rows].tolist()
 
     return read

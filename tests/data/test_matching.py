@@ -70,7 +70,7 @@ def test_an_unnamed_matrix_cannot_be_joined(save, first):
 )
 def test_candidates_are_matched_or_appended(save, first, text, gene):
     dataset, rows = with_circrnas(first, save(text))
-    assert rows.tolist() == [2, 1]
+    assert list(rows) == [2, 1]
     assert dataset.side.names.circrnas.tolist() == ["circa", "circb", "circnew"]
     assert dataset.side.host_genes.tolist() == ["", "B", gene]
     np.testing.assert_array_equal(dataset.links, first.links)

@@ -111,7 +111,7 @@ def test_joining_keeps_the_first_datasets_inputs():
 
 
 def test_a_new_candidate_gets_its_host_gene_from_the_annotation(save):
-    dataset, rows = with_circrnas(load_dataset("circr2disease"), save("hsa_circRNA_082501\n"))
+    dataset, (*rows,) = with_circrnas(load_dataset("circr2disease"), save("hsa_circRNA_082501\n"))
     assert dataset.side.host_genes[rows].tolist() == ["NUP205"]
 
 

@@ -21,8 +21,8 @@ def test_table_shows_ties_reports_and_shares_and_the_plot_shows_the_first_pair(c
         env={"CDABENCH_MIRROR": str(tmp_path)},
     ).stdout
     lines = [line.split() for line in shown.splitlines()]
-    assert ["1=", "circZ", "glioma", "4", "yes"] in lines
-    assert ["1=", "circY", "glioma", "4", "no"] in lines
+    assert ["1=", "circZ", "GENEA", "glioma", "4", "0", "yes"] in lines
+    assert ["1=", "circY", "glioma", "4", "0", "no"] in lines
     assert ["null-popularity", "1.0", "of", "2", "50.0%", "1.0"] in lines
     assert "ranked 10 unknown pair(s) and left out 2 known" in " ".join(shown.split())
     assert "reported by later (PMID 902)" in shown

@@ -5,12 +5,13 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 
 import cdabench
 from cdabench.workflows.predict import confirmation
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
 from cdabench.workflows.predict.ranking import Ranking
-from cdabench.workflows.predict.selection import known_pairs
+from cdabench.workflows.predict.selection import known_links
 from faulty import Witness
 
 
@@ -22,6 +23,8 @@ def test_trains_on_all_links_shuffled_and_lists_every_unknown_pair_in_order(demo
     assert list(table.score) == list(unknown @ [100, 1])
     assert list(table["rank"]) == list(range(1, len(unknown) + 1))
     assert table.confirmed.isna().all()
+    # The witness refuses any other view, and the list outlives its failure in the backtest.
+    assert "the test of it failed" in table.attrs["notes"][-2]
 
 
 def test_a_cut_tie_is_told_and_shares_take_their_expected_value(own, later):
@@ -35,13 +38,26 @@ def test_a_cut_tie_is_told_and_shares_take_their_expected_value(own, later):
 
 def test_rounding_error_ties_and_lots_decide_within_the_tie():
     scores = np.array([[0.9, 0.3, 0.1 + 0.2, 0.3, 0.1]])
-    ranking = Ranking.of(scores, np.ones((1, 5), dtype=bool))
-    assert (ranking.above.tolist(), ranking.tied.tolist()) == ([0, 1, 1, 1, 4], [1, 3, 3, 3, 1])
-    drawn = {tuple(ranking.first(2, np.random.default_rng(seed))) for seed in range(30)}
+    ranking = Ranking.of(scores, np.ones((1, 5), dtype=bool), 3)
+    assert (ranking.above.tolist(), ranking.tied.tolist()) == ([0, 1, 1, 1], [1, 3, 3, 3])
+    drawn = {tuple(ranking.first(np.random.default_rng(seed))[:2]) for seed in range(30)}
     assert drawn == {(0, 1), (0, 2), (0, 3)}
     marked = np.array([True, False, True, False, True])
     by_hand = np.mean([marked[[0, *order[:2]]].mean() for order in permutations([1, 2, 3])])
-    assert ranking.expected_share(3, marked) == pytest.approx(by_hand)
+    assert ranking.expected_share(marked[None]) == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_top_is_ranked_as_in_the_whole_list(seed):
+    rng = np.random.default_rng(seed)
+    scores = rng.integers(-4, 9, size=(12, 7)).astype([np.float32, np.float64][seed % 2]) / 3
+    pool, top = rng.random(scores.shape) < 0.7, int(rng.integers(1, 90))
+    ranking = Ranking.of(scores, pool, top)
+    above = rankdata(-scores[pool], "min") - 1
+    kept = above < top
+    assert ranking.pairs.tolist() == np.argwhere(pool)[kept].tolist()
+    assert ranking.above.tolist() == above[kept].tolist()
+    assert ranking.tied.tolist() == (rankdata(-scores[pool], "max") - above)[kept].tolist()
 
 
 def test_one_pair_is_found_by_alias_and_ranked_among_its_diseases_candidates(own, later):
@@ -58,7 +74,7 @@ def test_a_link_under_another_rows_name_is_not_unknown():
     names = np.array(["circA", "circA/hsa_circ_0000001", "circB"], dtype=object)
     diseases = np.array(["gout", "asthma"], dtype=object)
     matrix = cdabench.Dataset("aliases", names, diseases, np.array([[0, 0], [2, 1]]))
-    assert known_pairs(matrix).tolist() == [[True, False], [True, False], [False, True]]
+    assert set(known_links(matrix)) == {(0, 0), (1, 0), (2, 1)}
 
 
 def test_unreachable_and_related_databases_are_named(own, later, monkeypatch):

@@ -18,10 +18,10 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "--model", required=True, help="A name from `cdabench models`, or a .py or .toml file."
 )
 @dataset_options
-@click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease.")
+@click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease, or any in MeSH.")
 @click.option("--circrna", metavar="NAME", help="Rank diseases for this circRNA.")
 @click.option("--top", type=int, default=25, show_default=True, help="Pairs to list.")
-@click.option("--candidates", type=_FILE, help="Rank only these circRNAs, unseen ones included.")
+@click.option("--candidates", type=_FILE, help="Rank only the circRNAs of this list or table.")
 @click.option(
     "--database",
     "databases",
@@ -31,6 +31,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option(
     "--no-confirm", is_flag=True, help="Look pairs up nowhere, and download nothing more."
+)
+@click.option(
+    "--backtest/--no-backtest",
+    default=True,
+    show_default=True,
+    help="Fit once more, without some links, to say what to expect of the list.",
 )
 @click.option(
     "--format",

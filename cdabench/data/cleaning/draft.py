@@ -1,5 +1,6 @@
 """A dataset in the file's own order, and its canonical form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class Draft:
     """Rows and columns as the file has them; ``None`` where it gives no names.
 
     ``dates`` holds each link's year and PMID, and ``twins`` rows that may be one molecule.
+    A list of pairs has ``record_rows``, the row of each of its records.
     """
 
     shape: tuple[int, int]
@@ -38,6 +40,7 @@ class Draft:
     cleaning: dict[str, Any]
     disease_keys: list[tuple[str, ...]] | None
     twins: Pairs | None = None
+    record_rows: Sequence[int] = ()
 
 
 def texts(values: list[str]) -> Texts:

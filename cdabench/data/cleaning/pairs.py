@@ -27,8 +27,8 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
     reports: dict[int, list[Mention]] = defaultdict(list)
     spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     links: dict[tuple[int, int], Mention] = {}
-    for record in records:
-        row = rows.setdefault(identities.of[record.form], len(rows))
+    record_rows = [rows.setdefault(identities.of[each.form], len(rows)) for each in records]
+    for record, row in zip(records, record_rows, strict=True):
         column = columns.setdefault(
             record.disease.casefold() if keep_names else keys_of(record.disease)[0], len(columns)
         )
@@ -76,7 +76,9 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
         for each in spellings.values()
     ]
     shape = len(rows), len(columns)
-    return Draft(shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins)
+    return Draft(
+        shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins, record_rows
+    )
 
 
 def _twins(

@@ -1,6 +1,6 @@
 """Matching names and datasets to a dataset, and growing it by what does not match."""
 
-from cdabench.data.matching.candidates import with_circrnas
+from cdabench.data.matching.candidates import with_circrnas, with_disease
 from cdabench.data.matching.correspondence import (
     Correspondence,
     correspond,
@@ -17,4 +17,5 @@ __all__ = [
     "find_disease",
     "join",
     "with_circrnas",
+    "with_disease",
 ]

@@ -90,16 +90,21 @@ def find_circrna(dataset: Dataset, name: str) -> int:
 
 def find_disease(dataset: Dataset, name: str) -> int:
     """Return the column of a disease, by any spelling, MeSH term or usual abbreviation."""
-    name, finder = clean(name), Finder(dataset.diseases, column_keys(dataset))
+    name = clean(name)
+    return _only(dataset, "disease", dataset.diseases, name, matching_diseases(dataset, name))
+
+
+def matching_diseases(dataset: Dataset, name: str) -> list[int]:
+    """Return the columns that a clean name may mean."""
+    finder = Finder(dataset.diseases, column_keys(dataset))
     if (exact := finder.labelled(name)) is not None:
-        return exact
+        return [exact]
     rules, readings = rules_for(dataset, repr(name)), meanings(name) or [name]
     # The dataset may be of the first edition, or a plugin's, and so have no MeSH keys.
     by_mesh = Finder(dataset.diseases, list(map(rules.disease_keys, dataset.diseases)))
     if len(readings) > 1:
         raise InputError(f"{name!r} may stand for {' or '.join(readings)}. Give the full name.")
-    found = finder.find(name, [disease_key(name)]) or by_mesh.find(name, rules.disease_keys(name))
-    return _only(dataset, "disease", dataset.diseases, name, found)
+    return finder.find(name, [disease_key(name)]) or by_mesh.find(name, rules.disease_keys(name))
 
 
 def _only(dataset: Dataset, kind: str, labels: Texts, name: str, found: list[int]) -> int:

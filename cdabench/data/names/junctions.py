@@ -24,6 +24,12 @@ class Junctions:
     array_names: dict[str, str] = field(default_factory=dict)
     others: dict[str, list[str]] = field(default_factory=dict)
 
+    def position(self, identity: str) -> str:
+        """Return a circRNA's genome and position, with a 0-based start, or nothing."""
+        if identity in self.positions:
+            return f"hg19 {self.positions[identity]}"
+        return identity.removeprefix(JUNCTION) if identity.startswith(JUNCTION) else ""
+
     def matching(self, genome: str, locus: Locus, offset: int) -> list[str]:
         """Return the circRNAs at a position whose start counts from ``offset``."""
         strands = self.at.get(place_of(genome, locus, offset))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cdabench.data.names.circrnas import JUNCTION, circbase_id, split_aliases
+from cdabench.data.names.circrnas import circbase_id, split_aliases
 from cdabench.data.names.loci import GENOMES
 from cdabench.data.names.rules import Rules
 from cdabench.data.reading.cells import clean
@@ -30,10 +30,9 @@ def resolve_circrnas(names: Iterable[str], *, genome: str | None = None) -> pd.D
         "the list", genome=genome and resolve_name(genome, GENOMES, "genome"), required=True
     )
     found = rules.resolve([Mention(clean(str(name)) or "?") for name in given])
-    positions, rows = rules.tables[0].positions, []
+    rows = []
     for name, each in zip(given, found.mentions, strict=True):
-        place = each.identity.removeprefix(JUNCTION) if each.identity.startswith(JUNCTION) else ""
-        place = f"hg19 {positions[each.identity]}" if each.identity in positions else place
+        place = rules.tables[0].position(each.identity)
         readings = found.doubts.get(split_aliases(each.circrna)[0], ())
         rows.append(
             (name, circbase_id([each.identity]), place, each.host_gene, "; ".join(readings))

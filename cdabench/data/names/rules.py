@@ -78,11 +78,12 @@ class Rules:
     def disease_keys(self, name: str) -> tuple[str, ...]:
         """Return a disease's keys. Names with the same first key are one disease."""
         own = disease_key(name, self.edition)
-        match = self._mesh and self._mesh.match(name)
+        match = self.mesh and self.mesh.match(name)
         return (f"mesh {match.heading}", own) if match and "broader" not in match.how else (own,)
 
     @cached_property
-    def _mesh(self) -> thesaurus.Thesaurus | None:
+    def mesh(self) -> thesaurus.Thesaurus | None:
+        """The thesaurus, if these rules use it and it is in reach."""
         try:
             return None if self.offline or self.edition == 1 else thesaurus.load_thesaurus()
         except UnreachableError:

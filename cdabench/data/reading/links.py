@@ -13,7 +13,7 @@ from cdabench.data.reading.binary import format_of, is_binary, is_numeric, read_
 from cdabench.data.reading.block import read_block
 from cdabench.data.reading.cells import parse_number
 from cdabench.data.reading.columns import Layout, find_layout, missing_columns
-from cdabench.data.reading.listing import Listing, Mention, read_listing
+from cdabench.data.reading.listing import Listing, Mention, Typed, read_listing
 from cdabench.data.reading.matrix import Matrix, array_matrix, read_matrix
 from cdabench.data.reading.options import ReadOptions, flag
 from cdabench.data.reading.pipelines import with_header
@@ -74,12 +74,21 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
     records = [record for part in parts for record in part.records]
     for cut in (each.circrna for each in records if re.search(r"\(\w+$", each.circrna)):
         raise DataError(f"{path.name} has the name {cut!r}, which seems to be cut at a comma.")
+    typed = parts[0].typed
+    if len(parts) > 1:
+        headings = (*typed[0].headings, "sheet")
+        typed = [
+            Typed(each.name, headings, [*each.cells, grid.sheet])
+            for (grid, _), part in zip(layouts, parts, strict=True)
+            for each in part.typed
+        ]
     return Listing(
         records,
         sum(part.rows for part in parts),
         sum((part.dropped for part in parts), Counter()),
         sum((part.unreadable for part in parts), Counter()),
         "".join(f"sheet {grid.sheet}, " for grid, _ in layouts[:-1]) + parts[-1].took,
+        typed,
     )
 
 

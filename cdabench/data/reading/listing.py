@@ -1,7 +1,7 @@
 """A list of pairs as records."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cdabench.data.names.loci import parse_locus
@@ -41,11 +41,20 @@ class Mention(NamedTuple):
         return self.year or UNKNOWN_LAST, self.pmid or UNKNOWN_LAST
 
 
+class Typed(NamedTuple):
+    """A row of a user's list: the circRNA's name as it stands there, and the other cells."""
+
+    name: str
+    headings: tuple[str, ...]
+    cells: list[str]
+
+
 @dataclass(frozen=True)
 class Listing:
     """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells.
 
-    ``took`` says where in the file they were found.
+    ``took`` says where in the file they were found. A list of circRNAs without diseases keeps
+    each record's row as it was ``typed``.
     """
 
     records: list[Mention]
@@ -53,6 +62,7 @@ class Listing:
     dropped: Counter[str]
     unreadable: Counter[str]
     took: str = ""
+    typed: list[Typed] = field(default_factory=list)
 
 
 def read_listing(
@@ -73,6 +83,7 @@ def read_listing(
     others = screening.other_rnas(grid, layout) if strict else {}
     placed = strict and layout.columns.keys() & {"position", "start"}
     nameless = "no circRNA" if "circrna" in layout.columns else "no readable position"
+    kept, headings = _other_columns(layout, header or [])
     for index in range(layout.start, len(grid.rows)):
         if (row := grid.rows[index]) == header:
             listing.dropped["repeated header"] += 1
@@ -107,9 +118,18 @@ def read_listing(
                     human,
                 )
             )
+            if not needs_disease:
+                name = row[at[0]].strip() if clean(row[at[0]]) else circrna
+                listing.typed.append(Typed(name, headings, [row[i] for i in kept]))
     if not listing.records:
         raise _nothing_usable(grid, listing.dropped)
     return listing
+
+
+def _other_columns(layout: Layout, header: list[str]) -> tuple[list[int], tuple[str, ...]]:
+    """Return the columns but that of the names, and their headings."""
+    kept = [at for at in range(layout.width) if at != layout.columns.get("circrna")]
+    return kept, tuple("".join(header[at : at + 1]).strip() or f"column {at + 1}" for at in kept)
 
 
 def _nothing_usable(grid: Sheet, dropped: Counter[str]) -> DataError:

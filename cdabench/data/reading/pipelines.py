@@ -8,15 +8,16 @@ from cdabench.data.reading.cells import names_circrnas, parse_base
 from cdabench.data.reading.sheet import Sheet
 
 _TOP = 50
-_ATTRIBUTE = re.compile(r'(gene_name|gene_id) "([^"]*)"')
+_ATTRIBUTE = re.compile(r'(\w+) (?:"([^"]*)"|([^\s;]+))')
 
 
 def with_header(sheet: Sheet) -> Sheet:
     """Restate BED and GTF as tables with headings, and give R's row names an empty one."""
     for top, row in enumerate(sheet.rows[:3]):
         if len(row) > 8 and _is_place(row[0], row[3], row[4]) and row[6] in "+-.":
-            header = ["chromosome", "start", "end", "strand", "host gene"]
-            return _headed(sheet, top, header, list(map(_from_gtf, sheet.rows[top:])))
+            records = list(map(_from_gtf, sheet.rows[top:]))
+            header = list(dict.fromkeys(key for each in records for key in each))
+            return _headed(sheet, top, header, [[x.get(k, "") for k in header] for x in records])
         if len(row) > 2 and _is_place(*row[:3]) and all(len(each) < 3 for each in sheet.rows[:top]):
             return _headed(sheet, top, _bed_header(sheet, top), sheet.rows[top:])
     for top, row in enumerate(sheet.rows[:_TOP]):
@@ -44,10 +45,12 @@ def _headed(sheet: Sheet, top: int, header: list[str], rows: list[list[str]]) ->
     return replace(sheet, rows=[header, *rows], numbers=[0, *sheet.numbers[top:]])
 
 
-def _from_gtf(row: list[str]) -> list[str]:
-    chromosome, _, _, start, end, _, strand, _, rest = (row + [""] * 9)[:9]
-    found = dict(_ATTRIBUTE.findall(rest))
-    return [chromosome, start, end, strand, found.get("gene_name") or found.get("gene_id", "")]
+def _from_gtf(row: list[str]) -> dict[str, str]:
+    chromosome, _, _, start, end, score, strand, _, rest = (row + [""] * 9)[:9]
+    found = {key: quoted or bare for key, quoted, bare in _ATTRIBUTE.findall(rest)}
+    gene = found.pop("gene_name", "") or found.get("gene_id", "")
+    place = {"chromosome": chromosome, "start": start, "end": end, "strand": strand}
+    return place | {"host gene": gene, "score": score} | found
 
 
 def _bed_header(sheet: Sheet, top: int) -> list[str]:

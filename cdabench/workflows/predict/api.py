@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, generator
 from cdabench.data.dataset import Dataset
 from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
-from cdabench.data.matching import find_circrna, find_disease, with_circrnas
+from cdabench.data.matching import find_circrna, with_circrnas, with_disease
+from cdabench.data.matching.candidates import Listed
 from cdabench.data.registry import file_of, load_among
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -19,19 +22,19 @@ from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.signatures import applied_to, public
 from cdabench.workers.execution import Execution
+from cdabench.workflows.predict.backtest import Expectation, expect
 from cdabench.workflows.predict.confirmation import Confirmation, confirm
-from cdabench.workflows.predict.fitting import fit_on_all_links
-from cdabench.workflows.predict.neighbourhood import Neighbourhoods
-from cdabench.workflows.predict.notes import database_notes, list_notes
-from cdabench.workflows.predict.ranking import Ranking, popularity
-from cdabench.workflows.predict.result import Candidate, Prediction, Share
-from cdabench.workflows.predict.selection import asked_pairs, known_pairs, refuse_known
+from cdabench.workflows.predict.fitting import Fitter, all_links
+from cdabench.workflows.predict.listing import Lister
+from cdabench.workflows.predict.notes import database_notes, list_notes, new_disease_note
+from cdabench.workflows.predict.ranking import Question, Ranking, popularity
+from cdabench.workflows.predict.result import Prediction, Share
+from cdabench.workflows.predict.selection import ask, known_links
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_TOP = 25
-NEAREST = 7
 
 
 @public
@@ -44,6 +47,7 @@ def rank_candidates(
     top: int = DEFAULT_TOP,
     candidates: PathLike | None = None,
     databases: Sequence[DatasetLike] | None = None,
+    backtest: bool = True,
     params: Mapping[str, Any] | None = None,
     inputs: Inputs | None = None,
     seed: int = DEFAULT_SEED,
@@ -56,10 +60,11 @@ def rank_candidates(
 
     Args:
         disease, circrna: rank only its pairs; any alias will do. With both, that one pair is
-            listed, with its rank among the disease's candidates.
+            listed, with its rank among the disease's candidates. The disease may be any in MeSH.
         candidates: a file of circRNAs, with or without host genes, to rank instead of all.
         read_options: for the dataset's file, the candidates and the databases' files.
         databases: where to look the pairs up; by default in every other registered dataset.
+        backtest: fit once more, without some links, to say what to expect of the list.
     """
     if top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
@@ -75,72 +80,77 @@ def rank_candidates(
     data, rest = load_among(
         dataset, read_options, workspace, candidates=listed_in, database=database
     )
-    rows = None
+    given_data, listed, column = data, dict[int, Listed](), None
     if candidates is not None:
-        data, rows = with_circrnas(data, candidates, **rest["candidates"])
+        data, listed = with_circrnas(data, candidates, **rest["candidates"])
+    if disease is not None:
+        data, column = with_disease(data, disease)
     data = with_inputs(data, built.used_inputs(), given)
     row = None if circrna is None else find_circrna(data, circrna)
-    column = None if disease is None else find_disease(data, disease)
-    if row is not None and rows is not None and row not in rows:
+    if row is not None and listed and row not in listed:
         raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
-    known = known_pairs(data)
-    if row is not None and column is not None:
-        refuse_known(data, known, row, column)
-    elif row is not None:
-        rows = np.array([row])
-    asked = asked_pairs(data.shape, rows, column)
-    pool = asked & ~known
-    if not pool.any():
-        raise InputError(f"Nothing is left to rank: {data.name} links every pair asked about.")
+    pmids = known_links(given_data)
+    question, known = ask(data, pmids, list(listed), row, column, top, seed)
     confirmation = confirm(data, databases, workspace, rest["database"])
 
-    scores = fit_on_all_links(built, data, seed, execution)
-    ranking, pairs = Ranking.of(scores, pool), np.argwhere(pool)
-    chosen: Ints
-    if row is not None and column is not None:
-        chosen, shares = np.flatnonzero(pairs[:, 0] == row), []
-    else:
-        chosen = ranking.first(top, generator(seed, "lots"))
-        shares = list(_shares(built.name, ranking, data, pool, len(chosen), confirmation))
-    neighbourhoods, genes = Neighbourhoods(data), data.side.host_genes
-    listed = [
-        Candidate(
-            rank=int(ranking.above[at]) + 1,
-            tied=int(ranking.tied[at]),
-            circrna=data.circrnas[i],
-            host_gene="" if genes is None else genes[i],
-            disease=data.diseases[j],
-            score=float(scores[i, j]),
-            confirmed=confirmation.verdict((i, j)),
-            reports=confirmation.reports.get((i, j), []),
-            nearest=neighbourhoods.nearest(i, j, NEAREST),
-        )
-        for at, (i, j) in zip(chosen, pairs[chosen].tolist(), strict=True)
+    lister, told = Lister(data, listed, pmids), list[str]()
+    new_disease = column is not None and column not in data.links[:, 1]
+    if column is not None and new_disease:
+        told.append(new_disease_note(data, column))
+    with closing(Fitter(built, execution)) as fitter:
+        scored = fitter.fit(all_links(data, seed), question.listed)
+        expectations: list[Expectation] = []
+        if backtest:
+            had_links = lister.degree[question.pool.any(axis=1)] > 0
+            tested = _as_given(data, given_data)
+            expectations, note = expect(fitter, tested, seed, had_links, new_disease=new_disease)
+            told.append(note)
+    ranking, chosen = question.answer(scored.scores)
+    places = np.column_stack([ranking.pairs, ranking.above, ranking.tied])[chosen].tolist()
+    found = [
+        lister.candidate((i, j), (above, tied), float(scored.scores[i, j]), reasons, confirmation)
+        for (i, j, above, tied), reasons in zip(places, scored.reasons or repeat([]), strict=False)
     ]
+    shares = list(_shares(built.name, ranking, data, question, confirmation))
     notes = [
-        *list_notes(built.name, data, listed, asked, known),
+        *list_notes(built.name, data, found, int(question.pool.sum()), known),
+        *told,
         *database_notes(confirmation),
     ]
-    return Prediction(listed, shares, confirmation, notes)
+    unresolved = list(lister.unresolved(given_data.shape[0]))
+    return Prediction(
+        found, shares, confirmation, notes, expectations, lister.known(known), unresolved
+    )
 
 
 @applied_to(rank_candidates)
 def predict(prediction: Prediction) -> pd.DataFrame:
     """Return a row for each of the best unknown pairs. See :func:`rank_candidates`.
 
-    The frame's ``attrs`` hold the confirmed ``shares`` and the ``notes``.
+    The frame's ``attrs`` hold the confirmed ``shares``, the ``notes``, the ``expectations``, and
+    of a list of candidates the ``known`` links and the ``unresolved`` names.
     """
     return prediction.frame()
 
 
+def _as_given(extended: Dataset, dataset: Dataset) -> Dataset:
+    """Return the dataset without what was appended, and with the inputs that were supplied."""
+    rows, columns = map(np.arange, dataset.shape)
+    more = {name: table.take(rows, columns) for name, table in extended.side.more.items()}
+    return replace(dataset, side=replace(dataset.side, more=more), sources=extended.sources)
+
+
 def _shares(
-    model: str, own: Ranking, dataset: Dataset, pool: Bools, top: int, confirmation: Confirmation
+    model: str, own: Ranking, dataset: Dataset, question: Question, confirmation: Confirmation
 ) -> Iterator[Share]:
-    if not confirmation.checked:
+    if not confirmation.checked or question.row is not None:
         return
-    baselines = {"popularity": popularity(dataset), "chance": np.zeros(dataset.shape)}
-    rankings = [(model, own), *((name, Ranking.of(s, pool)) for name, s in baselines.items())]
-    masks = [confirmation.mask(dataset.shape, same_family=each)[pool] for each in (True, False)]
-    for name, ranking in rankings:
-        anywhere, outside = (ranking.expected_share(top, mask) for mask in masks)
+    pool, top = question.pool, own.top
+    masks = [confirmation.mask(dataset.shape, same_family=each) for each in (True, False)]
+    for name, share_of in (
+        (model, own.expected_share),
+        ("popularity", Ranking.of(popularity(dataset), pool, top).expected_share),
+        ("chance", lambda marked: float(marked[pool].mean())),
+    ):
+        anywhere, outside = map(share_of, masks)
         yield Share(name, top, anywhere * top, anywhere, outside * top)

@@ -1,7 +1,7 @@
 """What other databases say of a dataset's pairs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple
@@ -94,6 +94,14 @@ def placed_links(source: Dataset, target: Dataset) -> Iterator[tuple[Pair, int]]
             yield pair, at
 
 
+def earliest_papers(source: Dataset, placed: Iterable[tuple[Pair, int]]) -> dict[Pair, int]:
+    """Return for each pair the earliest PMID of the links of ``source`` at it, or 0."""
+    papers: dict[Pair, list[int]] = defaultdict(list)
+    for pair, at in placed:
+        papers[pair].append(0 if source.pmids is None else int(source.pmids[at]))
+    return {pair: min(filter(None, pmids), default=0) for pair, pmids in papers.items()}
+
+
 def _look_up(dataset: Dataset, other: Dataset, found: Confirmation) -> None:
     if _is_same(dataset, other):
         raise InputError(f"{other.name} is the dataset that is trained on, so it confirms nothing.")
@@ -103,12 +111,8 @@ def _look_up(dataset: Dataset, other: Dataset, found: Confirmation) -> None:
         raise InputError(f"Two of the databases are named {other.name}. Give each once.")
     family = dataset.card.get("family")
     same_family = found.checked[other.name] = bool(family) and family == other.card.get("family")
-    papers: dict[Pair, list[int]] = defaultdict(list)
-    for pair, at in placed_links(other, dataset):
-        papers[pair].append(0 if other.pmids is None else int(other.pmids[at]))
-    for pair, pmids in papers.items():
-        earliest = min(filter(None, pmids), default=0)
-        found.reports[pair].append(Report(other.name, earliest, same_family))
+    for pair, pmid in earliest_papers(other, placed_links(other, dataset)).items():
+        found.reports[pair].append(Report(other.name, pmid, same_family))
 
 
 def _is_named(dataset: Dataset) -> bool:
@@ -116,9 +120,9 @@ def _is_named(dataset: Dataset) -> bool:
 
 
 def _is_same(dataset: Dataset, other: Dataset) -> bool:
-    """A user's circRNAs may have been appended, so the fingerprints need not agree."""
+    """A user's circRNAs or disease may have been appended, so the fingerprints need not agree."""
     return (
         np.array_equal(dataset.links, other.links)
-        and np.array_equal(dataset.diseases, other.diseases)
+        and np.array_equal(dataset.diseases[: other.shape[1]], other.diseases)
         and np.array_equal(dataset.circrnas[: other.shape[0]], other.circrnas)
     )

@@ -1,36 +1,59 @@
-"""Fitting a model on all known links, along the same path as in a benchmark run."""
+"""Fitting a model for a ranked list, along the same path as in a benchmark run."""
 
 import pickle
-from contextlib import closing
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from cdabench.arrays import Floats
+from cdabench.arrays import Floats, Pairs
 from cdabench.data.dataset import Dataset
+from cdabench.data.side import SideInputs
 from cdabench.errors import InputError, ModelError
 from cdabench.models.contract import Model
 from cdabench.protocols.assignment import Assignment, Role
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splits import Split
 from cdabench.runs.job import Job
+from cdabench.runs.task import Scored
 from cdabench.workers import memory
 from cdabench.workers.execution import Execution
 from cdabench.workers.fresh import FitError
+from cdabench.workers.pools import LocalPool
 
 
-def fit_on_all_links(model: Model, dataset: Dataset, seed: int, execution: Execution) -> Floats:
-    """Return the scores of all pairs, in the dataset's order. The fit runs in a worker."""
-    fold = Assignment(np.full(len(dataset.links), Role.TRAIN)).fold(dataset, seed=seed)
+class Fitter:
+    """Fits one model in one worker, until it is closed."""
+
+    def __init__(self, model: Model, execution: Execution) -> None:
+        self.model, self._execution = model, execution
+        self._pool = LocalPool(1)
+
+    def close(self) -> None:
+        """Stop the worker."""
+        self._pool.close()
+
+    def fit(self, split: Split, explained: Callable[[Floats], Pairs] | None = None) -> Scored:
+        """Fit a split's first fold. The scores are in the dataset's order."""
+        model, pool, fold = self.model, self._pool, split.folds[0]
+        job = Job(model, split)
+        if reason := job.reason_to_skip():
+            raise InputError(f"{model.name} cannot run. {reason}")
+        task = pickle.dumps(replace(job.fit(fold, self._execution), explained=explained))
+        outcome: Scored | FitError = pool.refusal(memory.needed(model, fold)) or pool.outcome(
+            pool.submit(task)
+        )
+        if isinstance(outcome, FitError):
+            error = ModelError(f"{model.name} failed on {split.dataset.name}. {outcome.cause}")
+            error.add_note(outcome.traceback or "")
+            raise error
+        return outcome
+
+
+def all_links(dataset: Dataset, seed: int) -> Split:
+    """Return a split whose one fold has every link in training."""
+    # Nothing is measured on it, so the fold need not class the circRNAs by their inputs.
+    bare = replace(dataset, side=SideInputs())
+    fold = Assignment(np.full(len(dataset.links), Role.TRAIN)).fold(bare, seed=seed)
     options = SplitOptions.parse(dataset=dataset, protocol="5fold", seed=seed)
-    job, need = Job(model, Split(dataset, options, (fold,), {})), memory.needed(model, fold)
-    if reason := job.reason_to_skip():
-        raise InputError(f"{model.name} cannot run. {reason}")
-    with closing(execution.pool([need])) as pool:
-        task = pickle.dumps(job.fit(fold, execution))
-        outcome = pool.refusal(need) or pool.outcome(pool.submit(task))
-    if isinstance(outcome, FitError):
-        error = ModelError(f"{model.name} failed on {dataset.name}. {outcome.cause}")
-        error.add_note(outcome.traceback or "")
-        raise error
-    scores: Floats = outcome[0]
-    return scores
+    return Split(dataset, options, (fold,), {})

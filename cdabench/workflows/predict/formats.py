@@ -10,11 +10,12 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.lookup import resolve_name
 from cdabench.text import cell, csv_table, paragraph, plain_table
-from cdabench.workflows.predict.result import NEAREST_IN_TABLE, Candidate, Prediction, Share
+from cdabench.workflows.predict.result import NEAREST_IN_TABLE, Candidate, Entry, Prediction, Share
 
 FORMATS = ("table", "csv", "xlsx", "json")
 XLSX_ROWS = 1_048_576
 _WIDEST_COLUMN_PIXELS = 500
+_MOST_NAMED, _CELLS_SHOWN, _CELL_WIDTH = 100, 8, 30
 
 
 def choose_format(form: str | None, output: PathLike | None) -> str:
@@ -30,26 +31,46 @@ def choose_format(form: str | None, output: PathLike | None) -> str:
 
 
 def render_prediction(prediction: Prediction, form: str = "table") -> str:
-    """Return the list as text. Only ``table`` includes the shares and notes."""
-    form, rows = choose_format(form, None), prediction.rows()
+    """Return the list as text. Only ``table`` includes the summary."""
+    form = choose_format(form, None)
+    if form == "table":
+        return "\n\n".join([*_tables(prediction.candidates), render_summary(prediction)]) + "\n"
+    rows = prediction.rows()
     if form == "csv":
         return csv_table(list(rows[0]), (list(row.values()) for row in rows))
-    if form == "json":
-        return json.dumps(rows, indent=2) + "\n"
-    return "\n\n".join([*_tables(prediction.candidates), render_summary(prediction)]) + "\n"
+    return json.dumps(rows, indent=2) + "\n"
 
 
 def render_summary(prediction: Prediction) -> str:
-    """Return the confirmed shares and the notes."""
-    blocks = list(map(paragraph, prediction.notes))
+    """Return the known links and unresolved names of a list, the confirmed shares and the notes."""
+    known = [
+        f"{each.entry.input} - {each.disease}"
+        + f", PMID {each.pmid}" * bool(each.pmid)
+        + _own_cells(each.entry, " ({})")
+        for each in prediction.known
+    ]
+    blocks = []
+    if known:
+        title = (
+            f"{len(known)} link(s) of your list are known. They are not ranked, and can serve as "
+            "positive controls:"
+        )
+        blocks.append("\n".join([paragraph(title), *map(_indented, _first(known))]))
+    if unresolved := prediction.unresolved:
+        blocks.append(
+            paragraph(
+                f"{len(unresolved)} name(s) were not resolved to a known circRNA or a position, so "
+                f"at most a host gene speaks for them: {', '.join(_first(unresolved))}."
+            )
+        )
     if prediction.shares:
         header = ["ranking", "confirmed", "share", "outside the family"]
         rows = [
             [name, f"{confirmed:.1f} of {top}", f"{share:.1%}", f"{outside:.1f}"]
             for name, top, confirmed, share, outside in prediction.shares
         ]
-        blocks.insert(0, plain_table(header, rows))
-    return "\n\n".join(blocks)
+        blocks.append(plain_table(header, rows))
+    return "\n\n".join([*blocks, *map(paragraph, prediction.notes)])
 
 
 def write_prediction(prediction: Prediction, output: PathLike, form: str | None = None) -> Path:
@@ -67,17 +88,40 @@ def _tables(candidates: Sequence[Candidate]) -> list[str]:
     rows = []
     details: list[str] = []
     for each in candidates:
-        rank = f"{each.rank}{'=' * (each.tied > 1)}"
-        rows.append(
-            [rank, each.circrna, each.disease, f"{each.score:.4g}", verdicts[each.confirmed]]
-        )
-        lines = [f"{rank} {each.circrna} - {each.disease}"]
-        lines += [f"    reported by {report}" for report in each.reports]
-        lines += [f"    near {link}" for link in each.nearest[:NEAREST_IN_TABLE]]
-        if len(lines) > 1:
-            details += map(cell, lines)
-    table = plain_table(["rank", "circRNA", "disease", "score", "confirmed"], rows)
+        rank, name = f"{each.rank}{'=' * (each.tied > 1)}", each.circrna
+        lines = [f"reported by {report}" for report in each.reports]
+        lines += each.reasons or [f"near {link}" for link in each.nearest[:NEAREST_IN_TABLE]]
+        if entry := each.entry:
+            name, names = entry.input, dict.fromkeys([each.circrna, each.circbase, entry.position])
+            resolved = ", ".join(x for x in names if x and x != name)
+            lines[:0] = filter(
+                None, [resolved and f"is {resolved}", _own_cells(entry, "yours: {}")]
+            )
+        score, verdict = f"{each.score:.4g}", verdicts[each.confirmed]
+        rows.append([rank, name, each.host_gene, each.disease, score, each.known_links, verdict])
+        if lines:
+            details += [cell(f"{rank} {name} - {each.disease}"), *map(_indented, lines)]
+    header = ["rank", "circRNA", "host gene", "disease", "score", "links", "confirmed"]
+    table = plain_table(header, rows)
     return [table, "\n".join(details)] if details else [table]
+
+
+def _indented(line: str) -> str:
+    return f"    {cell(line)}"
+
+
+def _own_cells(entry: Entry, frame: str) -> str:
+    """Show the first of the user's cells; the other formats have them all."""
+    filled = [(heading, str(value)) for heading, value in entry.cells if value is not None]
+    shown = [f"{heading} {value}" for heading, value in filled if len(value) <= _CELL_WIDTH][
+        :_CELLS_SHOWN
+    ]
+    return frame.format(", ".join(shown + ["..."] * (len(shown) < len(filled)))) if filled else ""
+
+
+def _first(names: Sequence[str]) -> list[str]:
+    more = len(names) - _MOST_NAMED
+    return [*names[:_MOST_NAMED], *[f"and {more} more, which --format xlsx lists"] * (more > 0)]
 
 
 def _workbook(prediction: Prediction) -> bytes:
@@ -91,6 +135,10 @@ def _workbook(prediction: Prediction) -> bytes:
         "shares": (Share._fields, prediction.shares),
         "notes": (["note"], ([note] for note in prediction.notes)),
     }
+    if known := prediction.known_rows():
+        sheets["known"] = known[0], (row.values() for row in known)
+    if prediction.unresolved:
+        sheets["unresolved"] = ["input"], ([name] for name in prediction.unresolved)
     out = io.BytesIO()
     with Workbook(out, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})

@@ -46,13 +46,23 @@ class Neighbourhoods:
             self._profiles["shared miRNAs"] = incidence(side.mirnas.circrna_mirna, shape)
         genes = [""] * dataset.shape[0] if side.host_genes is None else side.host_genes
         self._genes = np.array(genes, dtype=str)
+        self._link_genes = self._genes[dataset.links[:, 0]]
+        self._linked_genes = set(self._link_genes.tolist()) - {""}
+        self._link_profiles = {how: x[dataset.links[:, 0]] for how, x in self._profiles.items()}
+        self._described = np.any([np.diff(each.indptr) for each in self._profiles.values()], axis=0)
 
     def nearest(self, row: int, column: int, count: int) -> list[Neighbour]:
         """Return up to ``count`` links: the nearest of each of the three kinds, then the rest."""
         rows, columns = self._dataset.links.T
-        own, gene = rows == row, self._genes[row]
-        kin = own | (self._genes[rows] == gene) & bool(gene)
-        of_circrnas = {how: _cosines(each, row)[rows] for how, each in self._profiles.items()}
+        gene = self._genes[row]
+        if not (self._described[row] or gene in self._linked_genes):
+            return []
+        own = rows == row
+        kin = own | (self._link_genes == gene) & bool(gene)
+        of_circrnas = {
+            how: _cosines(self._link_profiles[how], each, row)
+            for how, each in self._profiles.items()
+        }
         of_diseases = {how: each[column, columns] for how, each in self._diseases.items()}
         nearness = np.select(
             [kin & (columns == column), kin, columns == column],
@@ -79,9 +89,9 @@ def _relation(similarities: dict[str, Floats], at: int) -> str:
     return f"{how} {value:.2f}" if value else UNRELATED
 
 
-def _cosines(profiles: csr_array, row: int) -> Floats:
-    sizes = np.diff(profiles.indptr)
+def _cosines(others: csr_array, profiles: csr_array, row: int) -> Floats:
+    """Compare each of ``others`` with a row of ``profiles``."""
     own = np.zeros(profiles.shape[1])
     own[profiles.indices[profiles.indptr[row] : profiles.indptr[row + 1]]] = 1
-    cosines: Floats = profiles @ own / np.sqrt(np.maximum(sizes * sizes[row], 1))
+    cosines: Floats = others @ own / np.sqrt(np.maximum(np.diff(others.indptr) * own.sum(), 1))
     return cosines

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from cdabench.arrays import Bools
+import numpy as np
+
 from cdabench.data.dataset import Dataset
-from cdabench.workflows.predict.confirmation import Confirmation
+from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.result import Candidate
 
 
 def list_notes(
-    model: str, dataset: Dataset, listed: Sequence[Candidate], asked: Bools, known: Bools
+    model: str, dataset: Dataset, listed: Sequence[Candidate], ranked: int, known: Sequence[Pair]
 ) -> Iterator[str]:
     """Say what was ranked, and whether the list ends inside a tie."""
     yield (
         f"{model}, trained on all {len(dataset.links)} links of {dataset.name}, ranked "
-        f"{(asked & ~known).sum()} unknown pair(s) and left out {(asked & known).sum()} known. "
+        f"{ranked} unknown pair(s) and left out {len(known)} known. "
         "Scores order pairs; they are not probabilities."
     )
     if dataset.synthetic:
         yield f"{dataset.name} is synthetic and says nothing of biology."
-    if aliased := (asked & known & ~dataset.matrix()).sum():
+    if aliased := len(set(known) - set(map(tuple, dataset.links.tolist()))):
         yield f"{aliased} of the known pairs are in {dataset.name} only under an alias."
     last = listed[-1]
     shown = sum(each.rank == last.rank for each in listed)
@@ -28,6 +29,18 @@ def list_notes(
             f"The list cuts a tie: {last.tied} pairs share rank {last.rank}, and it shows {shown} "
             "of them. Those left out are just as good; lots decide the order within a tie."
         )
+
+
+def new_disease_note(dataset: Dataset, column: int) -> str:
+    """Say of a disease without links which linked ones are nearest to it."""
+    note = f"{dataset.name} has no link of {dataset.diseases[column]}."
+    if dataset.side.semantics is None:
+        return note
+    linked = np.unique(dataset.links[:, 1])
+    similarity = dataset.side.semantics[column, linked]
+    nearest = np.argsort(-similarity, kind="stable")[: min(3, np.count_nonzero(similarity))]
+    names = ", ".join(f"{dataset.diseases[linked[at]]} ({similarity[at]:.2f})" for at in nearest)
+    return f"{note} The most similar diseases that have one: {names or 'none'}."
 
 
 def database_notes(confirmation: Confirmation) -> Iterator[str]:

@@ -5,34 +5,66 @@ from typing import Self
 
 import numpy as np
 
-from cdabench.arrays import Bools, Floats, Ints
+from cdabench.arrays import Bools, Floats, Ints, Pairs, generator
 from cdabench.data.dataset import Dataset
 from cdabench.metrics.ties import Tolerance
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """For each candidate, how many score higher, and how many tie with it, itself included."""
+    """The ``pairs`` that may be among the first ``top``, in row-major order.
 
+    For each, how many candidates score higher, and how many tie with it, itself included.
+    """
+
+    top: int
+    pairs: Pairs
     above: Ints
     tied: Ints
 
     @classmethod
-    def of(cls, scores: Floats, candidates: Bools) -> Self:
-        """Rank the marked cells, in row-major order."""
+    def of(cls, scores: Floats, candidates: Bools, top: int) -> Self:
+        """Rank the marked cells."""
         # The whole matrix sets the tolerance, so that a tie does not depend on the question.
-        tolerance = Tolerance.suiting(np.sort(scores, axis=None).astype(np.float64))
-        values = scores[candidates].astype(np.float64)
-        return cls(*tolerance.standing(values, np.sort(values)))
+        tolerance = Tolerance.suiting(np.sort(scores, axis=None))
+        ordered = np.sort(scores[candidates])
+        top = min(top, len(ordered))
+        lowest = tolerance.bounds(ordered[[-top]])[0]
+        pairs = np.argwhere(candidates & (scores >= lowest))
+        rivals = ordered[ordered >= tolerance.bounds(lowest)[0]].astype(np.float64)
+        return cls(top, pairs, *tolerance.standing(scores[tuple(pairs.T)], rivals))
 
-    def first(self, top: int, rng: np.random.Generator) -> Ints:
-        """Return the best ``top`` candidates. Lots decide within a tie."""
-        return np.lexsort((rng.permutation(len(self.above)), self.above))[:top]
+    def first(self, rng: np.random.Generator) -> Ints:
+        """Return the places in ``pairs`` of the first ``top``. Lots decide within a tie."""
+        return np.lexsort((rng.permutation(len(self.above)), self.above))[: self.top]
 
-    def expected_share(self, top: int, marked: Bools) -> float:
-        """Return the share of marked candidates in the first ``top``, averaged over all lots."""
-        chances = np.clip((top - self.above) / self.tied, 0, 1)
-        return float(np.average(marked, weights=chances))
+    def expected_share(self, marked: Bools) -> float:
+        """Return the share of marked cells in the first ``top``, averaged over all lots."""
+        chances = np.clip((self.top - self.above) / self.tied, 0, 1)
+        return float(np.average(marked[tuple(self.pairs.T)], weights=chances))
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """The ``top`` of the pairs in ``pool`` are wanted, or only the one in ``row``."""
+
+    pool: Bools
+    top: int
+    seed: int
+    row: int | None = None
+
+    def answer(self, scores: Floats) -> tuple[Ranking, Ints]:
+        """Return the ranking, and the places in it that are listed."""
+        if self.row is None:
+            ranking = Ranking.of(scores, self.pool, self.top)
+            return ranking, ranking.first(generator(self.seed, "lots"))
+        ranking = Ranking.of(scores, self.pool, len(scores))
+        return ranking, np.flatnonzero(ranking.pairs[:, 0] == self.row)
+
+    def listed(self, scores: Floats) -> Pairs:
+        """Return the pairs that are listed."""
+        ranking, chosen = self.answer(scores)
+        return ranking.pairs[chosen]
 
 
 def popularity(dataset: Dataset) -> Floats:
@@ -40,5 +72,8 @@ def popularity(dataset: Dataset) -> Floats:
 
     The disease's count alone would leave all candidates of one disease tied.
     """
-    known = dataset.matrix()
-    return np.outer(known.sum(axis=1) + 1.0, known.sum(axis=0) + 1.0)
+    ends = zip(dataset.links.T, dataset.shape, strict=True)
+    rows, columns = (
+        np.bincount(each, minlength=size).astype(np.float32) + 1 for each, size in ends
+    )
+    return np.outer(rows, columns)

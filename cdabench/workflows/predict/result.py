@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from cdabench.data.reading.typed import Value
+from cdabench.workflows.predict.backtest import Expectation
 from cdabench.workflows.predict.confirmation import Confirmation, Report
 from cdabench.workflows.predict.neighbourhood import Neighbour
 
@@ -12,10 +15,22 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NEAREST_IN_TABLE = 3
+Row: TypeAlias = dict[str, Value]
+
+
+class Entry(NamedTuple):
+    """A circRNA of the user's list: its name there, its position, and the user's other cells."""
+
+    input: str
+    position: str
+    cells: list[tuple[str, Value]]
 
 
 class Candidate(NamedTuple):
-    """An unknown pair. ``tied`` counts the pairs that share its rank, itself included."""
+    """An unknown pair. ``tied`` counts the pairs that share its rank, itself included.
+
+    ``known_links`` counts its circRNA's links, and so says how well studied that is.
+    """
 
     rank: int
     tied: int
@@ -26,6 +41,19 @@ class Candidate(NamedTuple):
     confirmed: bool | None
     reports: list[Report]
     nearest: list[Neighbour]
+    circbase: str
+    known_links: int
+    reasons: list[str]
+    entry: Entry | None
+
+
+class Known(NamedTuple):
+    """A link that the dataset has for a circRNA of the user's list. ``pmid`` is 0 if unknown."""
+
+    circrna: str
+    disease: str
+    pmid: int
+    entry: Entry
 
 
 class Share(NamedTuple):
@@ -40,16 +68,25 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """The candidates, best first, the confirmed shares, and ``notes`` in plain words."""
+    """The candidates, best first, the confirmed shares, and ``notes`` in plain words.
+
+    Attributes:
+        expectations: how the model did on links that were hidden from it.
+        known: the links that the user's list has already, which are not ranked.
+        unresolved: the names of the user's list that neither the dataset nor a table knows.
+    """
 
     candidates: list[Candidate]
     shares: list[Share]
     confirmation: Confirmation
     notes: list[str]
+    expectations: list[Expectation] = field(default_factory=list)
+    known: list[Known] = field(default_factory=list)
+    unresolved: list[str] = field(default_factory=list)
 
-    def rows(self) -> list[dict[str, str | float | None]]:
-        """Return the candidates as flat rows."""
-        return [
+    def rows(self) -> list[Row]:
+        """Return the candidates as flat rows, with the user's own columns last."""
+        rows: list[Row] = [
             {
                 "rank": each.rank,
                 "tied": each.tied,
@@ -61,14 +98,56 @@ class Prediction:
                 "reported_by": "; ".join(map(str, each.reports)),
                 "not_checked": "; ".join(self.confirmation.unchecked),
                 "nearest_links": "; ".join(map(str, each.nearest[:NEAREST_IN_TABLE])),
+                "known_links": each.known_links,
+                "reasons": "; ".join(each.reasons),
+                "circbase": each.circbase,
             }
             for each in self.candidates
         ]
+        return _with_entries(rows, [each.entry for each in self.candidates if each.entry])
+
+    def known_rows(self) -> list[Row]:
+        """Return the known links as flat rows."""
+        rows: list[Row] = [
+            {"circrna": each.circrna, "disease": each.disease, "pmid": each.pmid or None}
+            for each in self.known
+        ]
+        return _with_entries(rows, [each.entry for each in self.known])
 
     def frame(self) -> pd.DataFrame:
-        """Return the rows as a DataFrame, with ``shares`` and ``notes`` in its ``attrs``."""
+        """Return the rows as a DataFrame, with all else that is told of them in its ``attrs``."""
         import pandas as pd
 
         frame = pd.DataFrame(self.rows()).astype({"confirmed": "boolean"})
-        frame.attrs = {"shares": [each._asdict() for each in self.shares], "notes": self.notes}
+        frame.attrs = {
+            "shares": [each._asdict() for each in self.shares],
+            "notes": self.notes,
+            "expectations": [each._asdict() for each in self.expectations],
+            "known": self.known_rows(),
+            "unresolved": self.unresolved,
+        }
         return frame
+
+
+def _with_entries(rows: list[Row], entries: Sequence[Entry]) -> list[Row]:
+    if not entries:
+        return rows
+    taken = [*rows[0], "position", "input"]
+    headings = _unclashed((heading for heading, _ in entries[0].cells), taken)
+    return [
+        row
+        | {"position": entry.position, "input": entry.input}
+        | {heading: value for heading, (_, value) in zip(headings, entry.cells, strict=True)}
+        for row, entry in zip(rows, entries, strict=True)
+    ]
+
+
+def _unclashed(headings: Iterable[str], ours: Iterable[str]) -> list[str]:
+    """Put ``input_`` before a user's heading for as long as another column has it."""
+    taken, found = set(ours), []
+    for heading in headings:
+        while heading.casefold() in taken:
+            heading = f"input_{heading}"
+        taken.add(heading.casefold())
+        found.append(heading)
+    return found

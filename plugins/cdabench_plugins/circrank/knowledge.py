@@ -45,7 +45,7 @@ class GeneKnowledge:
     def _expression(self, table: PairTable) -> Evidence:
         def words(gene: str, at: tuple[int, int], in_favour: bool) -> str:
             level, how = 2 ** table.distinct.item(at), "high" if in_favour else "low"
-            where = f"at {level:.2f} times its mean level in {table.about[at[1]].lower()}"
+            where = f"at {level:.2f} times its mean level in {table.about[at[1]]}"
             return f"GTEx (2015) has {gene} {where}, which is {how} for a host gene"
 
         return self._standardised(table.distinct, table, words)

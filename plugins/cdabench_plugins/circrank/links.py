@@ -89,7 +89,9 @@ class Links:
     def _related(self, similarity: Floats) -> Evidence:
         def words(row: int, column: int, in_favour: bool) -> Words:
             if in_favour:
-                return "it is linked to related diseases", self._nearest(row, similarity[column])
+                return _if_any(
+                    "it is linked to related diseases", self._nearest(row, similarity[column])
+                )
             return "its links are mostly to unrelated diseases", ()
 
         return self._of_own(self._lift(self._own_counts[0], SHARP, similarity), words)
@@ -128,7 +130,7 @@ class Links:
         def words(row: int, column: int, in_favour: bool) -> Words:
             if in_favour:
                 text = "it is linked to diseases that share host genes with this one"
-                return text, self._nearest(row, shared[column] / sizes)
+                return _if_any(text, self._nearest(row, shared[column] / sizes))
             return "its diseases share few host genes with this one", ()
 
         return self._of_own(table, words)
@@ -160,13 +162,17 @@ class Links:
 
     @cached_property
     def _by_disease(self) -> csr_array:
-        return self._links.T.tocsr()
+        return csr_array(self._links.T)
 
     def _nearest(self, row: int, nearness: Floats | Bools) -> list[tuple[int, int]]:
         """Return the links of a circRNA whose diseases are nearest, and nearer than the least."""
         own = _columns(self._links, row)
         own = own[np.argsort(-nearness[own].astype(float), kind="stable")[:_CITED]]
         return [(row, column) for column in own[nearness[own] > nearness.min()].tolist()]
+
+
+def _if_any(text: str, links: list[tuple[int, int]]) -> Words:
+    return (text, links) if links else None
 
 
 def _columns(matrix: csr_array, row: int) -> Ints:

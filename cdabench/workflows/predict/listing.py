@@ -1,0 +1,86 @@
+"""Putting names and words to the rows and columns that a list is of."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from cdabench.data.dataset import Dataset
+from cdabench.data.matching.candidates import Listed
+from cdabench.data.matching.correspondence import row_keys
+from cdabench.data.names.circrnas import circbase_id
+from cdabench.data.reading.typed import cells_of, joined
+from cdabench.models.journal import Reason
+from cdabench.workflows.predict.confirmation import Confirmation, Pair
+from cdabench.workflows.predict.neighbourhood import Neighbourhoods
+from cdabench.workflows.predict.result import Candidate, Entry, Known
+
+NEAREST = 7
+
+
+class Lister:
+    """``listed`` holds the user's circRNAs by their rows, and ``pmids`` the dataset's links."""
+
+    def __init__(
+        self, dataset: Dataset, listed: Mapping[int, Listed], pmids: Mapping[Pair, int]
+    ) -> None:
+        self._data, self._listed, self._pmids = dataset, listed, pmids
+        self._keys, self._neighbourhoods = row_keys(dataset), Neighbourhoods(dataset)
+        self.degree = np.bincount(dataset.links[:, 0], minlength=dataset.shape[0])
+
+    def candidate(
+        self,
+        pair: Pair,
+        standing: tuple[int, int],
+        score: float,
+        reasons: Sequence[Reason],
+        confirmation: Confirmation,
+    ) -> Candidate:
+        """Describe a pair. ``standing`` counts the pairs above it, and those that tie with it."""
+        (row, column), genes = pair, self._data.side.host_genes
+        listed = self._listed.get(row)
+        return Candidate(
+            rank=standing[0] + 1,
+            tied=standing[1],
+            circrna=self._data.circrnas[row],
+            host_gene=("" if genes is None else genes[row]) or (listed.host_gene if listed else ""),
+            disease=self._data.diseases[column],
+            score=score,
+            confirmed=confirmation.verdict(pair),
+            reports=confirmation.reports.get(pair, []),
+            nearest=self._neighbourhoods.nearest(row, column, NEAREST),
+            circbase=circbase_id(self._keys[row]),
+            known_links=int(self.degree[row]),
+            reasons=[self._reason(each, row, column) for each in reasons],
+            entry=listed and _entry(listed),
+        )
+
+    def known(self, pairs: Sequence[Pair]) -> list[Known]:
+        """Describe those of the dataset's links whose circRNAs the user has listed."""
+        circrnas, diseases = self._data.circrnas, self._data.diseases
+        return [
+            Known(circrnas[row], diseases[column], self._pmids[row, column], _entry(listed))
+            for row, column in pairs
+            if (listed := self._listed.get(row))
+        ]
+
+    def unresolved(self, first_new: int) -> Iterator[str]:
+        """Yield the user's names that have neither a row of the dataset nor a position."""
+        for row, listed in self._listed.items():
+            if row >= first_new and not listed.position:
+                yield from dict.fromkeys(each.name for each in listed.typed)
+
+    def _reason(self, reason: Reason, row: int, column: int) -> str:
+        """Name of each link the ends that are not the pair's own."""
+        cited = []
+        for i, j in reason.links:
+            ends = [self._data.circrnas[i]] * (i != row) + [self._data.diseases[j]] * (j != column)
+            pmid = self._pmids.get((i, j))
+            cited.append(" - ".join(ends) + f", PMID {pmid}" * bool(pmid))
+        links = f" ({' and '.join(cited)})" * bool(cited)
+        side = "against" if reason.effect < 0 else "for"
+        return f"{side}: {reason.text}{links} [{reason.effect:+.2f}]"
+
+
+def _entry(listed: Listed) -> Entry:
+    cells = zip(listed.typed[0].headings, cells_of(listed.typed), strict=True)
+    return Entry(joined([each.name for each in listed.typed]), listed.position, list(cells))

@@ -1,8 +1,10 @@
 """How often the intervals and the test against chance are wrong when there is nothing to find.
 
-    python benchmarks/calibration.py [--dataset D] [--protocol P] [--rewirings N]
+    python benchmarks/calibration.py [--dataset D] [--protocol P] [--null papers|rewired]
+                                     [--models M,M] [--draws N] [--first SEED]
 
-Each rewiring keeps all degrees, papers and host genes, so the true matched_auc is 0.5.
+Both kinds of null data keep the papers, names and host genes, and have a true matched_auc of 0.5.
+The dataset `past` is the links of circr2disease-v2 from before its cut-off.
 """
 
 import argparse
@@ -13,12 +15,17 @@ import numpy as np
 
 import cdabench
 from cdabench import split
-from cdabench.metrics.resamples import clusterings
-from cdabench.records.schema import FoldPart
+from cdabench.data.inputs.supply import with_inputs
+from cdabench.data.rewiring import shuffle_papers
+from cdabench.metrics.matched import matches, tally
+from cdabench.metrics.resamples import clusterings, weighted_auc
+from cdabench.metrics.ties import Tolerance
+from cdabench.records.schema import FoldPart, Metric, Resamples
 from cdabench.runs.description import model_part
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
 from cdabench.stats.inference import ALPHA, estimate
+from circrank_data import past
 
 
 class HostGene(cdabench.Model):
@@ -35,39 +42,82 @@ class HostGene(cdabench.Model):
         return counts[gene_of]
 
 
-def record_of(model, setting):
-    """Run a model in this process."""
-    model, results = cdabench.get_model(model), []
+NULLS = {"papers": shuffle_papers, "rewired": cdabench.rewire}
+
+
+def scores_of(model, setting):
+    """Fit a model in this process, and yield each fold with its scores."""
+    side = with_inputs(setting.dataset, model.used_inputs(), {}).side
     for fold in setting.folds:
-        scores = model.score(fold.view(setting.dataset.side, model.used_inputs()), fold.rng())
-        measured = measure(fold.restore(scores), fold, clusterings(setting))
+        yield fold, fold.restore(model.score(fold.view(side, model.used_inputs()), fold.rng()))
+
+
+def record_of(model, setting):
+    """Return the record of a run."""
+    model, results = cdabench.get_model(model), []
+    for fold, scores in scores_of(model, setting):
+        measured = measure(scores, fold, clusterings(setting))
         results.append(FoldResult(FoldPart(repeat=fold.repeat, number=fold.number), *measured))
     part = model_part(model, setting.dataset, 0, model.name)
     return new_record(part.label, part, setting, "finished", results)
 
 
-def calibrate(dataset, protocol, rewirings):
-    """Return, by model, the shares of rewirings in which the test fires and 0.5 is covered."""
-    outcomes = {"gip-rls": [], "host-gene": []}
-    for seed in range(rewirings):
-        setting = split(cdabench.rewire(dataset, seed), protocol, seed=seed)
-        for model in (cdabench.get_model("gip-rls"), HostGene()):
-            found = estimate(record_of(model, setting))
-            outcomes[model.name].append((found.p < ALPHA, found.low <= 0.5 <= found.high))
-    return {name: np.mean(each, axis=0) for name, each in outcomes.items()}
+def quick_estimate(model, setting, like):
+    """Give `estimate(record_of(model, setting))` without the other metrics, from any record."""
+    clusters, values, resampled = clusterings(setting), [], []
+    for fold, scores in scores_of(model, setting):
+        every, tolerance = (
+            np.arange(len(fold.test.links)),
+            Tolerance.suiting(np.sort(scores[::7], None)),
+        )
+        blocks = list(matches(scores, fold, fold.candidates(), tolerance, every))
+        weights = np.hstack([each.weights(fold) for each in clusters]).astype(np.float32)
+        values.append(tally(blocks).auc)
+        part, whole = weighted_auc(blocks, weights)
+        resampled.append(
+            np.divide(part, whole, out=np.full(len(part), values[-1]), where=whole > 0)
+        )
+    by_unit = zip(clusters, np.split(np.mean(resampled, axis=0), len(clusters)), strict=True)
+    found = {
+        "metrics": {"matched_auc": Metric(mean=np.mean(values), sd=None, folds=values)},
+        "resamples": {x.unit: Resamples.pack(own, x.effective_count) for x, own in by_unit},
+        "split": like.split.model_copy(update={"facts": setting.facts}),
+    }
+    return estimate(like.model_copy(update=found))
+
+
+def calibrate(dataset, protocol, null, models, seeds):
+    """Return, by model, its estimate on each draw of null data."""
+    like = record_of("null-popularity", split(dataset, protocol))
+    found = {model.name: [] for model in models}
+    for seed in seeds:
+        setting = split(NULLS[null](dataset, seed), protocol, seed=seed)
+        for model in models:
+            found[model.name].append(quick_estimate(model, setting, like))
+    return found
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--dataset", default="circr2disease-v2")
-    parser.add_argument("--protocol", default="temporal")
-    parser.add_argument("--rewirings", type=int, default=200)
-    arguments = parser.parse_args()
-    dataset = cdabench.load_dataset(arguments.dataset)
-    for name, (fired, covered) in calibrate(
-        dataset, arguments.protocol, arguments.rewirings
-    ).items():
-        print(f"{name}: the test fires in {fired:.1%}, the interval covers 0.5 in {covered:.1%}")
+    parser.add_argument("--protocol", default="by-study")
+    parser.add_argument("--null", choices=NULLS, default="papers")
+    parser.add_argument("--models", default="gip-rls,circrank,null-provenance")
+    parser.add_argument("--draws", type=int, default=200)
+    parser.add_argument("--first", type=int, default=0)
+    given = parser.parse_args()
+    dataset = past() if given.dataset == "past" else cdabench.load_dataset(given.dataset)
+    models = [
+        cdabench.get_model(HostGene if x == "host-gene" else x) for x in given.models.split(",")
+    ]
+    seeds = range(given.first, given.first + given.draws)
+    for name, found in calibrate(dataset, given.protocol, given.null, models, seeds).items():
+        values, margins, p = np.array([(x.value, x.high - x.value, x.p) for x in found]).T
+        print(
+            f"{name}: fires in {np.mean(p < ALPHA):.1%}; mean {values.mean():.4f}, "
+            f"sd {values.std():.4f}, mean half-width {margins.mean():.4f}, "
+            f"which {np.quantile(abs(values - 0.5) / margins, 0.95):.2f} times would give 5%"
+        )
 
 
 if __name__ == "__main__":

@@ -51,7 +51,16 @@ def test_records_and_their_scores_open_whole(old, workspace):
 def test_the_board_is_as_it_was(old):
     then, now = pd.read_csv(old / "leaderboard.csv"), cdabench.leaderboard(official=False)
     then["command"] = then.command.str.replace("--dataset mine", "--dataset mine@1")
-    same = ["id", "model", "dataset", "rank", "low", "high", "command", *METRICS]
+    same = [
+        "id",
+        "model",
+        "dataset",
+        "rank",
+        "low",
+        "high",
+        "command",
+        *then.columns.intersection(METRICS),
+    ]
     pd.testing.assert_frame_equal(
         *(each[same].map(lambda x: x if pd.notna(x) else 0) for each in (now, then))
     )

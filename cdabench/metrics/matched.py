@@ -19,6 +19,11 @@ from cdabench.protocols.fold import Fold
 
 BLOCK_CELLS = 1 << 20
 TOP = 0.1
+_SUBSETS = {
+    "matched_auc": "",
+    "matched_auc_warm": " with both ends in training",
+    "matched_auc_cold": " with an end absent from training",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +85,8 @@ def matches(
             yield Matches(links, stratum, matched, outcome)
 
 
-def tally(blocks: Iterable[Matches]) -> Tally:
-    """Add up matches."""
+def tally(blocks: Iterable[Matches], kind: str = "") -> Tally:
+    """Add up matches. ``kind`` says which test links they are among."""
     # Whole numbers are summed for each stratum size before dividing, which keeps 0.5 exact.
     totals: dict[int, Ints] = {}
     tops: list[Floats] = [np.empty(0)]
@@ -92,7 +97,7 @@ def tally(blocks: Iterable[Matches]) -> Tally:
     top = np.concatenate(tops)
     top = top[~np.isnan(top)]
     if not len(top):
-        none = Undefined("no two such test links can be matched")
+        none = Undefined(f"no two test links{kind} can be matched")
         return Tally(none, none, 0)
     lead, weight = np.sum([counts / size for size, counts in totals.items()], axis=0)
     return Tally(float(0.5 + lead / weight / 2), float(top.mean()), len(top))
@@ -111,7 +116,7 @@ def subsets(fold: Fold) -> dict[str, Ints]:
 def matched_metrics(scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance) -> Values:
     """Return the metrics whose names start with ``matched``."""
     found = {
-        name: tally(matches(scores, fold, candidates, tolerance, chosen))
+        name: tally(matches(scores, fold, candidates, tolerance, chosen), _SUBSETS[name])
         for name, chosen in subsets(fold).items()
     }
     return {name: each.auc for name, each in found.items()} | {

@@ -4,15 +4,16 @@ A cluster has the same weight in every fold and model, so the resamples of two m
 split are paired.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs, generator
 from cdabench.metrics.evaluation import Evaluation
-from cdabench.metrics.matched import matches, subsets
+from cdabench.metrics.matched import Matches, matches, subsets
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
@@ -86,22 +87,26 @@ def resample(
     return found
 
 
+def weighted_auc(blocks: Iterable[Matches], weights: Floats) -> Floats:
+    """Return the numerator and denominator of ``matched_auc`` for each column of weights."""
+    sums = np.zeros((2, weights.shape[1]))
+    for block in blocks:
+        tables = np.array([block.outcome + block.matched, 2 * block.matched], dtype=np.float32)
+        products = weights[block.links] * (tables @ weights[block.stratum])
+        sums += products.sum(axis=1) / len(block.stratum)
+    return sums
+
+
 def _matched(
     scores: Floats, fold: Fold, tolerance: Tolerance, weights: Floats
 ) -> dict[str, Floats]:
-    """Return the numerator and denominator of each matched metric, in each resample."""
-    candidates, top = fold.candidates(), np.zeros((2, weights.shape[1]))
-    ratios: dict[str, Floats] = {"matched_top_tenth": top}
-    for name, chosen in subsets(fold).items():
-        sums = ratios[name] = np.zeros_like(top)
-        for block in matches(scores, fold, candidates, tolerance, chosen):
-            own, rivals = weights[block.links], weights[block.stratum]
-            tables = np.array([block.outcome + block.matched, 2 * block.matched], dtype=np.float32)
-            sums += (own * (tables @ rivals)).sum(axis=1, dtype=np.float64) / len(block.stratum)
-            if name == "matched_auc":
-                shares = block.in_top()
-                top += np.array([np.nan_to_num(shares), ~np.isnan(shares)]) @ own
-    return ratios
+    """The same for each matched metric."""
+    blocks = partial(matches, scores, fold, fold.candidates(), tolerance)
+    ratios = {name: weighted_auc(blocks(chosen), weights) for name, chosen in subsets(fold).items()}
+    shares = np.full(len(weights), np.nan)
+    for block in blocks(np.arange(len(weights))):
+        shares[block.links] = block.in_top()
+    return ratios | {"matched_top_tenth": np.array([np.nan_to_num(shares), shares >= 0]) @ weights}
 
 
 def _against_negatives(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -96,10 +97,14 @@ class Axis:
 
 def _groups(*matrices: csr_array) -> Ints:
     """Number the rows so that two share a number if they agree in every matrix."""
-    rows = zip(*(np.split(each.indices, each.indptr[1:-1]) for each in matrices), strict=True)
+    keys = zip(*map(_rows_as_bytes, matrices), strict=True)
     numbers: dict[tuple[bytes, ...], int] = {}
-    keys = (tuple(part.tobytes() for part in row) for row in rows)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _rows_as_bytes(matrix: csr_array) -> list[bytes]:
+    indices, ends = matrix.indices.tobytes(), (matrix.indptr * matrix.indices.itemsize).tolist()
+    return [indices[start:end] for start, end in pairwise(ends)]
 
 
 def _locked(matrix: csr_array) -> csr_array:

@@ -17,10 +17,10 @@ UNSEEN_HITS = 2
 """A sparse scorer owes its variance to rare hits, which resampling misses if none happened.
 So the variance of this many is added, as in the Agresti-Coull interval. Each is worth 0.5 divided
 by the number of test links."""
-SHARED_EVIDENCE = 1.0
+SHARED_EVIDENCE = 1.5
 """Under cross-validation a chance likeness of two papers counts twice, once with each in the test
 fold, while resampling test links sees it once. So a matched metric's variance is multiplied by
-this."""
+this. The most that it could need is 2; null data needed 1.3."""
 
 
 @dataclass(frozen=True)

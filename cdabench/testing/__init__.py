@@ -2,6 +2,7 @@
 
 from cdabench.data.dataset import Dataset
 from cdabench.data.demo import synthetic_dataset
+from cdabench.data.inputs.supply import with_inputs
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import Undefined
 from cdabench.models.registry import ModelLike, get_model
@@ -23,6 +24,7 @@ def first_view(dataset: Dataset | None = None) -> TrainingView:
 def measure_fold(model: ModelLike, dataset: Dataset, fold: Fold) -> dict[str, float | None]:
     """Fit ``model`` on one fold and return its metrics; ``None`` where one is undefined."""
     model = get_model(model)
-    scores = checked_scores(model, fold.view(dataset.side, model.used_inputs()), fold.rng())
+    side = with_inputs(dataset, model.used_inputs(), {}).side
+    scores = checked_scores(model, fold.view(side, model.used_inputs()), fold.rng())
     metrics = evaluate_fold(fold.restore(scores), fold).metrics
     return {key: None if isinstance(value, Undefined) else value for key, value in metrics.items()}

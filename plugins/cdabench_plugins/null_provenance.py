@@ -1,6 +1,8 @@
 """A control that knows where a circRNA's record comes from, and no biology."""
 
 import re
+from collections import Counter
+from itertools import chain
 
 import numpy as np
 from numpy.random import Generator
@@ -9,6 +11,8 @@ from cdabench import Floats, Model, TrainingView
 
 PENALTY = 10.0
 MOST_TRAITS = 200
+_MASK = str.maketrans("123456789", "0" * 9)
+_NUMBER = re.compile(r"\d+")
 
 
 class NullProvenance(Model):
@@ -44,19 +48,22 @@ class NullProvenance(Model):
 
 def _traits(view: TrainingView) -> Floats:
     """Return a 0/1 column for each of the commonest traits."""
-    words = np.array([_of_name(name.casefold()) for name in view.names.circrnas])
-    _, trait_of, counts = np.unique(words, return_inverse=True, return_counts=True)
-    common = np.argsort(-counts, kind="stable")[: min(MOST_TRAITS, np.count_nonzero(counts > 1))]
-    columns = [(trait_of.reshape(words.shape)[:, :, None] == common).any(axis=1)]
+    words = [_of_name(name.casefold()) for name in view.names.circrnas]
+    counts = Counter(chain.from_iterable(words))
+    shared = sorted((word for word in counts if counts[word] > 1), key=lambda x: (-counts[x], x))
+    place = {word: number for number, word in enumerate(shared[:MOST_TRAITS], start=1)}
+    marks = np.zeros((len(words), len(place) + 1), dtype=bool)
+    np.put_along_axis(marks, np.array([[place.get(x, 0) for x in own] for own in words]), True, 1)
+    columns = [marks[:, 1:]]
     columns += [view.side[name].known for name in view.side.available if name != "names"]
     return np.column_stack(columns).astype(float)
 
 
 def _of_name(name: str) -> list[str]:
-    number = max(re.findall(r"\d+", name), key=len, default="")
+    number, masked = max(_NUMBER.findall(name), key=len, default=""), name.translate(_MASK)
     return [
-        "format " + re.sub(r"\d", "0", name),
-        "prefix " + re.split(r"\d", name)[0][:12],
+        f"format {masked}",
+        f"prefix {masked.partition('0')[0][:12]}",
         f"length {len(number)}",
         f"start {len(number)} {number[:1]}",
         f"size {len(number)} {len(number.lstrip('0'))}",

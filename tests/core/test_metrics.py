@@ -48,7 +48,7 @@ def test_auc_and_aupr_equal_scikit_learns(case):
 
 
 @given(scored_folds())
-def test_calls_equal_scikit_learns_at_the_best_validation_threshold(case):
+def test_calls_equal_scikit_learns_at_a_threshold_that_sees_no_test_label(case):
     fold, scores = case
     values, labels = at(scores, fold.validation.pairs), fold.validation.labels
 
@@ -56,6 +56,9 @@ def test_calls_equal_scikit_learns_at_the_best_validation_threshold(case):
         return 2 * labels[values >= threshold].sum() / ((values >= threshold).sum() + labels.sum())
 
     called = at(scores, fold.test.pairs) >= max(np.unique(values)[::-1], key=f1)
+    if fold.refit:
+        pool = np.r_[scores[fold.candidates()], at(scores, fold.test.links)]
+        called = at(scores, fold.test.pairs) > np.quantile(pool, 0.75, method="lower")
     found = evaluate_fold(scores, fold).metrics
     assert found["f1"] == pytest.approx(sk.f1_score(fold.test.labels, called))
     assert found["recall"] == pytest.approx(sk.recall_score(fold.test.labels, called))
@@ -98,18 +101,25 @@ def test_rank_auc_equals_counting_at_every_cut_off(case):
 
 def brute_matched(scores, fold, links):
     candidates = fold.candidates()
+    parts = [fold.fitted] if fold.refit else [fold.train, fold.validation]
     degrees = {
-        c: ((fold.train.links[:, 0] == c).sum(), (fold.validation.links[:, 0] == c).sum())
+        c: (fold.provenance[c], *((part.links[:, 0] == c).sum() for part in parts))
         for c, _ in links
     }
-    wins, total, covered = 0.0, 0.0, set()
+    signs = {}
+    wins, total = 0.0, 0.0
     for (c, d), (c2, d2) in permutations(links, 2):
         if degrees[c] == degrees[c2] and candidates[c2, d] and candidates[c, d2]:
             weight = 1 / sum(degrees[other] == degrees[c] for other, _ in links)
             wins += weight * (np.sign(scores[c, d] - scores[c2, d]) + 1) / 2
             total += weight
-            covered.add((c, d))
-    return (wins / total if total else None), len(covered)
+            signs.setdefault((c, d), []).append(np.sign(scores[c2, d] - scores[c, d]))
+    # Ten sub-places for each place among the rivals, of which the first tenth are the top.
+    tops = [
+        np.mean(10 * own.count(1) + np.arange(10 * own.count(0) + 10) < len(own) + 1)
+        for own in signs.values()
+    ]
+    return (wins / total if total else None), tops
 
 
 @given(scored_folds(), st.sampled_from([7, 1 << 20]))
@@ -119,15 +129,18 @@ def test_matched_metrics_equal_a_brute_force_count(case, block):
         patch.setattr(matched, "BLOCK_CELLS", block)
         found = evaluate_fold(scores, fold).metrics
     links = fold.test.links.tolist()
-    value, covered = brute_matched(scores, fold, links)
+    value, tops = brute_matched(scores, fold, links)
     assert found["matched_auc"] == pytest.approx(value)
-    assert found["matched_coverage"] == covered / len(links)
-    rows, columns = map(set, fold.train.links.T.tolist())
-    warm, _ = brute_matched(scores, fold, [(c, d) for c, d in links if c in rows and d in columns])
-    if warm is None:
-        assert "both ends" in found["matched_auc_warm"].reason
-    else:
-        assert found["matched_auc_warm"] == pytest.approx(warm)
+    assert found["matched_coverage"] == len(tops) / len(links)
+    assert found["matched_top_tenth"] == pytest.approx(np.mean(tops))
+    rows, columns = map(set, fold.fitted.links.T.tolist())
+    for name, is_warm in (("matched_auc_warm", True), ("matched_auc_cold", False)):
+        chosen = [(c, d) for c, d in links if (c in rows and d in columns) == is_warm]
+        value, _ = brute_matched(scores, fold, chosen)
+        if value is None:
+            assert "training can be matched" in found[name].reason
+        else:
+            assert found[name] == pytest.approx(value)
 
 
 def test_a_worked_example():

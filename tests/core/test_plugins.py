@@ -14,7 +14,7 @@ import pytest
 import cdabench
 import cdabench_plugins
 import faulty
-from cdabench.protocols.options import SplitOptions, Splitting
+from cdabench.protocols.options import AXES, SplitOptions
 
 PLUGIN = """
 import cdabench
@@ -133,7 +133,8 @@ def test_public_functions_have_real_signatures():
     for function in (cdabench.run, cdabench.tune, cdabench.write_splits, cdabench.split):
         parameters = inspect.signature(function).parameters
         assert parameters.keys() >= SplitOptions.model_fields.keys()
-        assert all(parameters[k].default == v.default for k, v in Splitting.model_fields.items())
+        for name in ("seed", "cutoff", *AXES):
+            assert parameters[name].default == SplitOptions.model_fields[name].default
     with pytest.raises(cdabench.InputError, match="Did you mean seed"):
         cdabench.run("rwr", "demo", sed=1)
 

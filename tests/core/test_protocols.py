@@ -29,7 +29,11 @@ def datasets(draw):
 def any_split(dataset, protocol, seed):
     other = synthetic_dataset(55, 24, 90, seed=seed + 1, name="other")
     return cdabench.split(
-        dataset, protocol, seed=seed, test_dataset=other if protocol == "external" else None
+        dataset,
+        protocol,
+        seed=seed,
+        repeats=1,
+        test_dataset=other if protocol == "external" else None,
     )
 
 
@@ -61,7 +65,9 @@ def test_parts_are_disjoint_and_degrees_are_at_chance(protocol, dataset, seed):
         assert not candidates & {*known, *cells(fold.train.negatives, fold.validation.negatives)}
         assert candidates >= set(cells(fold.test.negatives))
 
-        degrees = (np.bincount(part.links[:, 0], minlength=fold.shape[0]) for part in parts[:2])
+        known_apart = protocol in ("5fold", "10fold", "loocv", "temporal")
+        counted = (fold.fitted, fold.validation if known_apart else fold.fitted)
+        degrees = (np.bincount(part.links[:, 0], minlength=fold.shape[0]) for part in counted)
         scores = rng.normal(size=(25, 25, fold.shape[1]))[tuple(degrees)]
         value = evaluate_fold(scores, fold).metrics["matched_auc"]
         assert value == 0.5 or isinstance(value, Undefined)
@@ -69,7 +75,7 @@ def test_parts_are_disjoint_and_degrees_are_at_chance(protocol, dataset, seed):
 
 @given(datasets(), seeds)
 def test_by_study_keeps_each_paper_in_one_part(dataset, seed):
-    for fold in cdabench.split(dataset, "by-study", seed=seed).folds:
+    for fold in cdabench.split(dataset, "by-study", seed=seed, repeats=1).folds:
         parts = (fold.train, fold.validation, fold.test)
         papers = [set(of_links(dataset, dataset.pmids, part.links)) for part in parts]
         assert sum(map(len, papers)) == len(set.union(*papers) - {0})

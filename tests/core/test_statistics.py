@@ -1,15 +1,18 @@
 """Intervals, tests and ranks."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.stats import rankdata
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import cdabench
 import faulty
-from calibration import calibrate, record_of
+from calibration import calibrate, quick_estimate, record_of
 from cdabench import split
+from cdabench.data.rewiring import shuffle_papers
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.resamples import clusterings, resample
 from cdabench.protocols.fold import Labelled
@@ -21,25 +24,33 @@ def width(estimate):
     return estimate.high - estimate.low
 
 
-def test_a_resample_equals_the_metric_of_the_links_drawn():
-    setting = split("demo", "cold-circrna")  # All test links are in one stratum.
+def test_a_resample_equals_the_metric_of_the_links_drawn(demo):
+    # All test links are in one stratum.
+    setting = split(replace(demo, side=demo.side.select(["host_genes"])), "cold-circrna")
     fold, clusters = setting.folds[0], clusterings(setting)
-    scores = np.random.default_rng(0).random(fold.shape)
-    found = resample(scores, fold, evaluate_fold(scores, fold).tolerance, clusters, 0.5)
-    assert set(found) == {"host genes", "papers"}
-    for clustering in clusters:
-        for number in range(3):
-            drawn = np.repeat(fold.test.links, clustering.weights(fold)[:, number], axis=0)
-            again = replace(fold, test=Labelled(drawn, fold.test.negatives), unused=fold.test.links)
-            expected = evaluate_fold(scores, again).metrics["matched_auc"]
-            assert found[clustering.unit][number] == pytest.approx(expected)
+    scores = np.random.default_rng(0).integers(9, size=fold.shape) / 7
+    found = resample(scores, fold, evaluate_fold(scores, fold), clusters)
+    assert set(found["auc"]) == {"host genes", "papers"}
+    count = len(fold.test.negatives)
+    times = fold.rng("resample").poisson(1, (count, 500))[fold.rng("groups").permutation(count)]
+    for clustering, number in product(clusters, range(3)):
+        links = np.repeat(fold.test.links, clustering.weights(fold)[:, number], axis=0)
+        drawn = Labelled(links, np.repeat(fold.test.negatives, times[:, number], axis=0))
+        values = scores[tuple(drawn.pairs.T)]
+        again = evaluate_fold(scores, replace(fold, test=drawn, unused=fold.test.links))
+        for name, expected in {
+            "matched_auc": again.metrics["matched_auc"],
+            "auc": roc_auc_score(drawn.labels, values),
+            "aupr": average_precision_score(drawn.labels, values),
+        }.items():
+            assert found[name][clustering.unit][number] == pytest.approx(expected, abs=1e-6)
 
 
-def test_the_planted_signal_is_found_and_repeats_do_not_shrink_its_interval():
+def test_the_planted_signal_is_found_and_repeats_narrow_its_interval_only_so_far():
     once, often = (estimate(record_of("gip-rls", split("demo", repeats=count))) for count in (1, 8))
     assert once.p < 1e-6
     assert once.low > 0.6
-    assert width(often) > 0.8 * width(once)
+    assert width(once) / 8**0.5 < width(often) < 0.9 * width(once)
 
 
 def test_few_papers_widen_the_interval(demo):
@@ -58,10 +69,29 @@ def test_pairing_cancels_what_two_models_share():
     assert (paired(first, first).p, width(paired(first, first))) == (1, 0)
 
 
-def test_nothing_is_found_in_rewired_real_data(real_data):
-    for fired, covered in calibrate(real_data("circr2disease"), "by-study", 30).values():
-        assert fired <= 4 / 30  # Exceeded once in 60 times if the true rate is 5%.
-        assert covered >= 26 / 30
+@pytest.mark.parametrize("null", ["papers", "rewired"])
+def test_nothing_is_found_in_null_data(null, real_data):
+    models = [cdabench.get_model("gip-rls")]
+    found = calibrate(real_data("circr2disease"), "by-study", null, models, range(15))["gip-rls"]
+    assert sum(each.p < 0.05 for each in found) <= 2
+    assert np.mean([each.value for each in found]) == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_calibration_measures_the_interval_of_a_record():
+    model, setting = cdabench.get_model("gip-rls"), split("demo", "by-study", repeats=2)
+    quick = quick_estimate(model, setting, record_of("null-random", setting))
+    whole = estimate(record_of(model, setting))
+    assert (quick.low, quick.high) == pytest.approx((whole.low, whole.high), abs=1e-5)
+
+
+def test_shuffled_papers_stay_whole(demo):
+    one_block_each = replace(demo, pmids=1 + demo.links[:, 1] + 100 * (demo.links[:, 0] % 3))
+    shuffled = shuffle_papers(one_block_each)
+    assert len(set(zip(shuffled.pmids, shuffled.links[:, 1], strict=True))) == len(
+        set(shuffled.pmids)
+    )
+    assert (shuffled.matrix() & demo.matrix()).sum() < 0.25 * len(demo.links)
+    assert len(shuffled.links) > 0.9 * len(demo.links)
 
 
 def test_rewiring_keeps_degrees_and_moves_links(demo):

@@ -168,7 +168,7 @@ def test_training_follows_the_schedule_with_tensorflows_adam(view):
     )
     network = network_of(model, view)
     weights = {k: v.detach().clone().requires_grad_() for k, v in plain.weights_of(network).items()}
-    fit(network, view, np.random.default_rng(1))
+    fit(network, view, np.random.default_rng(1), model.epochs)
 
     rng, step = np.random.default_rng(1), 0
     pairs = torch.tensor(np.concatenate([view.positives, view.negatives]))

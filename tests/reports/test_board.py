@@ -12,13 +12,14 @@ import faulty
 from calibration import record_of
 from cdabench import split
 from cdabench.records.store import write_record
+from cdabench.reports.selection import tables_of
 
 NASTY = "=1+1 | <b>x</b> $y_1$ [a](b) \x1b[31m"
 
 
 @pytest.fixture(scope="module")
 def records():
-    setting = split("demo", "by-study")
+    setting = split("demo", "by-study", repeats=1)
     models = [faulty.Votes(), faulty.Votes(power=1.0001), faulty.Backwards(), "null-orphan"]
     return [record_of(model, setting) for model in models]
 
@@ -130,3 +131,50 @@ def test_runs_on_different_splits_are_not_compared(records, save):
     save(records[0], record_of(faulty.Backwards, split("demo")))
     with pytest.raises(cdabench.InputError, match="same data and split"):
         cdabench.compare("votes", "backwards")
+
+
+def test_tiers_hold_the_models_that_cannot_be_told_apart(records, save):
+    save(*records)
+    board = cdabench.leaderboard().set_index("label")
+    assert list(board.tier[board["rank"].notna()]) == [1, 1, 2]
+    votes = board.loc["votes"]
+    assert votes.warm_low < votes.matched_auc_warm < votes.warm_high
+    assert "tier 2:" in text()
+
+
+def test_skill_needs_a_lead_over_every_control(records, save):
+    votes, twin, _, orphan = records
+    save(votes)
+    assert not cdabench.leaderboard().skill.any()
+    save(orphan)
+    assert list(cdabench.leaderboard().skill) == [True, False]
+    save(changed(twin, model=twin.model.model_copy(update={"control": True, "name": "null-x"})))
+    assert not cdabench.leaderboard().skill.any()
+    assert "Not shown to beat the controls (null-x" in " ".join(text().split())
+
+
+def test_a_run_is_printed_with_the_verdict_of_the_whole_board(records, save, workspace):
+    save(*records)
+    (whole,), (alone,) = cdabench.leaderboard_tables(), tables_of(records[2:3], workspace)
+    assert alone.models == whole.models[2:]
+    assert (alone.models[0].rank, alone.models[0].tier) == (3, 2)
+
+
+def test_compare_takes_the_metrics_that_referees_ask_for(records, save, cli):
+    save(*records)
+    (row,) = json.loads(cli("compare", "votes", "backwards", "--metric", "AUPR", "--json").stdout)
+    assert row["difference"] == pytest.approx(records[0].mean("aupr") - records[2].mean("aupr"))
+    assert 0 < row["low"] < row["difference"] < row["high"]
+    assert "average precision" in row["methods"]
+    with pytest.raises(cdabench.InputError, match="metric with an interval"):
+        cdabench.compare("votes", "backwards", metric="f1")
+
+
+def test_the_ceiling_stands_beside_a_published_figure_that_passes_it(real_data, save):
+    record = record_of("null-orphan", split("circr2disease"))
+    assert record.split.facts["ceiling"] == pytest.approx(0.953, abs=0.006)
+    for name, figure in (("high", 0.99), ("low", 0.9)):
+        part = {"name": name, "control": False, "published": {"auc": figure}}
+        part = record.model.model_copy(update=part | {"published_on_this_data": True})
+        save(changed(record, model=part, id=name))
+    assert "Published above that ceiling: high (0.990). " in " ".join(text(official=False).split())

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import cdabench
-from cdabench.arrays import renumber
+from cdabench.arrays import renumber, sort_pairs
 from cdabench.data.limits import LIMITS
 from cdabench.models.external import score_files
 from cdabench.workflows.exchange.layout import labels_of
@@ -59,13 +59,18 @@ def test_gip_rls_computed_elsewhere_gets_the_metrics_of_run(cli, tmp_path, real_
 
 def test_the_files_hold_the_view_and_no_test_link(tmp_path, demo):
     first, *_ = cdabench.write_splits(
-        "demo", "by-study", tmp_path / "out", inputs=demo.side.available
+        "demo", "by-study", tmp_path / "out", inputs=demo.side.available, repeats=1
     )
     fold = cdabench.split(demo, "by-study").folds[0]
     view = fold.view(demo.side, demo.side.available)
     links = pd.read_csv(first / "links.csv", index_col=0)
+    assert np.array_equal(
+        np.argwhere(fold.restore(links.to_numpy())), sort_pairs(fold.fitted.links)
+    )
+    assert pd.read_csv(first / "validation.csv").empty
+    links = pd.read_csv(first / "selection/links.csv", index_col=0)
     assert np.array_equal(np.argwhere(fold.restore(links.to_numpy())), fold.train.links)
-    assert pd.read_csv(first / "validation.csv").label.sum() == len(fold.validation.links)
+    assert pd.read_csv(first / "selection/validation.csv").label.sum() == len(fold.validation.links)
     assert np.array_equal(pd.read_csv(first / "semantics.csv", index_col=0), view.semantics)
     assert list(pd.read_csv(first / "host_genes.csv").host_gene) == list(view.host_genes)
     assert len(pd.read_csv(first / "lncrna_disease.csv")) == len(view.lncrnas.lncrna_disease)

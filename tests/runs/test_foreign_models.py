@@ -80,7 +80,7 @@ def test_an_input_is_shuffled_with_the_view_and_kept_arrays_come_back(near, demo
     record = run("near.py", inputs={"kmers": "kmers.csv"})
     kept, (fold,) = cdabench.load_kept(record.id), cdabench.split(demo, "temporal").folds
     np.testing.assert_array_equal(kept["features"], near)
-    np.testing.assert_array_equal(np.argwhere(kept["links"]), fold.train.links)
+    np.testing.assert_array_equal(np.argwhere(kept["links"]), np.unique(fold.fitted.links, axis=0))
     assert record.mean("matched_auc") > 0.7
     assert record.dataset.fingerprint == demo.fingerprint
     assert record.command.endswith(

@@ -52,7 +52,8 @@ def test_the_controls_on_real_data_and_the_board(cli, real_data):
     assert mean("null-orphan", "auc") == pytest.approx(0.883, abs=0.015)
     assert mean("null-orphan", "matched_auc") == 0.5
     assert mean("null-popularity", "auc") == pytest.approx(0.755, abs=0.015)
-    assert mean("null-name-format", "matched_auc") == pytest.approx(0.72, abs=0.03)
+    assert mean("null-name-format", "auc") > 0.75
+    assert mean("null-name-format", "matched_auc") == pytest.approx(0.5, abs=0.02)
     board = cli("leaderboard").stdout
     assert f"{mean('gip-rls', 'auc'):.3f}" in board
     assert max(map(len, board.splitlines())) <= 80

@@ -71,7 +71,7 @@ def _inputs(view: TrainingView, circrnas: list[str], diseases: list[str]) -> Ite
             yield name, [table.side, name[:-1]], zip(own, table.values, strict=True)
             continue
         columns = table.columns or [f"x{n + 1}" for n in range(table.values.shape[1])]
-        header = [table.side, *(own if table.shape == "similarity" else columns)]
+        header = [table.side, *{"similarity": own, "pairs": diseases}.get(table.shape, columns)]
         yield name, header, _matrix(own, table.values)
         if name in side.more:
             known = table.known.astype(int).tolist()

@@ -16,7 +16,9 @@ STUDIES = (
 
 def study(model, dataset, disease, top):
     found = [
-        cdabench.rank_candidates(each, dataset, disease=disease, top=top, databases=LATER)
+        cdabench.rank_candidates(
+            each, dataset, disease=disease, top=top, databases=LATER, backtest=False
+        )
         for each in (model, "circrank")
     ]
     print(f"## {dataset}, {disease or 'all diseases'}\n")

@@ -35,7 +35,8 @@ def cost(*arguments, checkout=Path(__file__).parents[1]):
         Path(checkout, each).resolve() for each in ("", "plugins", "datasets", "leaderboards")
     )
     env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
-    main = psutil.Popen([sys.executable, "-P", *arguments], env=env, stdout=subprocess.DEVNULL)
+    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    main = psutil.Popen([sys.executable, "-P", *arguments], env=env, **quiet)
     seconds, peak = {}, 0
     # Workers are killed and not waited for, so their time has to be read while they live.
     while main.poll() is None:
@@ -43,9 +44,9 @@ def cost(*arguments, checkout=Path(__file__).parents[1]):
             processes = [main, *main.children(recursive=True)]
             seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in processes}
             peak = max(peak, sum(each.memory_full_info().pss for each in processes))
-        time.sleep(0.02)
+        time.sleep(0.05)
     if main.returncode:
-        sys.exit("The command failed.")
+        sys.exit(f"This failed: {arguments}")
     return sum(seconds.values()), peak / 1e9
 
 

@@ -72,19 +72,27 @@ class PairTable(InputTable):
 
     ``values`` is ``distinct[group]``. Group 0 holds the circRNAs that were not found. ``about``
     says for each disease what was looked up, such as a tissue, and is empty if nothing was.
+    Diseases can share a column of ``stored`` as well; ``column`` then gives each one's.
     """
 
-    distinct: Floats
     group: Ints
     about: Texts
+    _stored: Floats
+    _column: Ints
 
-    def __init__(self, distinct: Floats, group: Ints, about: Texts) -> None:
-        # Groups are numbered as they first appear, which leaves no trace of an earlier order.
-        used, first, group = np.unique(np.append(0, group), return_index=True, return_inverse=True)
-        order = np.argsort(first)
-        vars(self).update(distinct=distinct[used[order]], group=np.argsort(order)[group[1:]])
-        vars(self).update(side="circrna", shape="pairs", known=self.group > 0, about=about)
+    def __init__(
+        self, stored: Floats, group: Ints, about: Texts, column: Ints | None = None
+    ) -> None:
+        rows, group = _as_first_seen(np.append(0, group))
+        columns, column = _as_first_seen(np.arange(len(about)) if column is None else column)
+        vars(self).update(side="circrna", shape="pairs", known=group[1:] > 0, group=group[1:])
+        vars(self).update(about=about, _stored=stored[np.ix_(rows, columns)], _column=column)
         lock_arrays(self)
+
+    @cached_property
+    def distinct(self) -> Floats:
+        """A row for each group, and a column for each disease."""
+        return read_only(self._stored.take(self._column, axis=1))
 
     @property
     def values(self) -> Floats:
@@ -93,11 +101,11 @@ class PairTable(InputTable):
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.shape, self.distinct, self.group, self.about)
+        return fingerprint(self.shape, self._stored, self.group, self._column, self.about)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         return type(self)(
-            self.distinct.take(columns, axis=1), self.group[rows], self.about[columns]
+            self._stored, self.group[rows], self.about[columns], self._column[columns]
         )
 
     def padded(self, shape: tuple[int, int]) -> Self:
@@ -109,4 +117,14 @@ class PairTable(InputTable):
         )
 
     def fits(self, shape: tuple[int, int]) -> bool:
-        return (len(self.group), self.distinct.shape[1]) == shape
+        return (len(self.group), len(self.about)) == shape
+
+
+def _as_first_seen(index: Ints) -> tuple[Ints, Ints]:
+    """Renumber an index by first appearance, which leaves no trace of an earlier order.
+
+    Returns the old number of each new one, and the new index.
+    """
+    used, first, inverse = np.unique(index, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return used[order], np.argsort(order)[inverse]

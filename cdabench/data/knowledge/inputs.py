@@ -36,7 +36,7 @@ class KnowledgeInputs:
             for node in nodes:
                 below[node].append(term)
         own = [place.nodes[0] if place.nodes else "" for place in self._places]
-        return self._table(self._counts(below[node] for node in own), own)
+        return self._table(self._counts([below[node] for node in own]), own)
 
     def disgenet_organ_2016(self) -> PairTable:
         """The number of its terms of the disease's organ: tumours for a tumour, else the others."""
@@ -44,13 +44,15 @@ class KnowledgeInputs:
         for term, (_, organ, tumour) in enumerate(load_knowledge().terms):
             if organ >= 0:
                 alike[organ, tumour].append(term)
-        counts = self._counts(alike[place.organ, place.tumour] for place in self._places)
+        sites = [(place.organ, place.tumour) for place in self._places]
+        distinct = list(dict.fromkeys(sites))
+        counts = self._counts([alike[site] for site in distinct])
         kinds = np.where(self._tumour, "tumours", "diseases")
         about = (
             f"{kind} of the {organs()[at].name}" if at >= 0 else ""
             for kind, at in zip(kinds, self._organ, strict=True)
         )
-        return self._table(counts, about)
+        return self._table(counts, about, np.array(list(map(distinct.index, sites))))
 
     def gtex_2015(self) -> PairTable:
         """log2(1 + RPKM) in the disease's organ, less the gene's mean over all tissues."""
@@ -81,16 +83,17 @@ class KnowledgeInputs:
             for x in organs()
         ]
         about = (names[at] if at >= 0 else "" for at in organ)
-        return self._table(np.nan_to_num(table[self._rows[0]])[:, organ] * (organ >= 0), about)
+        values = np.pad(np.nan_to_num(table[self._rows[0]]), [(0, 0), (1, 0)])
+        return self._table(values, about, organ + 1)
 
-    def _counts(self, terms: Iterable[list[int]]) -> Floats:
+    def _counts(self, terms: list[list[int]]) -> Floats:
         known = load_knowledge()
         pairs = np.array([(x, at) for at, each in enumerate(terms) for x in each], dtype=np.int64)
-        chosen = incidence(pairs.reshape(-1, 2), (len(known.terms), len(self._places)))
+        chosen = incidence(pairs.reshape(-1, 2), (len(known.terms), len(terms)))
         mentions = incidence(known.mentions, (len(known.expression), len(known.terms)))
         counts: Floats = (mentions[self._rows[0]] @ chosen).toarray()
         return counts
 
-    def _table(self, values: Floats, about: Iterable[str]) -> PairTable:
+    def _table(self, values: Floats, about: Iterable[str], column: Ints | None = None) -> PairTable:
         distinct = np.pad(values.astype(np.float32), [(1, 0), (0, 0)])
-        return PairTable(distinct, self._rows[1], np.array(list(about), dtype=object))
+        return PairTable(distinct, self._rows[1], np.array(list(about), dtype=object), column)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -163,7 +164,7 @@ class Correspondence:
 
 def correspond(source: Dataset, target: Dataset) -> Correspondence:
     """Map the rows and columns of ``source`` on to those of ``target``."""
-    rows = Finder(target.circrnas, row_keys(target))
+    rows = _row_finder(target)
     columns = Finder(target.diseases, column_keys(target))
     return Correspondence(
         source,
@@ -171,3 +172,9 @@ def correspond(source: Dataset, target: Dataset) -> Correspondence:
         list(map(rows.find, source.circrnas, row_keys(source))),
         list(map(columns.find, source.diseases, column_keys(source))),
     )
+
+
+@lru_cache(maxsize=1)
+def _row_finder(dataset: Dataset) -> Finder:
+    """One dataset, grown by a long list, is looked up in every other."""
+    return Finder(dataset.circrnas, row_keys(dataset))

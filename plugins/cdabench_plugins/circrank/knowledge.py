@@ -44,6 +44,8 @@ class GeneKnowledge:
 
     def _expression(self, table: PairTable) -> Evidence:
         def words(gene: str, at: tuple[int, int], in_favour: bool) -> str:
+            if not table.distinct[at]:  # GTEx lacks the gene.
+                return ""
             level, how = 2 ** table.distinct.item(at), "high" if in_favour else "low"
             where = f"at {level:.2f} times its mean level in {table.about[at[1]]}"
             return f"GTEx (2015) has {gene} {where}, which is {how} for a host gene"
@@ -53,7 +55,7 @@ class GeneKnowledge:
     def _high_genes(self, table: PairTable) -> Evidence:
         def words(gene: str, at: tuple[int, int], in_favour: bool) -> str:
             tissues = f"tissue of the {table.about[at[1]]}"
-            if in_favour and not table.distinct[at]:
+            if not (table.distinct[at] if in_favour else table.distinct[at[0]].any()):
                 return ""
             where = f"in {tissues}" if in_favour else f"elsewhere more than in {tissues}"
             return f"ARCHS4 (2020) finds {gene} highly expressed {where}"

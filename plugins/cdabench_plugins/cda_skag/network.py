@@ -62,7 +62,9 @@ class Enhancer(nn.Module):
             logits = leaky_relu(own[:, None] + other, NEGATIVE_SLOPE) + self.log_neighbours
             return times(logits.softmax(1), values)
         targets, sources = self.edges.targets, self.edges.sources
-        logits = leaky_relu(own.gather(0, targets) + other.gather(0, sources), NEGATIVE_SLOPE)
+        logits = leaky_relu(
+            own.index_select(0, targets) + other.index_select(0, sources), NEGATIVE_SLOPE
+        )
         shares = edge_softmax(logits + self.edges.entries.log(), targets, len(values))
         return self.edges.total(values, shares)
 

@@ -53,8 +53,7 @@ class Network(nn.Module):
         """Return the root of the squared error on a draw of cells, averaged over all pairs."""
         scores = self()
         cells = torch.from_numpy(self.draw_cells()).to(scores.device)
-        # On CUDA, the gradient of `take` has no deterministic form, and that of `gather` has.
-        errors = scores.flatten().gather(0, cells) - self.targets
+        errors = scores.flatten().index_select(0, cells) - self.targets
         loss: Tensor = torch.linalg.vector_norm(errors) / math.sqrt(scores.numel())
         return loss
 

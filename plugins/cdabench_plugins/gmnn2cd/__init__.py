@@ -65,7 +65,8 @@ class Gmnn2cd(Model):
     def memory(self, size: Size) -> int:
         nodes = size.circrnas + size.diseases
         squares = size.circrnas**2 + size.diseases**2
-        layers = self.hidden * (45 * nodes + 24 * self.hidden)
+        # The number of live units changes with each step, which leaves gaps in the heap.
+        layers = self.hidden * (150 * nodes + 24 * self.hidden)
         return 4 * (8 * squares + layers + 12 * size.circrnas * size.diseases)
 
 

@@ -1,13 +1,15 @@
 """The parts of graph attention (Velickovic et al., 2018) on fixed sparse graphs."""
 
 import math
+import warnings
 from typing import Any
 
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
+from torch.nn import functional
 
-from cdabench_plugins.shared.sparse import weighted_sums, with_transpose
+from cdabench_plugins.shared.sparse import weighted_sums
 
 NEGATIVE_SLOPE = 0.2
 
@@ -24,7 +26,7 @@ class _EdgeSoftmax(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
         peaks = logits.new_full((nodes,), -math.inf).scatter_reduce_(0, targets, logits, "amax")
-        shares = (logits - peaks.gather(0, targets)).exp_()
+        shares = (logits - peaks.index_select(0, targets)).exp_()
         shares /= _target_sums(shares, targets, nodes)
         context.save_for_backward(shares, targets)
         context.nodes = nodes
@@ -40,7 +42,7 @@ class _EdgeSoftmax(torch.autograd.Function):
 
 def _target_sums(numbers: Tensor, targets: Tensor, nodes: int) -> Tensor:
     """Give each edge the sum of ``numbers`` over the edges with its target."""
-    return numbers.new_zeros(nodes).scatter_add_(0, targets, numbers).gather(0, targets)
+    return numbers.new_zeros(nodes).scatter_add_(0, targets, numbers).index_select(0, targets)
 
 
 class Edges(nn.Module):
@@ -71,10 +73,38 @@ class Edges(nn.Module):
 
     def total(self, values: Tensor, weights: Tensor) -> Tensor:
         """Sum, for each target, its sources' rows of ``values`` times one weight per edge."""
+        totals: Tensor = _Totals.apply(values, weights, self)  # type: ignore[no-untyped-call]
+        return totals
 
-        def reversed_edges(gradient: Tensor) -> Tensor:
-            by_source = weights.detach().gather(0, self.by_source)
-            return weighted_sums(gradient, self.targets_by_source, self.starts_by_source, by_source)
+    def products(self, of_targets: Tensor, of_sources: Tensor) -> Tensor:
+        """Return, for each edge, the dot product of its target's row and its source's."""
+        bounds = functional.pad(self.starts, (0, 1), value=len(self.sources))
+        shape = len(of_targets), len(of_sources)
+        zeros = of_targets.new_zeros(len(self.sources))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+            pattern = torch.sparse_csr_tensor(
+                bounds, self.sources, zeros, shape, check_invariants=False
+            )
+            products: Tensor = torch.sparse.sampled_addmm(
+                pattern, of_targets, of_sources.T
+            ).values()
+        return products
 
-        totals = weighted_sums(values, self.sources, self.starts, weights)
-        return with_transpose(totals, values, reversed_edges)
+
+class _Totals(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor, weights: Tensor, edges: Edges) -> Tensor:
+        context.save_for_backward(values, weights)
+        context.edges = edges
+        return weighted_sums(values, edges.sources, edges.starts, weights)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        (values, weights), edges = context.saved_tensors, context.edges
+        gradient = gradient.contiguous()
+        by_source = weights.index_select(0, edges.by_source)
+        on_values = weighted_sums(
+            gradient, edges.targets_by_source, edges.starts_by_source, by_source
+        )
+        return on_values, edges.products(gradient, values.contiguous()), None

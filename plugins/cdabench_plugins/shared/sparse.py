@@ -1,7 +1,6 @@
 """Constant sparse matrices for torch, and groups of identical nodes built on them."""
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -40,40 +39,30 @@ class _Rows:
         return cls(places, starts, ends, values[places])
 
     def scaled(self, factors: Tensor) -> Self:
-        return replace(self, values=self.values * factors[self.order])
+        return replace(self, values=self.values * factors.index_select(0, self.order))
 
     def times(self, dense: Tensor) -> Tensor:
         return weighted_sums(dense, self.columns, self.starts, self.values)
 
 
 def weighted_sums(dense: Tensor, columns: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
-    """Multiply by a sparse matrix in row-major form. Only ``weights`` get a gradient."""
+    """Multiply by a sparse matrix in row-major form. Nothing gets a gradient."""
     # As fast as torch's sparse tensors, with none of their cost of construction.
     table = dense.detach().contiguous()
-    return embedding_bag(columns, table, starts, mode="sum", per_sample_weights=weights)
-
-
-def with_transpose(product: Tensor, dense: Tensor, transpose: Callable[[Tensor], Tensor]) -> Tensor:
-    """Give a sparse product its gradient for ``dense``: the transpose times its own gradient.
-
-    Autograd would sort the entries anew in every backward pass, which takes several times as long.
-    """
-    if not (dense.requires_grad and torch.is_grad_enabled()):
-        return product
-    traced: Tensor = _Product.apply(product, dense, transpose)  # type: ignore[no-untyped-call]
-    return traced
+    return embedding_bag(columns, table, starts, mode="sum", per_sample_weights=weights.detach())
 
 
 class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, product: Tensor, _dense: Tensor, transpose: Any) -> Tensor:
-        context.transpose = transpose
-        return product.detach()
+    """Autograd would sort the entries in every backward pass, at several times the cost."""
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
-        gradient = gradient.contiguous()
-        return gradient, context.transpose(gradient), None
+    def forward(context: Any, dense: Tensor, matrix: _Rows, transpose: _Rows) -> Tensor:
+        context.transpose = transpose
+        return matrix.times(dense)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return context.transpose.times(gradient), None, None
 
 
 class Sparse:
@@ -100,7 +89,10 @@ class Sparse:
         return cls(rows, columns, (len(matrix), matrix.shape[1]), device, matrix[rows, columns])
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return with_transpose(self._matrix.times(dense), dense, self._transpose.times)
+        if not (dense.requires_grad and torch.is_grad_enabled()):
+            return self._matrix.times(dense)
+        traced: Tensor = _Product.apply(dense, self._matrix, self._transpose)  # type: ignore[no-untyped-call]
+        return traced
 
     @property
     def T(self) -> Self:

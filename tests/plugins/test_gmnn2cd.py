@@ -25,9 +25,10 @@ pytestmark = pytest.mark.parametrize("leaky", [False, True])
 
 
 @pytest.fixture(autouse=True)
-def _three_uneven_bands(monkeypatch):
+def _uneven_bands_and_spare_units(monkeypatch):
     # 16 rows of 40 are a whole number of 64-bit draws.
     monkeypatch.setattr(kernel_layers, "BAND_ROWS", 16)
+    monkeypatch.setattr(kernel_layers, "UNITS_AT_ONCE", 5)
 
 
 def plain_graph(features):
@@ -54,8 +55,11 @@ class Plain:
     def encode(self, side, drop):
         q, graph = self.q[side], self.graphs[side]
         hidden = torch.relu(graph @ drop(self.features[side]) @ q.encoder.weight)
+        # Masks are drawn for the live units first, then for dead ones up to a multiple of five.
+        order = np.argsort(~hidden.any(0).numpy(), kind="stable")
+        drawn = torch.arange(len(order)) < -(-int(hidden.any(0).sum()) // 5) * 5
         return [
-            torch.sigmoid(graph @ drop(hidden, hidden.any(0)) @ head.weight)
+            torch.sigmoid(graph @ drop(hidden[:, order], drawn) @ head.weight[order])
             for head in (q.mean, q.spread)
         ]
 

@@ -43,7 +43,7 @@ class CdaSkag(Model):
     """
 
     name = "cda-skag"
-    version = 1
+    version = 2
     inputs = ("semantics",)
     citation = (
         "Wang, Han, Li, Duan, Liu, Cheng. CDA-SKAG: Predicting circRNA-disease associations using "

@@ -31,7 +31,7 @@ class Crpgcn(Model):
     """
 
     name = "crpgcn"
-    version = 1
+    version = 2
     citation = (
         "Ma, Kuang, Deng. CRPGCN: predicting circRNA-disease associations using graph "
         "convolutional network based on heterogeneous network. BMC Bioinformatics 22:551, 2021. "

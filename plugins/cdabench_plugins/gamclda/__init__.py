@@ -20,7 +20,7 @@ class Gamclda(Model):
     """
 
     name = "gamclda"
-    version = 1
+    version = 2
     optional_inputs = ("semantics",)
     citation = (
         "Wu, Lan, Chen et al. Inferring LncRNA-disease associations based on graph autoencoder "

@@ -24,7 +24,8 @@ class Gatcl2cd(Model):
       is not published, so ours is a reconstruction from the training links: with `semantics`,
       semantic and functional similarity where positive and GIP elsewhere; without, GIP alone.
       Sequences are not used.
-    - The default network is smaller. The authors' has `heads=8` and `width=128`.
+    - The default network is smaller. The authors' has `heads=8` and `width=128`, and takes about
+      three minutes of CPU for a fold of `circr2disease-v2`.
     - Scores are logits, since the final sigmoid rounds high scores to ties.
 
     Kept although it may be unintended: filter weights start from U(0, 1), so all are positive,
@@ -33,7 +34,7 @@ class Gatcl2cd(Model):
     """
 
     name = "gatcl2cd"
-    version = 1
+    version = 2
     optional_inputs = ("semantics",)
     citation = (
         "Peng, Yang, Chen, Liu. Predicting CircRNA-Disease Associations via Feature Convolution "
@@ -51,6 +52,7 @@ class Gatcl2cd(Model):
             ),
         ),
     )
+    reduced = "It has 4 attention heads of width 32, where its authors have 8 of width 128."
     quick = {"epochs": 2, "heads": 2}
     search_space = {
         "learning_rate": Range(3e-5, 3e-3, log=True),

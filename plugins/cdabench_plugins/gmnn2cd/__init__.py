@@ -27,7 +27,7 @@ class Gmnn2cd(Model):
     """
 
     name = "gmnn2cd"
-    version = 1
+    version = 2
     citation = (
         "Niu, Zou, Wang. GMNN2CD: identification of circRNA-disease associations based on "
         "variational inference and graph Markov neural networks. Bioinformatics 38(8):2246-2253, "
@@ -65,8 +65,7 @@ class Gmnn2cd(Model):
     def memory(self, size: Size) -> int:
         nodes = size.circrnas + size.diseases
         squares = size.circrnas**2 + size.diseases**2
-        # The number of live units changes with each step, which leaves gaps in the heap.
-        layers = self.hidden * (150 * nodes + 24 * self.hidden)
+        layers = self.hidden * (60 * nodes + 24 * self.hidden)
         return 4 * (8 * squares + layers + 12 * size.circrnas * size.diseases)
 
 

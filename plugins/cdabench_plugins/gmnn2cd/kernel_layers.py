@@ -3,6 +3,7 @@
 A band stays in the processor's cache, and its memory is used again for the next one.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +14,10 @@ from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.gradients import through_sigmoid, with_gradient
 from cdabench_plugins.shared.sparse import Sparse
 
-BAND_ROWS = 512
+BAND_ROWS = 768
 """A multiple of 64, so that the bands' dropout masks are those of the whole matrix."""
+UNITS_AT_ONCE = 16
+"""Live units are rounded up to a multiple of this, since oneDNN compiles each new shape."""
 
 
 def bands_of(matrix: Tensor) -> tuple[Tensor, ...]:
@@ -23,13 +26,14 @@ def bands_of(matrix: Tensor) -> tuple[Tensor, ...]:
 
 
 def live_units(inputs: Tensor) -> tuple[Tensor, Tensor]:
-    """Apply ReLU, and return only the units that fire on some node, and their numbers.
+    """Apply ReLU, and return the units that fire on some node, with few others, and their numbers.
 
     Two thirds of the circRNA encoder's units fire nowhere after a few steps. They add nothing to
     the next layers and get no gradient, so leaving them out changes nothing.
     """
-    peaks = inputs.amax(0)
-    live = ((peaks > 0) | (peaks == peaks.max())).nonzero().ravel()  # Never none at all.
+    dead = inputs.amax(0) <= 0
+    count = UNITS_AT_ONCE * math.ceil(max(int((~dead).sum()), 1) / UNITS_AT_ONCE)
+    live = dead.int().argsort(stable=True)[:count]
     return inputs.gather(1, live.expand(len(inputs), -1)).relu_(), live
 
 

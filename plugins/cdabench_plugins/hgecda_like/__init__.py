@@ -38,7 +38,7 @@ class HgecdaLike(Model):
     """
 
     name = "hgecda-like"
-    version = 1
+    version = 2
     inputs = ("mirnas",)
     citation = (
         "Fu, Yang, Zhang, Fu. HGECDA: A Heterogeneous Graph Embedding Model for CircRNA-Disease "
@@ -55,6 +55,9 @@ class HgecdaLike(Model):
                 "sampled unknown pairs, at the epoch with the best test AUC."
             ),
         ),
+    )
+    reduced = (
+        "Its vectors have width 64, where its authors' have 512, and it takes far fewer steps."
     )
     quick = {"walks": 1, "embedding_epochs": 1, "epochs": 1, "width": 16}
     search_space = {

@@ -21,7 +21,8 @@ class Kgancda(KnowledgeGraphModel):
     batch sizes and the number of epochs are reconstructed.
 
     The default embedding stage takes far fewer, larger steps. The full schedule is `epochs=100`,
-    `learning_rate=0.0001`, `triple_batch=64` and `triple_steps=0`.
+    `learning_rate=0.0001`, `triple_batch=64` and `triple_steps=0`, and takes just over a minute of
+    CPU for a fold of `circr2disease-v2`.
 
     Decisions on behaviour that looks unintended:
 
@@ -42,6 +43,9 @@ class Kgancda(KnowledgeGraphModel):
         "doi:10.1093/bib/bbab494"
     )
     fidelity = "reconstructed"
+    reduced = (
+        "Its embedding takes 300 steps on triples, where the full schedule takes tens of thousands."
+    )
     quick = {"epochs": 2, "triple_steps": 1, "classifier_epochs": 1, "classifier_batch": 256}
     search_space = {
         "learning_rate": Range(1e-4, 1e-2, log=True),

@@ -45,7 +45,7 @@ class Kgetcda(KnowledgeGraphModel):
     """
 
     name = "kgetcda"
-    version = 1
+    version = 2
     optional_inputs = ("lncrnas", "semantics")
     citation = (
         "Wu et al. KGETCDA: an efficient representation learning framework based on knowledge "
@@ -53,6 +53,9 @@ class Kgetcda(KnowledgeGraphModel):
         "Bioinformatics 24(5):bbad292, 2023. doi:10.1093/bib/bbad292"
     )
     fidelity = "reconstructed"
+    reduced = (
+        "Its vectors have width 32, where its authors' have 2,048, and it takes far fewer steps."
+    )
     quick = {"epochs": 2, "triple_steps": 1, "classifier_epochs": 2}
     search_space = {
         "learning_rate": Range(1e-4, 1e-2, log=True),

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-LEAST_WORK = 2**21
+LEAST_WORK = 2**22
 """A product with fewer multiplications than this is not worth oneDNN's cost per call."""
 
 # torch's builds for x86 hold two libraries. ``@`` goes to MKL, which on an AMD processor runs at

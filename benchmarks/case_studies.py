@@ -3,6 +3,8 @@
 python benchmarks/case_studies.py
 """
 
+from functools import partial
+
 import cdabench
 from cdabench.text import markdown_table
 
@@ -15,15 +17,14 @@ STUDIES = (
 
 
 def study(model, dataset, disease, top):
-    found = [
-        cdabench.rank_candidates(
-            each, dataset, disease=disease, top=top, databases=LATER, backtest=False
-        )
-        for each in (model, "circrank")
-    ]
+    options = {"disease": disease, "top": top, "databases": LATER, "backtest": False}
+    rank = partial(cdabench.rank_candidates, dataset=dataset, **options)
+    found = [rank(model), rank("circrank")]
     print(f"## {dataset}, {disease or 'all diseases'}\n")
     shares = {share.ranking: share for each in found for share in each.shares}
     print(", ".join(f"{name} {share.confirmed:.1f}" for name, share in shares.items()), "\n")
+    active = rank(cdabench.get_model("circrank", activity=3))
+    print(f"circrank with activity=3: {active.shares[0].confirmed:.1f}\n")
     last = cdabench.load_dataset(dataset).pmids.max()
     for name, each in zip((model, "circrank"), found, strict=True):
         older = sum(0 < first_paper(candidate) <= last for candidate in each.candidates)

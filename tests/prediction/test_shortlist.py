@@ -119,3 +119,8 @@ def test_real_tables_get_genes_reasons_and_a_top_for_each_disease(real_data, mir
         assert all(known.pmid for known in each.known)
     first, second = ({x.circrna for x in each.candidates[:10]} for each in found)
     assert len(first & second) <= 2
+
+
+def test_a_misspelt_disease_gets_suggestions_from_mesh_too(real_data):
+    with pytest.raises(cdabench.InputError, match="Did you mean Sarcoidosis"):
+        shortlist(real_data(V2), None, "sarcoidosys")

@@ -25,6 +25,7 @@ from cdabench.data.reading.listing import Typed
 from cdabench.data.reading.options import ReadOptions
 from cdabench.errors import InputError
 from cdabench.files import PathLike
+from cdabench.lookup import resolve_name
 
 
 class Listed(NamedTuple):
@@ -74,8 +75,12 @@ def with_circrnas(
 def with_disease(dataset: Dataset, name: str) -> tuple[Dataset, int]:
     """Return the column of a disease. One that only MeSH knows is appended, without links."""
     name, rules = clean(name), rules_for(dataset, repr(name))
-    if matching_diseases(dataset, name) or not (rules.mesh and rules.mesh.match(name)):
+    if matching_diseases(dataset, name) or rules.mesh is None:
         return dataset, find_disease(dataset, name)
+    if not rules.mesh.match(name):
+        names = {each.casefold(): each for each in (*rules.mesh.terms.values(), *dataset.diseases)}
+        hint = f"Neither {dataset.name} nor MeSH has a disease of that name."
+        name = resolve_name(name, list(names.values()), "disease", hint)
     extended, column = grown(dataset, [], meanings(name) or [name]), dataset.shape[1]
     side, keys = extended.side, (*column_keys(dataset), rules.disease_keys(name))
     if side.semantics is not None and (by_mesh := mesh_semantics(extended.diseases)) is not None:

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import cdabench
 from cdabench.records.shipped import OFFICIAL, shipped_suites
+from cdabench.reports import words
 from cdabench.reports.published import claim
 from cdabench.reports.render import interval
-from cdabench.text import markdown_table
+from cdabench.text import escape_markdown, markdown_table
 
 ROOT = Path(__file__).parents[1]
 HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
 SHOWN = ("circrank", "mhda", "cda-skag", "gatcl2cd", "tcgibmt", "bi-sgtar", "gip-rls")
-CONTROLS = ("null-orphan", "null-popularity", "null-name-format")
+CONTROLS = ("null-orphan", "null-popularity", "null-provenance")
 
 
 def official_tables():
@@ -29,17 +30,24 @@ def headline(tables):
     by_name = {(table.dataset.name, table.split.protocol): table for table in tables}
     small, large = by_name["circr2disease", "5fold"], by_name["circr2disease-v2", "by-study"]
     auc = {row.record.label: row.record.mean("auc") for row in small.rows}
+    shown = [x for x in large.rows if x.record.label in SHOWN + CONTROLS or (x.rank or 9) <= 3]
     rows = []
-    for row in large.rows:
-        record = row.record
-        if record.label in SHOWN + CONTROLS or (row.rank or 9) <= 3:
-            paper = claim(record)
-            published = paper.metrics[paper.headline] if paper and "auc" in paper.headline else None
-            skill = f"{record.mean('matched_auc'):.3f} ({interval(row)})"
-            name = f"{record.label} (control)" if record.model.control else record.label
-            rows.append([name, published and f"{published:.4f}", auc[record.label], skill])
-    header = ["Model", "Published AUC", "Our AUC, 5fold", "Matched AUC, by-study (95% CI)"]
-    return markdown_table(header, rows) + "\n"
+    for row in shown:
+        record, paper = row.record, claim(row.record)
+        published = paper.metrics[paper.headline] if paper and "auc" in paper.headline else None
+        skill = f"{record.mean('matched_auc'):.3f} ({interval(row)})"
+        name = record.label + " (control)" * record.model.control + "†" * bool(record.model.caveat)
+        ours = auc.get(record.label)
+        rows.append([name, published and f"{published:.4f}", ours, skill, words.verdict(row)])
+    header = [
+        "Model",
+        "Published AUC",
+        "Our AUC, 5fold",
+        "Matched AUC, by-study (95% CI)",
+        "Verdict",
+    ]
+    notes = (f"† {escape_markdown(each)}" for each in words.caveats(shown))
+    return "\n\n".join([markdown_table(header, rows), *notes]) + "\n"
 
 
 def texts():

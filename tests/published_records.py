@@ -30,7 +30,9 @@ def real():
         return {record.label: record for record in execute(jobs, Path(folder), Execution(jobs=1))}
 
 
-def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=None, **model):
+def copy(
+    name, *, skill=None, auc=None, seconds=None, dataset=None, protocol=None, error=None, **model
+):
     """A real record under another name, with whatever else is given changed."""
     base = real().get(name, real()["gip-rls"])
     split, data = base.split, base.dataset
@@ -46,9 +48,11 @@ def copy(name, *, skill=None, seconds=None, dataset=None, protocol=None, error=N
         "dataset": data,
         "split": split.model_copy(update={"options": options}),
     }
-    if skill is not None:
-        changed = base.metrics["matched_auc"].model_copy(update={"mean": skill})
-        fields["metrics"] = base.metrics | {"matched_auc": changed}
+    fields["metrics"] = base.metrics | {
+        key: base.metrics[key].model_copy(update={"mean": mean})
+        for key, mean in (("matched_auc", skill), ("auc", auc))
+        if mean is not None
+    }
     if seconds is not None:
         fields["folds"] = tuple(
             fold.model_copy(update={"cpu_seconds": seconds}) for fold in base.folds
@@ -75,6 +79,7 @@ def crowd(count, **options):
             seconds=10 ** (place * 3 % 5 - 2),
             changed=long if place % 4 == 1 else {},
             published={"auc": 0.95},
+            caveat="This model is our own, and was designed on some of these links. " * 2,
             **options,
         )
         for place in range(count)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,24 +32,42 @@ def render_leaderboard(tables: Sequence[Table] | SuiteReport, form: str = "table
 
 
 def write_leaderboard(
-    tables: Sequence[Table] | SuiteReport, output: PathLike, form: str = "table"
+    tables: Sequence[Table] | SuiteReport,
+    output: PathLike,
+    form: str = "table",
+    *,
+    all_figures: bool = False,
+    workspace: PathLike | None = None,
 ) -> Path:
     """Write the tables, or a suite's report, to a file or, for ``html``, a folder.
 
-    Returns the file to open.
+    Returns the file to open. A site has PDF and PNG copies of the figures that show your own runs,
+    or with ``all_figures`` of every one. It also shows the audits of its models in ``workspace``.
     """
     path = Path(output)
     if resolve_name(form, FORMATS, "format") == "html":
-        from cdabench.reports.site import write_site, write_suite_site
+        with _rare_collections():
+            from cdabench.reports.site import write_site, write_suite_site
 
-        if isinstance(tables, Sequence):
-            return write_site(tables, path)
-        return write_suite_site(tables, path)
+            if isinstance(tables, Sequence):
+                return write_site(tables, path, all_figures=all_figures, workspace=workspace)
+            return write_suite_site(tables, path, workspace=workspace)
     if path.is_dir():
         raise InputError(f"{path} is a folder; the {form} format needs a file name.")
     with atomic(path) as temporary:
         temporary.write_text(render_leaderboard(tables, form), encoding="utf-8")
     return path
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Figures make so many objects that the usual garbage collections take a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _board(tables: Sequence[Table], form: str) -> str:

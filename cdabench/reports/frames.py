@@ -43,6 +43,7 @@ _DETAILS = (
     "cutoff",
     *AXES,
     "metrics_version",
+    "cpu_seconds",
 )
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
 BOARD_COLUMNS = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
@@ -70,6 +71,7 @@ def run_object(record: Record) -> dict[str, Any]:
         "fidelity": record.model.fidelity,
         "metrics": {name: metric.model_dump() for name, metric in record.metrics.items()},
         "seconds": record.cost("seconds"),
+        "cpu_seconds": record.cost("cpu_seconds"),
         "peak_mb": record.cost("peak_mb"),
         "command": record.command,
         "id": record.id,

@@ -7,7 +7,7 @@ from typing import Any
 from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 FIDELITY = {
-    "authors' code": "follows the authors' code",
+    "authors' code": "a rewrite that follows the authors' program, and not that program itself",
     "paper": "written from the paper",
     "reconstructed": "reconstructed: inferred in part, or following a third party's program",
     "original": "defined by this implementation",
@@ -33,7 +33,7 @@ def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
     }
     blocks += [prose(f"{name}: {text}") for name, text in facts.items() if text]
     if model["parameters"]:
-        rows = [_parameter(each) for each in model["parameters"]]
+        rows = [parameter_row(each) for each in model["parameters"]]
         blocks.append(grid(["parameter", "default", "allowed", "meaning"], rows))
     if model["published"]:
         rows = [
@@ -48,7 +48,8 @@ def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _parameter(each: Mapping[str, Any]) -> list[str]:
+def parameter_row(each: Mapping[str, Any]) -> list[str]:
+    """Return a parameter's name, default, allowed values and meaning."""
     default = each["default"] if isinstance(each["default"], str) else json.dumps(each["default"])
     tuned = f" Tuned over {each['search']}." if each["search"] else ""
     return [each["name"], default, each["allowed"], each["description"] + tuned]

@@ -21,9 +21,17 @@ EMPTY = "No runs yet. Try: cdabench run --model gip-rls --dataset demo --protoco
 
 
 def in_letters(inputs: Sequence[str]) -> str:
-    """Abbreviate the built-in inputs. The others follow in full."""
+    """Abbreviate the built-in inputs. The others follow in full or, if many, as a count."""
     letters = "".join(INPUT_LETTERS.get(each, "") for each in inputs)
-    return " ".join(filter(None, [letters, *(x for x in inputs if x not in INPUT_LETTERS)]))
+    counted = _counted(inputs)
+    others = [x for x in inputs if x not in INPUT_LETTERS and x not in counted]
+    return " ".join(filter(None, [letters + f"+{len(counted)}" * bool(counted), *others]))
+
+
+def _counted(inputs: Sequence[str]) -> list[str]:
+    """The inputs whose names would crowd out the models'. Warnings are never among them."""
+    others = [x for x in inputs if x not in (*INPUT_LETTERS, "own files", "program")]
+    return others if len(others) > 2 else []
 
 
 def p_value(value: float | None) -> str | None:
@@ -93,9 +101,14 @@ def legend(tables: Sequence[Table], short: bool) -> str:
             f" Warm and cold give {RANKING_METRIC} on test links with and without both ends in"
             " training. Top tenth is 0.1 at chance."
         )
-    used = {each for table in tables for row in table.rows for each in row.record.model.inputs}
-    letters = [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]
-    return f"{text} Inputs: {', '.join(letters)}." if short and letters else text
+    if not short:
+        return text
+    models = [row.record.model for table in tables for row in table.rows]
+    used = {each for model in models for each in model.inputs}
+    if letters := [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]:
+        text += f" Inputs: {', '.join(letters)}."
+    more = (f" {x.name} also reads {', '.join(y)}." for x in models if (y := _counted(x.inputs)))
+    return text + "".join(dict.fromkeys(more))
 
 
 def render_text(tables: Sequence[Table], *, markdown: bool = False) -> str:

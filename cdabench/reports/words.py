@@ -53,13 +53,20 @@ def verdict(row: Row) -> str | None:
     return "cannot be told from chance" if row.verdict == LIKE_CHANCE else row.verdict
 
 
+def summary(table: Table) -> list[str]:
+    """Say which models beat chance and the controls, and which can be told apart."""
+    return [*_chance(table), *_skill(table), *_leader(table), *_caveats(table), *_controls(table)]
+
+
+def cautions(table: Table) -> list[str]:
+    """Say what to beware of in reading a table."""
+    note = _PROTOCOL_NOTES.get(table.split.protocol)
+    return [*ceiling(table), *_unscreened(table), *([note] if note else [])]
+
+
 def findings(table: Table) -> list[str]:
-    """Say which models beat chance, which can be told apart, and what to beware of."""
-    sentences = [*_chance(table), *_skill(table), *_leader(table), *_caveats(table)]
-    sentences += [*_controls(table), *_ceiling(table), *_unscreened(table)]
-    if note := _PROTOCOL_NOTES.get(table.split.protocol):
-        sentences.append(note)
-    return sentences
+    """Give the summary, then the cautions."""
+    return [*summary(table), *cautions(table)]
 
 
 def caveats(rows: Iterable[Row]) -> list[str]:
@@ -87,8 +94,7 @@ def across(protocol: str, ranks: MeanRanks) -> str:
     text = f"Mean rank under {protocol} on {', '.join(ranks.datasets)}."
     if ranks.blocks < len(ranks.datasets):
         text += f" Datasets that share most of their links count once, which leaves {ranks.blocks}."
-    spread = max(ranks.ranks.values()) - min(ranks.ranks.values())
-    if spread < ranks.critical_difference:
+    if max(ranks.ranks.values()) - min(ranks.ranks.values()) < ranks.critical_difference:
         return f"{text} That is too few to tell any two models apart by rank."
     return f"{text} Ranks closer than {ranks.critical_difference:.1f} cannot be told apart."
 
@@ -129,7 +135,8 @@ def _caveats(table: Table) -> list[str]:
     return caveats(row for row in table.models if row.verdict == ABOVE or row.rank == 1)
 
 
-def _ceiling(table: Table) -> list[str]:
+def ceiling(table: Table) -> list[str]:
+    """State the ceiling of random folds, and the published figures that pass it."""
     if table.ceiling is None:
         return []
     sentences = [

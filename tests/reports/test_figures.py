@@ -54,7 +54,7 @@ def marks(axes, marker, hollow=False):
 def test_labels_stay_inside_the_figure_and_clear_of_each_other(kind, count):
     figure = DRAW[kind](lambda **options: crowd(count, **options))
     renderer = FigureCanvasAgg(figure).get_renderer()
-    texts = [text for axes in figure.axes for text in axes.texts] + figure.legends
+    texts = [text for axes in figure.axes for text in axes.texts] + figure.legends + figure.texts
     boxes = [text.get_window_extent(renderer) for text in texts]
     boxes += [axes.xaxis.get_tightbbox(renderer) for axes in figure.axes]
     assert all(figure.bbox.padded(1).contains(*corner) for box in boxes for corner in box.corners())
@@ -86,11 +86,24 @@ def test_a_crowd_of_curves_names_the_leaders_and_counts_the_rest():
 
 
 def test_intervals_are_the_boards_and_marks_follow_the_verdict():
-    board = table(copy("up", skill=0.8), copy("level", skill=0.51), copy("down", skill=0.2))
+    runs = [copy("up", skill=0.8), copy("level", skill=0.51), copy("down", skill=0.2)]
+    board = table(*runs)
     (axes,) = figures.intervals_figure(board).axes
-    assert (marks(axes, "o"), marks(axes, "o", True), marks(axes, "v")) == ([0.8], [0.51], [0.2])
+    assert [marks(axes, "^", True), marks(axes, "o", True), marks(axes, "v")] == [
+        [0.8],
+        [0.51],
+        [0.2],
+    ]
     spans = [tuple(each.get_segments()[0][:, 0]) for each in axes.collections[1:]]
     assert spans == [(row.estimate.low, row.estimate.high) for row in board.models]
+    (axes,) = figures.intervals_figure(table(*runs, copy("null-orphan"))).axes
+    assert (marks(axes, "o"), marks(axes, "^", True)) == ([0.8], [])
+
+
+@pytest.mark.parametrize("kind", ["intervals", "timing", "headline"])
+def test_a_figure_that_ranks_a_model_carries_its_caveat(kind):
+    figure = DRAW[kind](lambda **options: [copy("ours", caveat="It is ours.", **options)])
+    assert [text.get_text() for text in figure.texts] == ["It is ours."]
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,11 @@
 import pytest
 
 from cdabench import InputError
+from cdabench.protocols.mistakes import Mistake
+from cdabench.records.store import write_record
 from cdabench.reports.board import make_tables
+from cdabench.reports.site import boards, write_site
 from cdabench.reports.site import folder as module
-from cdabench.reports.site import write_site
 from cdabench.reports.site.folder import MANIFEST, publish
 from published_records import copy
 
@@ -69,9 +71,46 @@ def test_tables_with_like_names_get_a_page_each_and_render_the_same_twice(tmp_pa
     tables = make_tables(copy("m", dataset=name, error="No.") for name in ("a b", "A/B", "数据"))
     first, second = (contents(write_site(tables, tmp_path / name).parent) for name in "12")
     assert first == second
-    assert {name for name in first if name.endswith(".html")} == {
-        "index.html",
+    assert {name for name in first if name.startswith("5fold") and name.endswith(".html")} == {
         "5fold-a-b.html",
         "5fold-a-b-2.html",
         "5fold.html",
     }
+
+
+@pytest.mark.parametrize(
+    ("official", "all_figures", "suffixes"),
+    [
+        (False, False, {"svg", "pdf", "png"}),
+        (True, False, {"svg"}),
+        (True, True, {"svg", "pdf", "png"}),
+    ],
+)
+def test_figures_of_own_runs_come_in_every_format(
+    tmp_path, monkeypatch, official, all_figures, suffixes
+):
+    monkeypatch.setattr(boards, "reproductions", list)
+    monkeypatch.setattr(boards, "_FIGURES", {"intervals": boards._FIGURES["intervals"]})
+    record = copy("m")
+    write_site(
+        make_tables([record], official={record.id} if official else ()),
+        tmp_path,
+        all_figures=all_figures,
+    )
+    assert {path.suffix[1:] for path in tmp_path.glob("figures/*")} == suffixes
+
+
+def test_other_code_under_an_installed_name_gets_neither_its_description_nor_its_audit(
+    tmp_path, workspace
+):
+    for mistake in (None, Mistake.GRAPH):
+        write_record(copy("gip-rls").model_copy(update={"mistake": mistake}), workspace / "audits")
+    for kind, known in ((copy("gip-rls").model.kind, True), ("mine.Ridge", False)):
+        record = copy("gip-rls", kind=kind).model_copy(update={"curves": {}, "folds": ()})
+        write_site(make_tables([record]), tmp_path / "site")
+        page = (tmp_path / "site/model-gip-rls.html").read_text("utf-8")
+        assert ("Kernel ridge" in page, 'id="audit"' in page) == (known, known)
+
+
+def test_all_figures_is_refused_where_it_has_no_effect(cli):
+    assert "only with --format html" in cli("leaderboard", "--all-figures", code=2).stderr

@@ -31,10 +31,20 @@ if TYPE_CHECKING:
     default=None,
     help="Show all official results, or none.  [default: those comparable with your runs]",
 )
+@click.option(
+    "--all-figures",
+    is_flag=True,
+    help="With html, also write the official figures as PDF and PNG, which is slow.",
+)
 @options.workspace
 @options.as_json
 def command(
-    suite: str | None, form: str, output: Path | None, as_json: bool, **selection: Any
+    suite: str | None,
+    form: str,
+    output: Path | None,
+    as_json: bool,
+    all_figures: bool,
+    **selection: Any,
 ) -> None:
     """Rank the recorded runs, with intervals and tests."""
     from cdabench import leaderboard_tables, render_leaderboard, write_leaderboard
@@ -42,9 +52,16 @@ def command(
     if as_json and form not in ("table", "json"):
         raise click.UsageError(f"--json and --format {form} contradict each other.")
     form = "json" if as_json else form
+    if all_figures and (form != "html" or suite):
+        raise click.UsageError(
+            "--all-figures has an effect only with --format html, and no --suite."
+        )
     tables = leaderboard_tables(**selection) if suite is None else _report(suite, **selection)
     if output:
-        click.echo(f"Wrote {write_leaderboard(tables, output, form)}", err=True)
+        written = write_leaderboard(
+            tables, output, form, all_figures=all_figures, workspace=selection["workspace"]
+        )
+        click.echo(f"Wrote {written}", err=True)
     else:
         click.echo(render_leaderboard(tables, form), nl=False)
 

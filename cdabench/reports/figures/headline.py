@@ -14,9 +14,17 @@ from cdabench.reports.board import Row, Table
 from cdabench.reports.figures import style
 from cdabench.reports.figures.intervals import draw_intervals, measured, verdict_key
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
-from cdabench.reports.figures.published import MEASURED, Mark, draw_gaps, published_key
+from cdabench.reports.figures.published import (
+    MEASURED,
+    Mark,
+    ceiling_key,
+    draw_ceiling,
+    draw_gaps,
+    published_key,
+)
 from cdabench.reports.figures.saving import save_figure
 from cdabench.reports.published import AUC_KINDS, claim
+from cdabench.reports.words import caveats
 from cdabench.text import cell
 
 _SHORTCUT = "null-orphan"
@@ -35,11 +43,12 @@ def headline_figure(
     ``papers`` and ``skill`` each name a dataset and a protocol.
     """
     left, right = _find(tables, *papers), _find(tables, *skill)
-    models = _labels(measured(right.models), left.models)
+    models = _labels(measured(right.models), [x for x in left.models if not x.record.model.changed])
     controls = _labels(measured(right.controls), left.controls)
     rows = Rows(models, controls)
     y = dict(zip([*models, *controls], rows.y, strict=True))
-    ours = {r.record.label: auc for r in left.rows if (auc := r.record.mean("auc")) is not None}
+    shown = (row.record for row in left.rows if row.record.label in y)
+    ours = {each.label: auc for each in shown if (auc := each.mean("auc")) is not None}
     pairs = [
         (ours[row.record.label], mark)
         for row in left.models
@@ -55,11 +64,13 @@ def headline_figure(
         top=0.5,
         width=rows.margin + 7,
         panels=2,
-        key=[*key, *verdict_key(tested)],
+        key=[*key, *ceiling_key(left), *verdict_key(tested)],
+        notes=caveats(tested),
     )
     rows.draw(first, second)
     if _SHORTCUT in ours:
         first.axvline(ours[_SHORTCUT], **_SHORTCUT_LINE)
+    draw_ceiling(first, left)
     draw_gaps(first, pairs)
     first.plot(list(ours.values()), [y[label] for label in ours], **MEASURED)
     first.set(xlim=(min(first.get_xlim()[0], 0.5), 1), xlabel="AUC")

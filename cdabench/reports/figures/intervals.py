@@ -8,21 +8,27 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.reports.board import Row, Table
+from cdabench.reports.board import ABOVE, BELOW, Row, Table
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
+from cdabench.reports.headings import heading
+from cdabench.reports.words import caveats
 from cdabench.stats.inference import CHANCE
 
+_LEVEL = "cannot be told from chance"
 _LOOKS: dict[str, dict[str, Any]] = {
-    "above chance": {"color": style.BLUE, "marker": "o"},
-    "not shown to differ": {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
-    "below chance": {"color": style.VERMILION, "marker": "v"},
+    "shows skill": {"color": style.BLUE, "marker": "o"},
+    ABOVE: {"color": style.BLUE, "marker": "^", "markerfacecolor": "white"},
+    _LEVEL: {"color": style.GREY, "marker": "o", "markerfacecolor": "white"},
+    BELOW: {"color": style.VERMILION, "marker": "v"},
 }
 CHANCE_LINE: dict[str, Any] = {"color": style.INK, "lw": 0.7, "ls": (0, (4, 3)), "zorder": 1}
 
 
 def _kind(row: Row) -> str:
-    return row.verdict if row.verdict in _LOOKS and row.verdict else "not shown to differ"
+    if row.skill:
+        return "shows skill"
+    return row.verdict if row.verdict in _LOOKS and row.verdict else _LEVEL
 
 
 def measured(rows: Sequence[Row]) -> list[Row]:
@@ -50,7 +56,7 @@ def draw_intervals(axes: Axes, placed: Sequence[tuple[Row, float]]) -> None:
     low, high = axes.get_xlim()
     axes.set_xlim(min(low, CHANCE - 0.03), max(high, CHANCE + 0.03))
     axes.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
-    axes.set_xlabel(f"{RANKING_METRIC} and 95% interval")
+    axes.set_xlabel(f"{heading(RANKING_METRIC)} and 95% interval")
 
 
 @style.styled
@@ -61,7 +67,9 @@ def intervals_figure(table: Table) -> Figure | None:
     if not shown:
         return None
     rows = Rows([row.record.label for row in models], [row.record.label for row in controls])
-    figure, (axes,) = sheet(rows.height, left=rows.margin, key=verdict_key(shown))
+    figure, (axes,) = sheet(
+        rows.height, left=rows.margin, key=verdict_key(shown), notes=caveats(shown)
+    )
     rows.draw(axes)
     draw_intervals(axes, list(zip(shown, rows.y, strict=True)))
     return figure

@@ -24,6 +24,7 @@ LINE = 0.145
 PAD = 0.08
 _NARROWEST_PLOT = 2.6
 _KEY_HANDLE = 0.55
+_LETTER = 0.058
 
 
 def wrap(label: str) -> str:
@@ -59,13 +60,19 @@ def sheet(
     panels: int = 1,
     gap: float = 0.28,
     key: Sequence[Line2D] = (),
+    notes: Sequence[str] = (),
 ) -> tuple[Figure, list[Axes]]:
-    """Make a figure with axes of this height side by side. It widens to fit wide margins."""
+    """Make a figure with axes of this height side by side. It widens to fit wide margins.
+
+    The key goes below the axes, and ``notes`` below that.
+    """
     width = max(width, left + right + _NARROWEST_PLOT)
     labels = [str(entry.get_label()) for entry in key]
     columns = max(1, min(len(key), int((width - PAD) / (widest(labels) + _KEY_HANDLE))))
     entries = [LINE * (label.count("\n") + 1) + 0.055 for label in labels]
     key_height = float(max(map(np.sum, np.array_split(entries, columns)))) + PAD * bool(key)
+    lines = [line for note in notes for line in textwrap.wrap(cell(note), int(width / _LETTER))]
+    key_height += LINE * len(lines)
     bottom += key_height
     total = bottom + height + top
     figure = Figure(figsize=(width, total))
@@ -75,6 +82,9 @@ def sheet(
         figure.add_axes(((left + place * step) / width, bottom / total, *size))
         for place in range(panels)
     ]
+    if lines:
+        place = (PAD / width, PAD / 2 / total)
+        figure.text(*place, "\n".join(lines), va="bottom", color=GREY, size=FONT_SIZE - 1.5)
     if key:
         figure.legend(
             key,

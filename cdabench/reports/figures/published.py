@@ -16,6 +16,7 @@ MEASURED: dict[str, Any] = {"ls": "", "marker": "s", "ms": 4.5, "color": style.I
 _PAPER: dict[str, Any] = {"ls": "", "marker": "D", "ms": 4.5, "color": style.VERMILION}
 _LOOKS = {True: _PAPER, False: _PAPER | {"markerfacecolor": "white"}}
 _NAMES = {True: "published, same matrix", False: "published, not comparable"}
+_CEILING: dict[str, Any] = {"color": style.PURPLE, "lw": 1.3, "ls": (0, (1, 1)), "zorder": 1}
 
 
 class Mark(NamedTuple):
@@ -29,6 +30,19 @@ class Mark(NamedTuple):
 def published_key(comparable: Iterable[bool]) -> list[Line2D]:
     """Return the key to the kinds of published mark that occur."""
     return [key_entry(_NAMES[kind], **_LOOKS[kind]) for kind in sorted(set(comparable))[::-1]]
+
+
+def ceiling_key(table: Table) -> list[Line2D]:
+    """Return the key to a table's ceiling, if it has one."""
+    if table.ceiling is None:
+        return []
+    return [key_entry(f"AUC ceiling of links alone ({table.ceiling:.3f})", **_CEILING)]
+
+
+def draw_ceiling(axes: Axes, table: Table) -> None:
+    """Draw a table's ceiling, if it has one."""
+    if table.ceiling is not None:
+        axes.axvline(table.ceiling, **_CEILING)
 
 
 def draw_published(axes: Axes, marks: Sequence[Mark]) -> None:
@@ -63,8 +77,9 @@ def published_figure(table: Table) -> Figure | None:
         for (_, ours, paper), y in zip(found, rows.y, strict=True)
     ]
     key = [key_entry("measured here", **MEASURED), *published_key(m.comparable for _, m in pairs)]
-    figure, (axes,) = sheet(rows.height, left=rows.margin, key=key)
+    figure, (axes,) = sheet(rows.height, left=rows.margin, key=key + ceiling_key(table))
     rows.draw(axes)
+    draw_ceiling(axes, table)
     draw_gaps(axes, pairs)
     axes.plot([ours for ours, _ in pairs], rows.y, **MEASURED)
     axes.set(xlim=(min(axes.get_xlim()[0], 0.5), 1), xlabel="The metric that the paper reports")

@@ -37,6 +37,8 @@ def ranks_figure(ranks: MeanRanks) -> Figure:
     start = _BAR_STEP * (len(bars) + 1)
     height = start + rows.height
     bar = f"closer than {ranks.critical_difference:.1f}: not told apart"
+    if ranks.critical_difference > values[-1] - values[0]:
+        bar = "too few datasets to tell any apart"
     margins = [widest(wrap(labels[index]) for index in side) + 0.1 for side in sides]
     figure, (axes,) = sheet(
         height,

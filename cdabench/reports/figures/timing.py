@@ -14,6 +14,8 @@ from cdabench.reports.board import Table
 from cdabench.reports.figures import style
 from cdabench.reports.figures.intervals import CHANCE_LINE, measured
 from cdabench.reports.figures.layout import PAD, Rows, key_entry, sheet, wrap
+from cdabench.reports.headings import heading
+from cdabench.reports.words import caveats
 from cdabench.stats.inference import CHANCE
 from cdabench.text import duration
 
@@ -38,14 +40,16 @@ def timing_figure(table: Table) -> Figure | None:
     rows = Rows([label for _, _, label in points])
     height = max(rows.height * 1.1, _LOWEST)
     key = [key_entry("no faster model scores higher", color=style.BLUE, marker="o", ls="")]
-    figure, (axes,) = sheet(height, left=0.65, right=rows.margin + _FAN, key=key)
+    figure, (axes,) = sheet(
+        height, left=0.65, right=rows.margin + _FAN, key=key, notes=caveats(table.models)
+    )
 
     axes.axhline(CHANCE, **CHANCE_LINE)
     axes.plot([p[0] for p in rest], [p[1] for p in rest], "o", color=style.GREY, mfc="white")
     axes.plot([p[0] for p in front], [p[1] for p in front], "o", color=style.BLUE)
     powers = [math.log10(seconds) for seconds, _, _ in points]
     decades = range(math.floor(min(powers) - 0.1), math.ceil(max(powers) + 0.1) + 1)
-    axes.set(xscale="log", xlabel="Seconds per fold", ylabel=RANKING_METRIC)
+    axes.set(xscale="log", xlabel="CPU seconds per fold", ylabel=heading(RANKING_METRIC))
     axes.set_xticks([10.0**each for each in decades], [f"{10.0**each:g}" for each in decades])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlim=(10.0 ** decades[0], 10.0 ** decades[-1]), ylim=axes.get_ylim())

@@ -17,7 +17,7 @@ def publish(files: Mapping[str, bytes], folder: Path) -> None:
     If any would replace a file that cdabench did not write, or that was edited, nothing changes.
     """
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; the html format needs a folder.")
+        raise InputError(f"{folder} is a file; this format needs a folder.")
     manifest = folder / MANIFEST
     earlier = set(manifest.read_text("utf-8", "replace").splitlines() if manifest.exists() else ())
     current = {_entry(name, content) for name, content in files.items()}
@@ -36,7 +36,7 @@ def publish(files: Mapping[str, bytes], folder: Path) -> None:
     if foreign := sorted(name for name in taken if not ours(name)):
         more = f" and {len(foreign) - 1} more" if foreign[1:] else ""
         raise InputError(
-            f"The site would replace {folder / foreign[0]}{more}, which cdabench did not write or "
+            f"This would replace {folder / foreign[0]}{more}, which cdabench did not write or "
             "which changed since. Move that away, or give another --output."
         )
     # Both renderings are listed meanwhile, so that an interrupted one can be done again.

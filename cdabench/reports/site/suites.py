@@ -1,34 +1,47 @@
-"""The site of a suite's report: one page, with a section for each title."""
+"""A suite's report as a page, with a section for each title: alone, or as part of a site."""
 
-from __future__ import annotations
-
+import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cdabench.files import PathLike
-from cdabench.reports.figures import bars_figure
-from cdabench.reports.site.builder import INDEX, Picture, Site
-from cdabench.reports.suites import lines
+from cdabench.records.shipped import shipped_suites
+from cdabench.reports.figures.sections import section_figures
+from cdabench.reports.site.builder import Site
+from cdabench.reports.site.contents import INDEX, Contents, SuitePage
+from cdabench.reports.suites.report import SuiteReport, suite_report
+from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suites.verdicts import verdict
+from cdabench.suites.schema import read_suite
 
-if TYPE_CHECKING:
-    from cdabench.reports.suites.report import Panel, SuiteReport
 
-
-def write_suite_site(report: SuiteReport, folder: PathLike) -> Path:
+def write_suite_site(
+    report: SuiteReport, folder: PathLike, *, workspace: PathLike | None = None
+) -> Path:
     """Write the site of a suite's report, and return the path of its page. See ``write_site``."""
-    site = Site(report)
-    sections = []
-    for section in report.sections:
-        slug = site.slug(section.title)
-        panels = []
-        for panel in section.panels:
-            name = site.slug(f"{slug} {panel.title}") if section.panels[1:] else slug
-            panels.append((panel, name, _bars(site, name, panel), site.curves(name, panel.rows)))
-        sections.append((section.title, slug, panels))
-    site.page(INDEX, "suite.html", report=report, sections=sections, lines=lines)
+    site = Site(Contents([], [report], workspace=workspace))
+    add_suite(site, site.contents.suites[0], whole=True)
     return site.write(Path(folder))
 
 
-def _bars(site: Site, name: str, panel: Panel) -> Picture | None:
-    caption = "The bars and numbers are ours, and the dashed line is chance."
-    return site.picture(f"{name}.bars", bars_figure(panel), "Runs side by side", caption)
+def reproductions() -> list[SuiteReport]:
+    """Report the shipped suites that have titled sections, from their shipped records alone."""
+    titled = (x for x in shipped_suites().values() if any(g.title for g in read_suite(x).grids))
+    with tempfile.TemporaryDirectory() as empty:
+        return [suite_report(path, workspace=empty) for path in titled]
+
+
+def add_suite(site: Site, suite: SuitePage, *, whole: bool) -> None:
+    """Add a suite's page. Unless ``whole``, each section has only its main figures, as SVG."""
+    alone = suite.slug == INDEX
+    sections = []
+    for section in suite.report.sections:
+        slug = site.contents.slug(section.title)
+        stem = slug if alone else f"{suite.slug}.{slug}"
+        pictures = [
+            site.picture(f"{stem}.{x.name}", x.draw(), x.title, x.caption, for_print=whole)
+            for x in section_figures(section)
+            if whole or x.main
+        ]
+        sections.append((section.title, slug, verdict(section), section_tables(section), pictures))
+    download = site.downloads("results" if alone else suite.slug, suite.report)
+    site.page(suite.slug, "suite.html", suite=suite, sections=sections, download=download)

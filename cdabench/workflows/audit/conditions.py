@@ -19,6 +19,7 @@ from cdabench.protocols.mistakes import CONDITIONS, USUAL, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split, split
 from cdabench.records.schema import Record
+from cdabench.reports.audits import reaches
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, supplied, with_controls
 from cdabench.signatures import applied_to, public
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN = ("auc", "aupr", "f1", "mcc", "auc_all", "matched_auc")
-NOTABLE = 0.02
-"""The smallest change of AUC that is worth a mention, about the noise of five folds."""
 
 
 @dataclass(frozen=True)
@@ -158,26 +157,12 @@ def _without_leaks(folds: Split, used: Collection[str]) -> tuple[Split, dict[str
     return replace(folds, dataset=replace(data, side=replace(side, **own, more=more))), leaks
 
 
-def target_metric(record: Record) -> str | None:
-    """Name the published figure that an audit tries to reach."""
-    return next(
-        (each for each in ("auc", "auc_all", "mcc") if each in record.model.published), None
-    )
-
-
 def _smallest(
     tried: dict[tuple[Mistake, ...], Record],
     mistakes: tuple[Mistake, ...],
     run: Callable[[list[tuple[Mistake, ...]]], list[Record]],
 ) -> tuple[Record, ...]:
     """Given a set of mistakes that reaches the published figure, try all smaller ones by size."""
-
-    def reaches(record: Record) -> bool:
-        metric = target_metric(record)
-        return bool(
-            metric and (record.mean(metric) or 0) >= record.model.published[metric] - NOTABLE
-        )
-
     known = min((len(made) for made, record in tried.items() if reaches(record)), default=-1)
     for size in range(known + 1):
         sets = list(combinations(mistakes, size))

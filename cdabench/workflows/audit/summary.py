@@ -1,7 +1,8 @@
 """An audit in plain words."""
 
+from cdabench.reports.audits import NOTABLE, target_metric
 from cdabench.stats.inference import ALPHA, CHANCE, estimate
-from cdabench.workflows.audit.conditions import NOTABLE, Audit, target_metric
+from cdabench.workflows.audit.conditions import Audit
 
 
 def summary(audit: Audit) -> str:

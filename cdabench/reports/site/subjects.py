@@ -1,0 +1,71 @@
+"""What a site says of each model and dataset, beyond its results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from cdabench.data.source import DatasetSource
+from cdabench.models.catalogue import describe_model
+from cdabench.models.contract import Model
+from cdabench.models.registry import registered_models
+from cdabench.records.schema import DatasetPart, ModelPart
+
+IMPLEMENTATIONS = {
+    "authors' code": "rewritten",
+    "paper": "from the paper",
+    "reconstructed": "partly inferred",
+}
+"""A model's fidelity in words that do not suggest that its authors' own program ran."""
+
+
+def model_name(part: ModelPart) -> str:
+    """Name the model of a run. Variants share the name; other code under one name does not."""
+    marks = ["elsewhere"] * part.elsewhere + [part.mark] * part.mark.startswith("code")
+    return f"{part.name} [{', '.join(marks)}]" if marks else part.name
+
+
+def identity(part: ModelPart) -> object:
+    """Runs are of one model if they declare one class and version, or have the same code."""
+    return part.code if part.version is None else (part.kind, part.version)
+
+
+@dataclass(frozen=True)
+class ModelPage:
+    """A model, with ``part`` from one of its runs."""
+
+    name: str
+    slug: str
+    part: ModelPart
+
+    @cached_property
+    def installed(self) -> type[Model] | None:
+        """Its class, if that is installed. A record never makes a file run."""
+        kind = registered_models().get(self.name)
+        same = kind and self.part.kind in ("", f"{kind.__module__}.{kind.__qualname__}")
+        return kind if same else None
+
+    @cached_property
+    def about(self) -> dict[str, Any] | None:
+        """What the installed class says of itself."""
+        return describe_model(self.installed) if self.installed else None
+
+    @property
+    def caveat(self) -> str:
+        """What to say beside every claim for it. Older records do not hold that."""
+        return self.part.caveat or (self.installed.caveat if self.installed else "")
+
+
+@dataclass(frozen=True)
+class DatasetPage:
+    """A dataset, with its ``source`` if it is a registered one and not a file of that name."""
+
+    slug: str
+    part: DatasetPart
+    source: DatasetSource | None
+
+
+def source_of(part: DatasetPart, sources: dict[str, DatasetSource]) -> DatasetSource | None:
+    """Find the registered dataset, in either edition, that has this name and size."""
+    source = sources.get(part.name.removesuffix("@1"))
+    editions = (source, source.first_edition()) if source else ()
+    return source if any(each.counts in ({}, part.counts) for each in editions) else None

@@ -17,7 +17,7 @@ import cdabench
 from cdabench import split
 from cdabench.data.inputs.supply import with_inputs
 from cdabench.data.rewiring import shuffle_papers
-from cdabench.metrics.matched import matches, tally
+from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
 from cdabench.metrics.ties import Tolerance
 from cdabench.records.schema import FoldPart, Metric, Resamples
@@ -66,14 +66,11 @@ def quick_estimate(model, setting, like):
     """Give `estimate(record_of(model, setting))` without the other metrics, from any record."""
     clusters, values, resampled = clusterings(setting), [], []
     for fold, scores in scores_of(model, setting):
-        every, tolerance = (
-            np.arange(len(fold.test.links)),
-            Tolerance.suiting(np.sort(scores[::7], None)),
-        )
-        blocks = list(matches(scores, fold, fold.candidates(), tolerance, every))
+        tolerance = Tolerance.suiting(np.sort(scores[::7], None))
+        blocks = list(matches(scores, fold, fold.candidates(), tolerance))
         weights = np.hstack([each.weights(fold) for each in clusters]).astype(np.float32)
-        values.append(tally(blocks).auc)
-        part, whole = weighted_auc(blocks, weights)
+        values.append(matched_auc(map(Tally.of, blocks)))
+        part, whole = sum(weighted_auc(weights, block) for block in blocks)
         resampled.append(
             np.divide(part, whole, out=np.full(len(part), values[-1]), where=whole > 0)
         )

@@ -1,5 +1,6 @@
 """The command line. Each module in ``commands`` parses, calls one public function and prints."""
 
+import gc
 import importlib
 import io
 import logging
@@ -52,6 +53,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="cdabench")
 def main() -> None:
     """Benchmark predictors of circRNA-disease associations, without leaks."""
+    gc.set_threshold(50_000)  # At the default, collecting takes a fifth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would write a redirected result in a code page that lacks most names' letters.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")

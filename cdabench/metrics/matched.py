@@ -6,9 +6,10 @@ matches with S(c, d) > S(c', d). Every match also counts in reverse, so a score 
 the two assignments apart gets exactly 0.5.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined, Values
 from cdabench.protocols.fold import Fold
 
+T = TypeVar("T")
 BLOCK_CELLS = 1 << 20
 TOP = 0.1
 _SUBSETS = {
@@ -39,6 +41,12 @@ class Matches:
     matched: Bools
     outcome: Ints
 
+    def among(self, chosen: Bools) -> "Matches":
+        """Keep the matches whose two test links are both marked."""
+        rows, columns = chosen[self.links], chosen[self.stratum]
+        tables = (each[rows][:, columns] for each in (self.matched, self.outcome))
+        return Matches(self.links[rows], self.stratum[columns], *tables)
+
     def in_top(self) -> Floats:
         """Each link's chance of standing in the top tenth among its rivals, with ties shuffled."""
         rivals = np.count_nonzero(self.matched, axis=1)
@@ -48,26 +56,30 @@ class Matches:
 
 
 class Tally(NamedTuple):
-    """What some matches add up to. ``covered`` counts the test links that are in one."""
+    """What a block adds up to: wins less losses, matches, and the size of its stratum."""
 
-    auc: float | Undefined
-    top_tenth: float | Undefined
-    covered: int
+    lead: int
+    matches: int
+    size: int
+
+    @classmethod
+    def of(cls, block: Matches) -> Self:
+        """Count a block."""
+        lead = int(block.outcome.sum(dtype=np.int64))
+        return cls(lead, int(np.count_nonzero(block.matched)), len(block.stratum))
 
 
 def matches(
-    scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance, chosen: Ints
+    scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance
 ) -> Iterator[Matches]:
-    """Yield all matches among the ``chosen`` test links, in blocks of bounded size."""
-    if not len(chosen):
-        return
+    """Yield all matches among the test links, in blocks of bounded size."""
     circrnas, diseases = fold.test.links.T
-    strata = fold.strata()[circrnas[chosen]]
+    strata = fold.strata()[circrnas]
     order = np.argsort(strata, kind="stable")
     starts = np.unique(strata[order], return_index=True)[1]
     low, high = tolerance.bounds(scores[circrnas, diseases])
-    for stratum in np.split(chosen[order], starts[1:]):
-        if len(stratum) == 1:
+    for stratum in np.split(order, starts[1:]):
+        if len(stratum) < 2:
             continue
         # Disease-major copies turn the gathers below into copies of whole rows.
         rivals = np.ascontiguousarray(scores[circrnas[stratum]].T)
@@ -85,41 +97,44 @@ def matches(
             yield Matches(links, stratum, matched, outcome)
 
 
-def tally(blocks: Iterable[Matches], kind: str = "") -> Tally:
-    """Add up matches. ``kind`` says which test links they are among."""
+def matched_auc(tallies: Iterable[Tally], kind: str = "") -> float | Undefined:
+    """Add up blocks. ``kind`` says which test links they hold."""
     # Whole numbers are summed for each stratum size before dividing, which keeps 0.5 exact.
-    totals: dict[int, Ints] = {}
-    tops: list[Floats] = [np.empty(0)]
+    leads, counts = Counter[int](), Counter[int]()
+    for each in tallies:
+        leads[each.size] += each.lead
+        counts[each.size] += each.matches
+    if not counts.total():
+        return Undefined(f"no two test links{kind} can be matched")
+    lead, weight = (sum(sums[size] / size for size in sums) for sums in (leads, counts))
+    return 0.5 + lead / weight / 2
+
+
+def summaries(
+    blocks: Iterable[Matches], fold: Fold, summarise: Callable[[Matches], T]
+) -> tuple[dict[str, list[T]], Floats]:
+    """Summarise the blocks of each form of ``matched_auc``. Warm links have both ends fitted.
+
+    Also returns :meth:`Matches.in_top` of every test link.
+    """
+    is_warm, in_top = fold.warm_ends() == 2, np.full(len(fold.test.links), np.nan)
+    found: dict[str, list[T]] = {name: [] for name in _SUBSETS}
     for block in blocks:
-        counts = np.array([block.outcome.sum(dtype=np.int64), np.count_nonzero(block.matched)])
-        totals[len(block.stratum)] = totals.get(len(block.stratum), 0) + counts
-        tops.append(block.in_top())
-    top = np.concatenate(tops)
-    top = top[~np.isnan(top)]
-    if not len(top):
-        none = Undefined(f"no two test links{kind} can be matched")
-        return Tally(none, none, 0)
-    lead, weight = np.sum([counts / size for size, counts in totals.items()], axis=0)
-    return Tally(float(0.5 + lead / weight / 2), float(top.mean()), len(top))
-
-
-def subsets(fold: Fold) -> dict[str, Ints]:
-    """Return the test links of each form of ``matched_auc``. Warm ones have both ends fitted."""
-    is_warm = fold.warm_ends() == 2
-    return {
-        "matched_auc": np.arange(len(is_warm)),
-        "matched_auc_warm": np.flatnonzero(is_warm),
-        "matched_auc_cold": np.flatnonzero(~is_warm),
-    }
+        found["matched_auc"].append(whole := summarise(block))
+        in_top[block.links] = block.in_top()
+        for name, chosen in (("matched_auc_warm", is_warm), ("matched_auc_cold", ~is_warm)):
+            if (count := np.count_nonzero(chosen[block.stratum])) > 1:
+                is_whole = count == len(block.stratum)
+                found[name].append(whole if is_whole else summarise(block.among(chosen)))
+    return found, in_top
 
 
 def matched_metrics(scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance) -> Values:
     """Return the metrics whose names start with ``matched``."""
-    found = {
-        name: tally(matches(scores, fold, candidates, tolerance, chosen), _SUBSETS[name])
-        for name, chosen in subsets(fold).items()
-    }
-    return {name: each.auc for name, each in found.items()} | {
-        "matched_top_tenth": found["matched_auc"].top_tenth,
-        "matched_coverage": found["matched_auc"].covered / len(fold.test.links),
+    tallies, in_top = summaries(matches(scores, fold, candidates, tolerance), fold, Tally.of)
+    values = {name: matched_auc(own, _SUBSETS[name]) for name, own in tallies.items()}
+    covered = in_top[~np.isnan(in_top)]
+    return values | {
+        "matched_top_tenth": float(covered.mean()) if len(covered) else values["matched_auc"],
+        "matched_coverage": len(covered) / len(in_top),
     }

@@ -4,20 +4,24 @@ A cluster has the same weight in every fold and model, so the resamples of two m
 split are paired.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs, generator
 from cdabench.metrics.evaluation import Evaluation
-from cdabench.metrics.matched import Matches, matches, subsets
+from cdabench.metrics.matched import Matches, matches, summaries
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
-from cdabench.protocols.splits import Split
+
+if TYPE_CHECKING:  # A worker needs no registry of datasets.
+    from cdabench.protocols.splits import Split
 
 Resampled: TypeAlias = dict[str, dict[str, list[float]]]
 """For each metric and each unit of clustering, the value in each resample."""
@@ -83,30 +87,30 @@ def resample(
         if not isinstance(value := evaluation.metrics[name], Undefined):
             values = np.divide(part, whole, out=np.full(len(part), value), where=whole > 0)
             by_unit = zip(clusters, np.split(values, len(clusters)), strict=True)
-            found[name] = {each.unit: own.tolist() for each, own in by_unit}
+            found[name] = {each.unit: own.round(6).tolist() for each, own in by_unit}
     return found
 
 
-def weighted_auc(blocks: Iterable[Matches], weights: Floats) -> Floats:
-    """Return the numerator and denominator of ``matched_auc`` for each column of weights."""
-    sums = np.zeros((2, weights.shape[1]))
-    for block in blocks:
-        tables = np.array([block.outcome + block.matched, 2 * block.matched], dtype=np.float32)
-        products = weights[block.links] * (tables @ weights[block.stratum])
-        sums += products.sum(axis=1) / len(block.stratum)
-    return sums
+def weighted_auc(weights: Floats, block: Matches) -> Floats:
+    """Return a block's part of the numerator and denominator, for each column of weights."""
+    own, rivals = weights[block.links], weights[block.stratum]
+    lead, total = (
+        np.einsum("ij,ij->j", own, table.astype(np.float32) @ rivals, dtype=np.float64)
+        if table.any()
+        else np.zeros(weights.shape[1])
+        for table in (block.outcome, block.matched)
+    )
+    return np.array([lead + total, 2 * total]) / len(block.stratum)
 
 
 def _matched(
     scores: Floats, fold: Fold, tolerance: Tolerance, weights: Floats
 ) -> dict[str, Floats]:
-    """The same for each matched metric."""
-    blocks = partial(matches, scores, fold, fold.candidates(), tolerance)
-    ratios = {name: weighted_auc(blocks(chosen), weights) for name, chosen in subsets(fold).items()}
-    shares = np.full(len(weights), np.nan)
-    for block in blocks(np.arange(len(weights))):
-        shares[block.links] = block.in_top()
-    return ratios | {"matched_top_tenth": np.array([np.nan_to_num(shares), shares >= 0]) @ weights}
+    """Return the numerator and denominator of each matched metric."""
+    blocks = matches(scores, fold, fold.candidates(), tolerance)
+    parts, in_top = summaries(blocks, fold, partial(weighted_auc, weights))
+    top = np.array([np.nan_to_num(in_top), in_top >= 0]) @ weights
+    return {name: np.sum(own, axis=0) for name, own in parts.items() if own} | {"matched_top_tenth": top}
 
 
 def _against_negatives(

@@ -9,7 +9,7 @@ import numpy as np
 
 from cdabench.arrays import Floats
 from cdabench.errors import ModelError
-from cdabench.metrics.matched import matches, tally
+from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined
 from cdabench.models.contract import Model, Range
@@ -82,8 +82,7 @@ def _distribution(values: Range | Sequence[Any]) -> optuna.distributions.BaseDis
 def _validate(scores: Floats, fold: Fold) -> float:
     candidates = fold.candidates()
     tolerance = Tolerance.suiting(np.sort(scores[candidates]))
-    every = np.arange(len(fold.test.links))
-    value = tally(matches(scores, fold, candidates, tolerance, every)).auc
+    value = matched_auc(map(Tally.of, matches(scores, fold, candidates, tolerance)))
     if isinstance(value, Undefined):
         raise ModelError("No two validation links can be matched, so there is nothing to tune on.")
     return value

@@ -21,6 +21,7 @@ from cdabench.files import cache_path, locked, write_whole
 
 logger = logging.getLogger(__name__)
 EXPERIMENT = "cdabench"
+ARTIFACTS = "mlflow-artifacts"
 OTHER_VERSION = re.compile("database schema|locate revision")
 """In MLflow's error on a store that another version of it made."""
 _OPEN = (
@@ -31,7 +32,7 @@ _OPEN = (
 
 def artifact_root(folder: Path) -> str:
     """Return the address under which MLflow's artifacts are kept, beside a database."""
-    return (folder / "mlflow-artifacts").as_uri()
+    return (folder / ARTIFACTS).as_uri()
 
 
 def address_of(database: Path) -> str:

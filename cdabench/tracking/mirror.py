@@ -12,14 +12,15 @@ from cdabench.errors import CdabenchError, InputError
 from cdabench.files import PathLike, workspace_path
 from cdabench.records.schema import Record
 from cdabench.records.store import read_records, records_folder, write_record
+from cdabench.tracking.own_store import OwnStore
 from cdabench.tracking.tracker import Tracker, tracking_errors
 
 logger = logging.getLogger(__name__)
 
 
-def filled(workspace: Path, shared: str | None = None) -> Tracker:
+def filled(workspace: Path, shared: str | None = None) -> Tracker | OwnStore:
     """Connect. If that makes a new store in the workspace, send it the workspace's records."""
-    tracker = Tracker(workspace, shared)
+    tracker = Tracker(workspace, shared) if shared else OwnStore(workspace)
     for record in read_records(records_folder(workspace)) if tracker.is_new else ():
         if record.status != "skipped":
             tracker.send(record)
@@ -46,7 +47,7 @@ def mirrored(workspace: Path) -> Iterator[Callable[[Record], None]]:
 
     sender = ThreadPoolExecutor(1)
     try:
-        send(None)  # MLflow loads while the first folds run.
+        send(None)  # It connects while the first folds run.
         yield send
         sender.shutdown()
     finally:

@@ -133,8 +133,7 @@ def _preload(modules: Iterable[str]) -> None:
             _tried.add(name)
             with suppress(Exception):
                 import_module(name)
-    for library in loaded_libraries():
-        version_of(library)
+    loaded_libraries()  # Warms its cache, which a fit inherits.
 
 
 def _fit(parcel: Parcel, call: Callable[[Model], Any], scratch: str, sender: Connection) -> None:

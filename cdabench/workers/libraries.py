@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from cdabench.arrays import fingerprint
+from cdabench.cache import cached
 from cdabench.files import checksum
 
 CORE = Path(__file__).parents[1]
@@ -26,6 +27,7 @@ def core_fingerprint() -> str:
     return fingerprint(sys.version_info[:2], [checksum(CORE / each) for each in used])
 
 
+@cache
 def library_of(path: str) -> str | None:
     """Name the library that an absolute path lies in: a distribution, python or cdabench."""
     places = _places()
@@ -41,17 +43,31 @@ def loaded_libraries() -> set[str]:
     return {name for path in paths if (name := library_of(path))} - {"python", "cdabench"}
 
 
-@cache
 def version_of(library: str) -> str:
     """The version of a distribution that is installed, or an empty text."""
-    return next((each.version for each in metadata.distributions(name=library)), "")
+    return _installed()["versions"].get(library, "")
 
 
 @cache
 def _places() -> dict[str, str | None]:
     places: dict[str, str | None] = {sysconfig.get_path("stdlib"): "python"}
     places |= {each: None for each in sys.path if each.endswith("-packages")}
+    return places | _installed()["places"] | {str(CORE): "cdabench"}
+
+
+@cache
+def _installed() -> dict[str, dict[str, str]]:
+    """Reading every distribution's list of files is slow, so it is done once for each state."""
+    folders = (Path(each).absolute() for each in sys.path)
+    files = (each.glob(name) for each in folders for name in ("*-info/METADATA", "*-info/PKG-INFO"))
+    stamps = [(str(path), path.stat().st_mtime_ns) for found in files for path in sorted(found)]
+    return cached("libraries", fingerprint(stamps), _survey)
+
+
+def _survey() -> dict[str, dict[str, str]]:
+    places, versions = {}, dict[str, str]()
     for each in metadata.distributions():
+        versions.setdefault(name := each.name, each.version)
         # A plugin, or a package from a local folder, changes without a new version.
         own = "[cdabench]" in (each.read_text("entry_points.txt") or "")
         if own or any(
@@ -60,6 +76,6 @@ def _places() -> dict[str, str | None]:
             continue
         listed = each.read_text("RECORD") or each.read_text("top_level.txt") or ""
         tops = {line.partition("/")[0].partition(",")[0] for line in listed.splitlines()}
-        root, name = Path(str(each.locate_file(""))).absolute(), each.name
+        root = Path(str(each.locate_file(""))).absolute()
         places |= {str(root / top): name for top in tops - {"", "..", "__pycache__"}}
-    return places | {str(CORE): "cdabench"}
+    return {"places": places, "versions": versions}

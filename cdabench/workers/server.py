@@ -1,5 +1,6 @@
 """A worker: a process that runs one task at a time, and is replaced if it dies."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -71,6 +72,7 @@ def serve() -> None:
         os.register_at_fork(after_in_child=results.close)
     threading.Thread(target=_follow, args=(int(sys.argv[1]),), daemon=True).start()
     announce_paths()
+    gc.set_threshold(50_000)  # A collection in a forked fit would copy the worker's memory.
     while tasks.peek():
         core, payload = pickle.load(tasks)
         try:

@@ -208,7 +208,7 @@ def test_the_core_a_library_and_the_device_are_part_of_the_run(write, fit, tmp_p
     write("signs-1.dist-info/METADATA", "Name: signs\nVersion: 1")
 
     def fit_anew():
-        for each in (libraries._places, libraries.version_of):
+        for each in (libraries._places, libraries._installed, libraries.library_of):
             each.cache_clear()
         return fit(import_module("user").Mine)
 

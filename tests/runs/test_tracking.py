@@ -15,6 +15,7 @@ import faulty
 from cdabench.files import cache_path
 from cdabench.records.store import read_records, write_record
 from cdabench.tracking import local, tracker
+from cdabench.tracking import own_store
 from waiting import free_port, listening, started, wait_until
 
 
@@ -65,11 +66,18 @@ def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):
     assert cdabench.load_scores(record.id, workspace=after).shape == (240, 36)
 
 
-def test_a_record_that_was_half_sent_is_sent_again(workspace, monkeypatch):
+@pytest.mark.parametrize("again", ["run", "sync"])
+def test_a_record_that_was_half_sent_is_sent_again(again, workspace, monkeypatch):
     with monkeypatch.context() as patch:
+        patch.setattr(own_store, "write_whole", lambda *_: 1 / 0)
         patch.setattr(MlflowClient, "log_text", lambda *_: 1 / 0)
         run_votes()
-    assert cdabench.sync()["sent"] == 1
+        assert logged(store_of(workspace))[2] == []
+        with pytest.raises(cdabench.CdabenchError):
+            cdabench.sync()
+    if again == "run":
+        run_votes()
+    assert cdabench.sync()["sent"] == (again == "sync")
     assert cdabench.sync()["sent"] == 0
     _, parents, runs = logged(store_of(workspace))
     assert (len(parents), len(runs)) == (1, 2)
@@ -208,3 +216,36 @@ def test_a_store_of_a_later_mlflow_is_set_aside_or_named(workspace, tmp_path, mo
     monkeypatch.setenv("MLFLOW_TRACKING_URI", local.address_of(tmp_path / "team.db"))
     with pytest.raises(cdabench.CdabenchError, match="Another version of MLflow made the store"):
         cdabench.sync()
+
+
+def test_our_rows_in_the_workspaces_store_are_those_that_mlflow_writes(workspace, tmp_path):
+    (record,) = cdabench.run_records("rwr", "demo", "temporal", controls=False)
+    log = {"loss": [(1, 2.0), (3, None), (2, 0.5)], "auc": [(1, 0.1), (1, 0.3), (1, 0.1)]}
+    model = record.model.model_copy(update={"name": "x" * 300, "params": {"long": "y" * 7000}})
+    folds = (record.folds[0].model_copy(update={"log": log}),)
+    record = record.model_copy(update={"id": "odd", "folds": folds, "model": model, "error": "Oh."})
+    dumps = []
+    for name, connect in (("ours", own_store.OwnStore), ("theirs", lambda x: tracker.Tracker(x, None))):
+        (folder := tmp_path / name).mkdir()
+        for _ in range(2):
+            connect(folder).send(record)
+        with closing(sqlite3.connect(folder / "mlflow.db")) as database:
+            ids = dict(database.execute("SELECT run_uuid, substr(name, 1, 9) FROM runs"))
+            lines = [
+                x for x in database.iterdump() if x.startswith("INSERT") and "experiments" not in x
+            ]
+        lines += [path.as_uri() + path.read_text() for path in folder.glob("mlflow-art*/**/*.json")]
+        text = "\n".join(lines).replace(folder.as_uri(), "")
+        for run_id, own in ids.items():
+            text = text.replace(run_id, own)
+        dumps.append(sorted(text.splitlines()))
+    assert dumps[0] == dumps[1]
+    assert sum('"metrics"' in line for line in dumps[0]) > 30
+
+
+def test_a_quick_run_does_not_load_mlflow(cli):
+    printed = cli(
+        "run", "--model", "rwr", "--dataset", "demo", env={"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    assert "cdabench.tracking.own_store" in printed.stderr
+    assert "mlflow.tracking" not in printed.stderr

@@ -74,6 +74,7 @@ class _Places(dict[str, int]):
 
     def __init__(self, labels: list[str]) -> None:
         super().__init__(zip(labels, range(len(labels)), strict=True))
+        self._last: tuple[list[str], Ints] = [], np.empty(0, dtype=np.int64)
 
     def __missing__(self, cell: str) -> int:
         if _label(cell) not in self:
@@ -81,12 +82,19 @@ class _Places(dict[str, int]):
         return self.setdefault(cell, self[_label(cell)])
 
     def of(self, cells: list[str]) -> Ints:
-        return np.fromiter(map(self.__getitem__, cells), np.int64, len(cells))
+        """The rows of a matrix repeat the header's labels, and each its own."""
+        if cells and cells.count(cells[0]) == len(cells):
+            return np.full(len(cells), self[cells[0]])
+        if cells != self._last[0]:
+            self._last = cells, np.fromiter(map(self.__getitem__, cells), np.int64, len(cells))
+        return self._last[1]
 
 
 def _numbers(texts: list[str]) -> Floats:
+    import pyarrow
+
     with suppress(ValueError):
-        return np.fromiter(map(float, texts), float, len(texts))
+        return np.asarray(pyarrow.array(texts, pyarrow.string()).cast("float64"))
     return np.array(list(map(parse_number, texts)), dtype=float)
 
 

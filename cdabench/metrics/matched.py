@@ -44,8 +44,8 @@ class Matches:
     def among(self, chosen: Bools) -> "Matches":
         """Keep the matches whose two test links are both marked."""
         rows, columns = chosen[self.links], chosen[self.stratum]
-        tables = (each[rows][:, columns] for each in (self.matched, self.outcome))
-        return Matches(self.links[rows], self.stratum[columns], *tables)
+        matched, outcome = self.matched[rows][:, columns], self.outcome[rows][:, columns]
+        return Matches(self.links[rows], self.stratum[columns], matched, outcome)
 
     def in_top(self) -> Floats:
         """Each link's chance of standing in the top tenth among its rivals, with ties shuffled."""

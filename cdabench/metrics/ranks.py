@@ -12,16 +12,12 @@ CUTOFFS = (10, 50)
 def rank_metrics(scores: Floats, candidates: Bools, test: Pairs, tolerance: Tolerance) -> Values:
     """Return ``mrr``, ``recall_at_k`` and ``rank_auc``."""
     own = scores[test[:, 0], test[:, 1]].astype(np.float64)
-    low, high = tolerance.bounds(own)
     above, tied, tests_above, tests_tied = np.zeros((4, len(test)), dtype=np.int64)
     order = np.argsort(test[:, 1], kind="stable")
     diseases, starts = np.unique(test[order, 1], return_index=True)
     for disease, links in zip(diseases, np.split(order, starts[1:]), strict=True):
-        rivals = scores[:, disease][candidates[:, disease]].astype(np.float64, copy=False)
-        # A disease has few test links, so counting for each is quicker than sorting its rivals.
-        for link in links:
-            above[link] = np.count_nonzero(rivals > high[link])
-            tied[link] = np.count_nonzero(rivals >= low[link]) - above[link]
+        rivals = np.sort(scores[:, disease][candidates[:, disease]]).astype(np.float64, copy=False)
+        above[links], tied[links] = tolerance.standing(own[links], rivals)
         tests_above[links], tests_tied[links] = tolerance.standing(own[links], np.sort(own[links]))
 
     first, places = above, tied + 1

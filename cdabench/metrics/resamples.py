@@ -6,7 +6,6 @@ split are paired.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeAlias
@@ -110,7 +109,9 @@ def _matched(
     blocks = matches(scores, fold, fold.candidates(), tolerance)
     parts, in_top = summaries(blocks, fold, partial(weighted_auc, weights))
     top = np.array([np.nan_to_num(in_top), in_top >= 0]) @ weights
-    return {name: np.sum(own, axis=0) for name, own in parts.items() if own} | {"matched_top_tenth": top}
+    return {name: np.sum(own, axis=0) for name, own in parts.items() if own} | {
+        "matched_top_tenth": top
+    }
 
 
 def _against_negatives(

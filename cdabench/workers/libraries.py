@@ -65,7 +65,7 @@ def _installed() -> dict[str, dict[str, str]]:
 
 
 def _survey() -> dict[str, dict[str, str]]:
-    places, versions = {}, dict[str, str]()
+    places, versions = dict[str, str](), dict[str, str]()
     for each in metadata.distributions():
         versions.setdefault(name := each.name, each.version)
         # A plugin, or a package from a local folder, changes without a new version.

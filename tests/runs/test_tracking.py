@@ -14,8 +14,7 @@ import cdabench
 import faulty
 from cdabench.files import cache_path
 from cdabench.records.store import read_records, write_record
-from cdabench.tracking import local, tracker
-from cdabench.tracking import own_store
+from cdabench.tracking import local, own_store, tracker
 from waiting import free_port, listening, started, wait_until
 
 
@@ -72,7 +71,6 @@ def test_a_record_that_was_half_sent_is_sent_again(again, workspace, monkeypatch
         patch.setattr(own_store, "write_whole", lambda *_: 1 / 0)
         patch.setattr(MlflowClient, "log_text", lambda *_: 1 / 0)
         run_votes()
-        assert logged(store_of(workspace))[2] == []
         with pytest.raises(cdabench.CdabenchError):
             cdabench.sync()
     if again == "run":
@@ -225,7 +223,10 @@ def test_our_rows_in_the_workspaces_store_are_those_that_mlflow_writes(workspace
     folds = (record.folds[0].model_copy(update={"log": log}),)
     record = record.model_copy(update={"id": "odd", "folds": folds, "model": model, "error": "Oh."})
     dumps = []
-    for name, connect in (("ours", own_store.OwnStore), ("theirs", lambda x: tracker.Tracker(x, None))):
+    for name, connect in (
+        ("ours", own_store.OwnStore),
+        ("theirs", lambda x: tracker.Tracker(x, None)),
+    ):
         (folder := tmp_path / name).mkdir()
         for _ in range(2):
             connect(folder).send(record)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,21 +63,23 @@ def evaluate_records(
             f"{folder} has scores for {', '.join(extra)}, which the split does not have."
         )
     paths = {each: scores_file(folder / each) for each in folds}
-    results, packed, hashes = [], {}, []
-    for each, fold in folds.items():
-        training = renumber(fold.fitted.links, *fold.shuffle())
-        scores = fold.restore(read_scores(paths[each], labels_of(fold), training))
-        cost = FoldPart(repeat=fold.repeat, number=fold.number)
-        results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))
-        packed[each] = pack_scores(scores)
-        hashes.append(fingerprint(scores))
-
-    logger.info("%s: the scores of %d fold(s) of %s.", folder, len(folds), made.dataset.name)
-    model = ModelPart(name=name, code=fingerprint(*hashes), inputs=manifest.inputs, elsewhere=True)
-    key = fingerprint(name, model.code, made.dataset.fingerprint, made.fingerprint)
-    record = new_record(key, model, made, "finished", results)
-    for each, content in packed.items():
-        write_whole(records_folder(workspace) / record.id / f"{each}.npz", content)
+    results, hashes = [], []
+    with tempfile.TemporaryDirectory() as scratch:  # One fold at a time is held in memory.
+        for each, fold in folds.items():
+            training = renumber(fold.fitted.links, *fold.shuffle())
+            scores = fold.restore(read_scores(paths[each], labels_of(fold), training))
+            cost = FoldPart(repeat=fold.repeat, number=fold.number)
+            results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))
+            write_whole(Path(scratch, "scores", f"{each}.npz"), pack_scores(scores))
+            hashes.append(fingerprint(scores))
+            del scores
+        logger.info("%s: the scores of %d fold(s) of %s.", folder, len(folds), made.dataset.name)
+        code = fingerprint(*hashes)
+        model = ModelPart(name=name, code=code, inputs=manifest.inputs, elsewhere=True)
+        key = fingerprint(name, model.code, made.dataset.fingerprint, made.fingerprint)
+        record = new_record(key, model, made, "finished", results)
+        records_folder(workspace).mkdir(parents=True, exist_ok=True)
+        shutil.move(Path(scratch, "scores"), records_folder(workspace) / record.id)
     write_record(record, records_folder(workspace))
     controls = run_jobs(control_jobs(made), workspace, Execution(), also=[record])
     return as_on_the_board([record, *controls], workspace)

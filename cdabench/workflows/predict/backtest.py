@@ -8,9 +8,8 @@ import numpy as np
 from cdabench.arrays import Bools
 from cdabench.data.dataset import Dataset
 from cdabench.errors import ModelError, UnsupportedProtocolError
-from cdabench.metrics.matched import TOP, matches, tally
+from cdabench.metrics.matched import TOP, matches
 from cdabench.metrics.ties import Tolerance
-from cdabench.metrics.values import Undefined
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splits import Split, make_split
 from cdabench.workflows.predict.fitting import Fitter
@@ -53,9 +52,11 @@ def expect(
     row_seen, column_seen = map(np.isin, fold.test.links.T, fold.fitted.links.T)
     found, candidates = [], fold.candidates()
     for kind in np.unique(had_links).tolist():
-        chosen = np.flatnonzero((row_seen == kind) & ~(column_seen & new_disease))
-        _, share, links = tally(matches(scores, fold, candidates, tolerance, chosen))
-        told = None if isinstance(share, Undefined) or links < FEWEST_LINKS else share
+        chosen = (row_seen == kind) & ~(column_seen & new_disease)
+        blocks = matches(scores, fold, candidates, tolerance)
+        shares = np.concatenate([[], *(block.among(chosen).in_top() for block in blocks)])
+        links = int(np.count_nonzero(shares >= 0))
+        told = None if links < FEWEST_LINKS else float(np.nanmean(shares))
         found.append(Expectation(kind, links, told))
     note = (
         f"What to expect: {fitter.model.name} was also trained on {dataset.name} without "

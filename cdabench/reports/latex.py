@@ -97,7 +97,9 @@ def render_latex(tables: Sequence[Table]) -> str:
     for protocol, ranks in ranks_by_protocol(tables).items():
         lines = (Line("run", name, (Cell(f"{rank:.1f}"),)) for name, rank in ranks.ranks.items())
         caption, blocks = words.across(protocol, ranks), (Block("", tuple(lines)),)
-        table = PaperTable("ranks", caption, "Model", (Column("Mean rank"),), blocks)
+        ranked = (row for each in tables for row in each.models if row.record.label in ranks.ranks)
+        notes = tuple(words.caveats(ranked))
+        table = PaperTable("ranks", caption, "Model", (Column("Mean rank"),), blocks, notes)
         floats.append(table_latex(table, labels.new(protocol, table.name)))
     return "\n\n".join([PREAMBLE, *(floats or [f"% {EMPTY}"])]) + "\n"
 

@@ -82,5 +82,5 @@ def _subsection(section: Section, labels: Labels, files: dict[str, bytes]) -> st
 
 def _span(kind: str, references: list[str]) -> str:
     if references[1:]:
-        return f"{kind}s~{references[0]}--{references[-1]}"
+        return rf"{kind}s~\mbox{{{references[0]}--{references[-1]}}}"
     return "".join(f"{kind}~{each}" for each in references)

@@ -51,6 +51,9 @@ def test_the_sorting_metric_gets_a_column_and_negative_values_a_minus():
 def test_a_caveat_stands_beside_its_model_whatever_its_rank():
     ours = copy("ours", skill=0.5, caveat="It was designed on these links.")
     assert render_latex([table(*real().values(), ours)]).count("designed on these links") == 1
+    records = [copy(name, dataset=data, caveat="Ours.") for name in "ab" for data in "xy"]
+    *_, ranks = render_latex(make_tables(records)).split("\n\n")
+    assert ("Mean rank" in ranks, "Ours." in ranks) == (True, True)
 
 
 @pytest.mark.parametrize(

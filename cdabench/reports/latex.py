@@ -22,7 +22,7 @@ from cdabench.reports.paper_table import (
     measured,
     metric_columns,
 )
-from cdabench.reports.render import EMPTY, p_value
+from cdabench.reports.render import EMPTY, INPUT_LETTERS, in_letters, p_value
 from cdabench.text import cell
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ def _board(table: Table) -> PaperTable:
 
     def line(row: Row) -> Line:
         ranking, *others = (measured(row, name, table.rows) for name in metrics)
-        inputs = ", ".join(row.record.model.shown_inputs).replace("_", " ")
+        inputs = in_letters(row.record.model.shown_inputs)
         cells = (
             Cell(str(row.tier or "")),
             ranking,
@@ -188,6 +188,8 @@ def _board(table: Table) -> PaperTable:
         return Line("control" if row.record.model.control else "run", row.record.label, cells)
 
     ranking, *others = metric_columns(metrics)
+    used = {name for row in table.rows for name in row.record.model.inputs}
+    letters = [f"{v} {k.replace('_', ' ')}" for k, v in INPUT_LETTERS.items() if k in used]
     blocks = {"": table.models, "Controls": table.controls}
     return PaperTable(
         "results",
@@ -199,6 +201,7 @@ def _board(table: Table) -> PaperTable:
             *legend(metrics),
             "p tests the matched AUC against chance, corrected for the number of models.",
             "A tier cannot be told from its best model.",
+            *[f"Inputs: {', '.join(letters)}."] * bool(letters),
             *dict.fromkeys([*words.findings(table), *words.caveats(table.rows)]),
             *words.left_out(table),
         ),

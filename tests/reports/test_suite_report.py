@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -354,3 +355,14 @@ def test_a_published_figure_stands_once_under_its_own_matrix(write, keep):
     )
     report = suite_report(write("models = 'rwr'\ndatasets = ['a', 'b', 'c']"))
     assert [bool(each.published) for each in entries(report)] == [False, True, False]
+
+
+def test_only_a_models_last_code_is_shown_and_a_later_failure_beside_it(write, keep):
+    first, second = (copy("rwr", code=code, version=None) for code in ("first", "second"))
+    later = first.created + timedelta(days=1)
+    keep(first, second.model_copy(update={"created": later}))
+    suite = write("models = 'rwr'\ndatasets = 'demo'\nbaseline = 'rwr'")
+    assert [each.row.record.id for each in entries(suite_report(suite))] == [second.id]
+    failed = copy("rwr", error="It broke.")
+    keep(failed.model_copy(update={"status": "failed", "created": later + timedelta(days=1)}))
+    assert [each.status for each in entries(suite_report(suite))] == ["finished", "failed"]

@@ -24,7 +24,7 @@ _DISEASES = (
 )
 _CIRCRNAS = (
     "The first fold. A filled mark is a training link, which the model has seen; only the hollow "
-    "ones, the test links, can show skill."
+    "ones, the test links, can show skill. Equal vectors lie on one spot."
 )
 
 

@@ -210,19 +210,24 @@ def _table(
         return None
     # Data or metrics may have changed between runs. The last run decides which ones are shown.
     last = ([each for each in found if each.model.plain_label in wanted] or found)[-1]
-    return make_tables([each for each in found if each.table == last.table], official=official)[0]
+    found = [each for each in found if each.table == last.table]
+    own = [each for each in found if each.status == "finished" and each.id not in official]
+    # The runs of a model's earlier code would pass for variants.
+    current = {(r.model.plain_label, r.model.kind, r.model.arguments): r.id for r in own}
+    earlier = {each.id for each in own} - set(current.values())
+    return make_tables([each for each in found if each.id not in earlier], official=official)[0]
 
 
 def _panel(outline: Outline, runs: list[Planned], names: Names, table: Table | None) -> Panel:
     given = {label: each for run in runs for label, each in run.grid.published.items()}
     # A run that two grids share has one row, under the name of its variant if it is one.
     wanted = {run.label: run for run in reversed(runs)} | {r.label: r for r in runs if r.variant}
-    entries, newest = [], {}
+    entries, chosen = [], {}
     for label in dict.fromkeys(run.label for run in runs):
         run = wanted[label]
         found = _entries(run, names.of(run), table, given.get(label) or given.get(run.variant))
         entries += found
-        newest[label] = max(found, key=lambda each: each.row.record.created if each.row else 0)
+        chosen[label] = min(found, key=lambda each: (not each.row, each.row and each.row.official))
     entries += [
         Entry(label, "published only", None, None, claim(None, figures))
         for label, figures in given.items()
@@ -234,8 +239,8 @@ def _panel(outline: Outline, runs: list[Planned], names: Names, table: Table | N
         options.protocol,
         table,
         tuple(entries),
-        newest[outline.baseline].label if outline.baseline in newest else None,
-        _sweeps(runs, names, newest),
+        chosen[outline.baseline].label if outline.baseline in chosen else None,
+        _sweeps(runs, names, chosen),
         tuple(options.variations),
     )
 
@@ -256,7 +261,7 @@ def _entries(
         for row in rows
         if (r := row.record).model.plain_label == run.label
     ]
-    found = found or [
+    found += [
         Entry(r.label, r.status, r.error, None, paper(r), name)
         for r in others
         if r.label == run.label

@@ -62,13 +62,15 @@ def _results(section: Section) -> PaperTable:
             blocks += [Block("", tuple(lines)), Block("Controls", tuple(controlled))]
         else:
             blocks.append(Block(_split(section, panel), (*lines, *controlled)))
+    table = section.panels[0].table
     notes = [
         *legend(metrics),
         *["Each split shows its highest controls."] * (not single),
-        *([words.facts(table)] if single and (table := section.panels[0].table) else []),
+        *([words.facts(table)] if single and table else []),
         *section.key,
         *(note for panel in section.panels for note in _notes(panel, metrics)),
         *words.caveats(section.rows),
+        *(x for panel in section.panels if panel.table for x in words.cautions(panel.table)),
     ]
     return PaperTable(
         "results",

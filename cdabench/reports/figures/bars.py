@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 _PANEL, _GAP = 1.6, 0.3
 _ROOM_FOR_A_NUMBER = 0.33
-_BAR, _CONTROL_BAR = "#a9d6f2", style.PALE
+_BARS = {False: "#a9d6f2", True: style.PALE}
+"""The colour of a bar, by whether it is a control's."""
 
 
 @style.styled
@@ -47,7 +48,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
     papers = [(paper, y) for (_, _, paper), y in zip(lines, rows.y, strict=False) if paper]
     spread = "sd" + "; 95% interval for matched AUC" * (RANKING_METRIC in metrics)
     key = [
-        key_entry("measured mean", color=_BAR, lw=7, solid_capstyle="butt"),
+        key_entry("measured mean", color=_BARS[False], lw=7, solid_capstyle="butt"),
         key_entry(spread, color=style.INK, lw=1),
         *published_key(not paper.obstacle for paper, _ in papers),
     ]
@@ -63,16 +64,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
     )
     rows.draw(*panels)
     for axes, name in zip(panels, metrics, strict=True):
-        least = 0.0
-        for row, y in runs:
-            if row and (mean := row.record.mean(name)) is not None:
-                low, high = spread_of(row, name) or (mean, mean)
-                colour = _CONTROL_BAR if row.record.model.control else _BAR
-                axes.hlines(y, 0, mean, colour, lw=11, zorder=0.5)
-                axes.hlines(y, low, high, style.INK, lw=1)
-                inside = low > _ROOM_FOR_A_NUMBER
-                _number(axes, mean, (0.03 if inside else max(high, 0) + 0.03, y), hides=not inside)
-                least = min(least, low)
+        least = _bars(axes, runs, name)
         marks = [Mark(x.metrics[name], y, not x.obstacle) for x, y in papers if name in x.metrics]
         draw_published(axes, marks)
         for value, y, _ in marks:
@@ -84,6 +76,24 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         axes.set_xlim(least, 1)
         axes.set_title(heading(name), loc="left", y=1)
     return figure
+
+
+def _bars(axes: Axes, runs: Sequence[tuple[Row | None, float]], metric: str) -> float:
+    """Draw each run's mean at its height, and return where the axis must start."""
+    bars = [
+        (y, mean, *(spread_of(row, metric) or (mean, mean)), _BARS[row.record.model.control])
+        for row, y in runs
+        if row and (mean := row.record.mean(metric)) is not None
+    ]
+    if not bars:
+        return 0
+    heights, means, lows, highs, colours = zip(*bars, strict=True)
+    axes.hlines(heights, 0, means, colours, lw=11, zorder=0.5)
+    axes.hlines(heights, lows, highs, style.INK, lw=1)
+    for y, mean, low, high, _ in bars:
+        inside = low > _ROOM_FOR_A_NUMBER
+        _number(axes, mean, (0.03 if inside else max(high, 0) + 0.03, y), hides=not inside)
+    return float(min(0, *lows))
 
 
 def _number(axes: Axes, value: float, at: tuple[float, float], *, hides: bool, **look: Any) -> None:

@@ -23,6 +23,7 @@ class Evaluation:
         curves: the ROC and PR curves of the test links against the sampled negatives.
         standing: for the first test link and the first test negative, the shares of the
             ``candidates`` that score above it and that tie with it.
+        covered: the test links that ``matched_auc_warm`` and ``matched_auc_cold`` rest on.
     """
 
     metrics: Values
@@ -31,6 +32,7 @@ class Evaluation:
     standing: list[list[float]]
     candidates: int
     tolerance: Tolerance
+    covered: dict[str, int]
 
 
 def evaluate_fold(scores: Floats, fold: Fold, threshold_on: Labelled | None = None) -> Evaluation:
@@ -54,7 +56,7 @@ def evaluate_fold(scores: Floats, fold: Fold, threshold_on: Labelled | None = No
         threshold = top_share_threshold(unlabelled, tolerance)
     confusion = Confusion.at(threshold, links, negatives)
 
-    values = matched_metrics(scores, fold, candidates, tolerance)
+    values, covered = matched_metrics(scores, fold, candidates, tolerance)
     values["auc"], values["aupr"] = auc_and_aupr(links, negatives, tolerance)
     values["auc_all"], values["aupr_all"] = auc_and_aupr(links, unknown, tolerance)
     values |= confusion.metrics() | rank_metrics(scores, candidates, fold.test.links, tolerance)
@@ -66,6 +68,7 @@ def evaluate_fold(scores: Floats, fold: Fold, threshold_on: Labelled | None = No
         standing=(standing / len(unknown)).tolist(),
         candidates=len(unknown),
         tolerance=tolerance,
+        covered=covered,
     )
 
 

@@ -56,17 +56,19 @@ class Matches:
 
 
 class Tally(NamedTuple):
-    """What a block adds up to: wins less losses, matches, and the size of its stratum."""
+    """A block's sums: wins less losses, matches, matched links, and its stratum's size."""
 
     lead: int
     matches: int
+    covered: int
     size: int
 
     @classmethod
     def of(cls, block: Matches) -> Self:
         """Count a block."""
         lead = int(block.outcome.sum(dtype=np.int64))
-        return cls(lead, int(np.count_nonzero(block.matched)), len(block.stratum))
+        matches, covered = map(np.count_nonzero, (block.matched, block.matched.any(axis=1)))
+        return cls(lead, int(matches), int(covered), len(block.stratum))
 
 
 def matches(
@@ -129,12 +131,15 @@ def summaries(
     return found, in_top
 
 
-def matched_metrics(scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance) -> Values:
-    """Return the metrics whose names start with ``matched``."""
+def matched_metrics(
+    scores: Floats, fold: Fold, candidates: Bools, tolerance: Tolerance
+) -> tuple[Values, dict[str, int]]:
+    """Return the matched metrics, and how many warm and cold links are in a match."""
     tallies, in_top = summaries(matches(scores, fold, candidates, tolerance), fold, Tally.of)
     values = {name: matched_auc(own, _SUBSETS[name]) for name, own in tallies.items()}
     covered = in_top[~np.isnan(in_top)]
-    return values | {
+    values |= {
         "matched_top_tenth": float(covered.mean()) if len(covered) else values["matched_auc"],
         "matched_coverage": len(covered) / len(in_top),
     }
+    return values, {k: sum(x.covered for x in own) for k, own in tallies.items() if _SUBSETS[k]}

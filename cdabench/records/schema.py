@@ -174,16 +174,24 @@ class Metric(_Part):
 
 
 class Resamples(_Part):
-    """A metric in each resample, as base64 of little-endian 16-bit steps of 1/60,000."""
+    """A metric in each resample, as base64 of little-endian 16-bit steps of 1/60,000.
+
+    ``links`` counts the test links of a repeat that it rests on, where those are not all.
+    """
 
     clusters: float
+    links: int | None = None
     packed: Annotated[str, Field(min_length=8)]
 
     @classmethod
-    def pack(cls, values: Floats, clusters: float) -> Self:
+    def pack(cls, values: Floats, clusters: float, links: int | None = None) -> Self:
         """Store values between 0 and 1."""
         steps = np.rint(values * _STEPS).astype("<u2")
-        return cls(clusters=round(clusters, 2), packed=base64.b64encode(steps.tobytes()).decode())
+        return cls(
+            clusters=round(clusters, 2),
+            links=links,
+            packed=base64.b64encode(steps.tobytes()).decode(),
+        )
 
     @property
     def values(self) -> Floats:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from cdabench import __version__
-from cdabench.arrays import Floats, fingerprint
+from cdabench.arrays import fingerprint
 from cdabench.metrics.ceiling import RANDOM_FOLDS, ceiling
 from cdabench.metrics.evaluation import pool
-from cdabench.metrics.resamples import clusterings
+from cdabench.metrics.resamples import Clustering, clusterings
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLED, Undefined
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import Metric, ModelPart, Record, Resamples, Status
@@ -88,7 +88,7 @@ def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
         measured = [(each.evaluation.metrics, each.evaluation.curves) for each in results]
     resamples = {
         name: {
-            each.unit: Resamples.pack(_resamples(defined, name, each.unit), each.effective_count)
+            each.unit: _resamples(defined, name, each, split.options.repeats)
             for each in clusterings(split)
         }
         for name in RESAMPLED
@@ -106,14 +106,18 @@ def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
     }
 
 
-def _resamples(results: Sequence[FoldResult], metric: str, unit: str) -> Floats:
+def _resamples(
+    results: Sequence[FoldResult], metric: str, by: Clustering, repeats: int
+) -> Resamples:
     """Average each resample over all folds.
 
     A cluster has one weight in all repeats. So the luck of a split averages out, while the doubt
     that comes from having only these links stays.
     """
-    values: Floats = np.mean([fold.resamples[metric][unit] for fold in results], axis=0)
-    return values.clip(0, 1)
+    values = np.mean([fold.resamples[metric][by.unit] for fold in results], axis=0).clip(0, 1)
+    links = sum(fold.evaluation.covered.get(metric, 0) for fold in results) // repeats
+    has_all = metric not in results[0].evaluation.covered
+    return Resamples.pack(values, by.effective_count, None if has_all else links)
 
 
 def _metric(values: Sequence[float | Undefined]) -> Metric:

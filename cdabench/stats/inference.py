@@ -13,6 +13,8 @@ from cdabench.records.schema import Record
 CHANCE = 0.5
 ALPHA = 0.05
 MIN_CLUSTERS = 3
+MIN_LINKS = 30
+"""Fewer warm or cold links in a match get no interval."""
 UNSEEN_HITS = 2
 """A sparse scorer owes its variance to rare hits, which resampling misses if none happened.
 So the variance of this many is added, as in the Agresti-Coull interval. Each is worth 0.5 divided
@@ -59,17 +61,19 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
     if value is None or other is None or not first.resampled(metric):
         return None
     gap, theirs = value - other, second.resampled(metric) if second else {}
-    unseen = UNSEEN_HITS * (0.5 / _test_links(first, metric)) ** 2
+    every = sum(first.split.facts["test_links"].values())
     crossed = first.metrics_version > 1 and len(first.folds) > first.split.repeats
     widening = SHARED_EVIDENCE if crossed and metric.startswith("matched") else 1
     found = []
     for unit, resamples in first.resampled(metric).items():
-        if resamples.clusters < MIN_CLUSTERS or (second and unit not in theirs):
+        too_few = resamples.links is not None and resamples.links < MIN_LINKS
+        if too_few or resamples.clusters < MIN_CLUSTERS or (second and unit not in theirs):
             return None
         values = resamples.values - (theirs[unit].values if second else 0)
-        freedom = resamples.clusters - 1
+        links = resamples.links or every
+        unseen, freedom = UNSEEN_HITS * (0.5 / links) ** 2, min(resamples.clusters, links) - 1
         # A bootstrap of n clusters understates the variance by (n - 1) / n.
-        variance = widening * float(values.var(ddof=1)) * resamples.clusters / freedom
+        variance = widening * float(values.var(ddof=1)) * (freedom + 1) / freedom
         error = (variance + unseen) ** 0.5 if variance else 0.0
         p = 2 * stdtr(freedom, -abs(gap) / error) if error else float(abs(gap) < 1e-4)
         found.append((float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(p), unit))
@@ -78,12 +82,6 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
     if second is None:
         return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0), p, unit)
     return Estimate(gap, gap - margin, gap + margin, p, unit)
-
-
-def _test_links(record: Record, metric: str) -> int:
-    ends: dict[str, int] = record.split.facts["test_links"]
-    every, warm = sum(ends.values()), ends["both_ends"]
-    return max({"matched_auc_warm": warm, "matched_auc_cold": every - warm}.get(metric, every), 1)
 
 
 def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:

@@ -114,3 +114,10 @@ def test_overlapping_datasets_count_once_in_mean_ranks():
     assert [found.ranks[name] for name in "abc"] == list(expected)
     assert found.blocks == 2
     assert found.critical_difference == pytest.approx(2.394, abs=1e-3)
+
+
+def test_a_handful_of_warm_matches_gets_no_interval(real_data):
+    record = record_of("gip-rls", split(real_data("circr2disease")))
+    assert record.mean("matched_auc_warm") is not None
+    assert estimate(record, "matched_auc_warm") is None
+    assert estimate(record, "matched_auc_cold") is not None

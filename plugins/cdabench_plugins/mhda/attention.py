@@ -17,6 +17,7 @@ from cdabench import Ints
 from cdabench_plugins.mhda.graphs import Graph
 from cdabench_plugins.shared.attention import NEGATIVE_SLOPE, Edges, edge_softmax
 from cdabench_plugins.shared.convolution import random_words
+from cdabench_plugins.shared.dense import times
 
 LEVELS = 2**16
 
@@ -69,7 +70,7 @@ class SparseAttention(nn.Module):
         self.dropout = Survivors(sizes, sizes.shape, rate, rng) if rate else nn.Identity()
 
     def forward(self, values: Tensor, scores: Tensor) -> Tensor:
-        sums = scores.flatten().gather(0, self.ends).view(2, -1).sum(0)
+        sums = scores.flatten().index_select(0, self.ends).view(2, -1).sum(0)
         logits = leaky_relu(sums, NEGATIVE_SLOPE) + self.log_counts
         shares = self.dropout(edge_softmax(logits, self.edges.targets, len(self.edges.starts)))
         return self.edges.total(values, shares * self.edges.entries if self.weighted else shares)
@@ -96,5 +97,5 @@ class CompleteAttention(nn.Module):
         shares = logits.softmax(1)
         if self.expands:
             shares = shares.index_select(0, self.scored_as)
-        totals: Tensor = self.dropout(shares) @ values
+        totals: Tensor = times(self.dropout(shares), values)
         return totals

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from cdabench import Floats, Pairs, TrainingView
 from cdabench_plugins.mhda.network import Network
-from cdabench_plugins.shared.training import Selection, Step, Watch, adam, keep_embeddings, train
+from cdabench_plugins.shared.adam import Adam
+from cdabench_plugins.shared.training import Selection, Step, Watch, keep_embeddings, train
 
 PAIRS_AT_ONCE = 4096
 """Few enough that the decoder's tensors stay in the processor's cache."""
@@ -26,7 +27,7 @@ def fit(network: Network, view: TrainingView, rng: Generator, epochs: int) -> in
         (links[part[part < len(links)]], negatives[part[part >= len(links)] - len(links)])
         for part in np.split(order, range(model.batch_size, len(order), model.batch_size))
     ]
-    optimiser = adam(network.parameters(), model.learning_rate, model.l2)
+    optimiser = Adam(network.parameters(), model.learning_rate, model.l2)
     (settings,) = optimiser.param_groups
     epsilon, taken = settings["eps"], count(1)
 

@@ -13,11 +13,11 @@ from torch.nn import functional
 
 from cdabench import Floats, Pairs, TrainingView, import_dgl
 from cdabench_plugins.rgcn import Rgcn
+from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.training import (
     Selection,
     Step,
     Watch,
-    adam,
     keep_embeddings,
     seeded,
     train,
@@ -96,6 +96,6 @@ def _fit(model: Rgcn, rng: Generator, view: TrainingView, epochs: int) -> tuple[
         yield optimiser, functional.binary_cross_entropy_with_logits(logits, labels)
 
     network = Network(graph, model)
-    optimiser = adam(network.parameters(), model.learning_rate, model.l2)
+    optimiser = Adam(network.parameters(), model.learning_rate, model.l2)
     watch = Watch(view, lambda: network.logits(graph, view.validation_pairs))
     return network, train(network, steps, epochs, watch, Selection(model.validate_every))

@@ -40,8 +40,6 @@ def seeded(view: TrainingView, rng: Generator) -> Iterator[torch.device]:
             torch.set_flush_denormal(False)
 
 
-adam = Adam
-
 Step = tuple[Adam, Tensor]
 """An optimiser, and the loss that it should take one step on."""
 

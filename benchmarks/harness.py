@@ -1,16 +1,15 @@
 """Time the harness against yardsticks, as ratios of CPU time from one run.
 
-python benchmarks/harness.py
+python benchmarks/harness.py [CHECKOUT]
+
+With CHECKOUT, a folder with another commit, `evaluate` of a large fold is timed against it.
 """
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import cpu_seconds  # isort: skip
+from timing import cpu_seconds, least_cost, python_cost  # isort: skip
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -20,22 +19,11 @@ from calibration import record_of
 from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.records.store import write_record
-
-
-def command_seconds(*arguments):
-    """Return the least CPU time of five runs of ``python ARGUMENTS``."""
-
-    def once():
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    return min(once() for _ in range(5))
+from commands import COMMAND, add_scores, write_links
 
 
 def report(what, ours, yardstick, theirs):
-    print(f"{what}: {ours:.3f} s; {yardstick}: {theirs:.3f} s; ratio {theirs / ours:.1f}")
+    print(f"{what}: {ours:.3f} s; {yardstick}: {theirs:.3f} s; ratio {ours / theirs:.2f}")
 
 
 def metrics():
@@ -51,7 +39,7 @@ def metrics():
     report("All metrics, 5,000 x 300", ours, "scikit-learn's AUC and AP", theirs)
 
 
-def board_seconds(setting, tables, models):
+def board_cost(setting, tables, models):
     """Time the terminal board on copies of one record, under other names and splits."""
     record = record_of("null-random", setting)
     with tempfile.TemporaryDirectory() as workspace:
@@ -62,36 +50,44 @@ def board_seconds(setting, tables, models):
                 "split": record.split.model_copy(update={"fingerprint": str(table)}),
             }
             write_record(record.model_copy(update=parts), Path(workspace, "records"))
-        return command_seconds("-m", "cdabench", "leaderboard", "--workspace", workspace)
+        return least_cost(*COMMAND, "leaderboard", "--workspace", workspace)
 
 
-def main():
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+def quick_run(mlflow):
+    run = (*COMMAND, "run", "--model", "gip-rls", "--dataset", "circr2disease")
+    with tempfile.TemporaryDirectory() as folder:
+        costs = {
+            "A quick run": least_cost(*run),
+            "The same, reused": least_cost(*run, folder=folder),
+        }
+    for what, cost in costs.items():
+        report(what, cost.cpu, "import mlflow", mlflow.cpu)
+        report(f"{what}, in wall time", cost.wall, "import mlflow", mlflow.wall)
 
-    def importing(name):
-        return command_seconds("-c", f"import {name}")
 
+def evaluate_cost(checkout):
+    with tempfile.TemporaryDirectory() as folder:
+        write_links(Path(folder, "links.csv"), 23_000, 500, 30_000)
+        where = {"folder": folder, "checkout": checkout}
+        split = ("--dataset", "links.csv", "--protocol", "temporal", "--output", "folds")
+        python_cost(*COMMAND, "splits", *split, **where)
+        add_scores(Path(folder, "folds"))
+        return python_cost(*COMMAND, "evaluate", "folds", "--name", "mine", **where)
+
+
+def main(checkout=None):
+    numpy, torch, mlflow = (least_cost("-c", f"import {x}") for x in ("numpy", "torch", "mlflow"))
+    quick_run(mlflow)
     metrics()
-    report(
-        "cdabench --help",
-        command_seconds("-m", "cdabench", "--help"),
-        "import numpy",
-        importing("numpy"),
-    )
+    report("cdabench --help", least_cost(*COMMAND, "--help").cpu, "import numpy", numpy.cpu)
     setting = split("circr2disease-v2", "by-study")
-    report(
-        "Board of 30 models, with tests",
-        board_seconds(setting, 1, 30),
-        "import torch",
-        importing("torch"),
-    )
-    report(
-        "Board of 2,000 records",
-        board_seconds(setting, 80, 25),
-        "import mlflow",
-        importing("mlflow"),
-    )
+    report("Board of 30 models", board_cost(setting, 1, 30).cpu, "import torch", torch.cpu)
+    report("Board of 2,000 records", board_cost(setting, 80, 25).cpu, "import mlflow", mlflow.cpu)
+    if checkout:
+        ours, theirs = evaluate_cost(None), evaluate_cost(checkout)
+        report("evaluate, 23,000 x 500", ours.cpu, checkout, theirs.cpu)
+        print(f"Its memory: {ours.peak:.2f} GB against {theirs.peak:.2f} GB")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -7,7 +7,6 @@ CHECKOUT is a folder with another commit of cdabench, which is timed in the same
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import timing  # noqa: F401  # isort: skip
+from timing import environment  # isort: skip
 
 import numpy as np
 import psutil
@@ -29,12 +28,9 @@ cdabench.predict("circrank", dataset, databases=[])
 """
 
 
-def cost(*arguments, checkout=Path(__file__).parents[1]):
+def cost(*arguments, checkout=None):
     """Return the CPU seconds of a command and its workers, and the peak of their joint memory."""
-    folders = (
-        Path(checkout, each).resolve() for each in ("", "plugins", "datasets", "leaderboards")
-    )
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+    env = environment(checkout)
     quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
     main = psutil.Popen([sys.executable, "-P", *arguments], env=env, **quiet)
     seconds, peak = {}, 0

@@ -51,7 +51,7 @@ class Execution:
     def pool(self, needs: Sequence[int]) -> Pool:
         """Open a pool for tasks that need these many bytes each."""
         if self.scheduler:
-            return ClusterPool(self.scheduler)
+            return ClusterPool(self.scheduler, self.device)
         room, slots = memory.installed(), self.jobs or cpu_count()
         largest = max((need for need in needs if need <= room), default=room)
         if self.device == "cuda":

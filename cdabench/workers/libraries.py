@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -61,7 +62,9 @@ def _installed() -> dict[str, dict[str, str]]:
     folders = (Path(each).absolute() for each in sys.path)
     files = (each.glob(name) for each in folders for name in ("*-info/METADATA", "*-info/PKG-INFO"))
     stamps = [(str(path), path.stat().st_mtime_ns) for found in files for path in sorted(found)]
-    return cached("libraries", fingerprint(stamps), _survey)
+    with suppress(OSError):  # A cluster's worker need have no cache.
+        return cached("libraries", fingerprint(stamps), _survey)
+    return _survey()
 
 
 def _survey() -> dict[str, dict[str, str]]:

@@ -16,10 +16,10 @@ BYTES_PER_PAIR = 40
 def needed(model: Model, fold: Fold) -> int:
     """Estimate the peak memory of a worker that fits ``model`` on ``fold``."""
     rows: dict[int, list[int]] = {}
-    for circrna, disease in fold.train.links.tolist():
+    for circrna, disease in fold.fitted.links.tolist():
         rows.setdefault(circrna, []).append(disease)
     groups = len(set(map(tuple, rows.values()))) + (len(rows) < fold.shape[0])
-    size = Size(*fold.shape, links=len(fold.train.links), groups=groups)
+    size = Size(*fold.shape, links=len(fold.fitted.links), groups=groups)
     return WORKER_BYTES + max(
         int(model.memory(size)), BYTES_PER_PAIR * size.circrnas * size.diseases
     )

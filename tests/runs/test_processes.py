@@ -1,5 +1,8 @@
 """Each fit has a process of its own, which may have children and takes them with it."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 
 import psutil
@@ -8,6 +11,7 @@ import torch
 
 import cdabench
 from cdabench.workers import memory
+from cdabench.workers.cluster import gpu_turn
 from cdabench.workers.execution import Execution
 from waiting import alive, lines, started, wait_until
 
@@ -128,3 +132,17 @@ def test_workers_do_not_crowd_a_gpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (3 * 10**8, 10**9))
     slots = [Execution(jobs, "auto").pool([10**8] * 9).slots for jobs in (None, 2, 8)]
     assert (slots, Execution(device="auto").device) == ([1, 2, 3], "cuda")
+
+
+@pytest.mark.parametrize(("device", "together"), [("cpu", True), ("auto", False)])
+def test_a_clusters_threads_take_turns_at_a_gpu(device, together, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    meeting = threading.Barrier(2)
+
+    def meets(_):
+        with gpu_turn(device), suppress(threading.BrokenBarrierError):
+            return meeting.wait(30 if together else 0.2) is not None
+        return False
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(meets, range(2))) == [together] * 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cdabench import InputError
+from cdabench import InputError, get_model
 from cdabench.protocols.mistakes import Mistake
 from cdabench.records.store import write_record
 from cdabench.reports.board import make_tables
@@ -10,6 +10,12 @@ from cdabench.reports.site import boards, write_site
 from cdabench.reports.site import folder as module
 from cdabench.reports.site.folder import MANIFEST, publish
 from published_records import copy
+
+
+@pytest.fixture(autouse=True)
+def few_figures(monkeypatch):
+    monkeypatch.setattr(boards, "reproductions", list)
+    monkeypatch.setattr(boards, "_FIGURES", {"intervals": boards._FIGURES["intervals"]})
 
 
 def contents(folder):
@@ -86,11 +92,7 @@ def test_tables_with_like_names_get_a_page_each_and_render_the_same_twice(tmp_pa
         (True, True, {"svg", "pdf", "png"}),
     ],
 )
-def test_figures_of_own_runs_come_in_every_format(
-    tmp_path, monkeypatch, official, all_figures, suffixes
-):
-    monkeypatch.setattr(boards, "reproductions", list)
-    monkeypatch.setattr(boards, "_FIGURES", {"intervals": boards._FIGURES["intervals"]})
+def test_figures_of_own_runs_come_in_every_format(tmp_path, official, all_figures, suffixes):
     record = copy("m")
     write_site(
         make_tables([record], official={record.id} if official else ()),
@@ -106,7 +108,7 @@ def test_other_code_under_an_installed_name_gets_neither_its_description_nor_its
     for mistake in (None, Mistake.GRAPH):
         write_record(copy("gip-rls").model_copy(update={"mistake": mistake}), workspace / "audits")
     for kind, known in ((copy("gip-rls").model.kind, True), ("mine.Ridge", False)):
-        record = copy("gip-rls", kind=kind).model_copy(update={"curves": {}, "folds": ()})
+        record = copy("gip-rls", kind=kind)
         write_site(make_tables([record]), tmp_path / "site")
         page = (tmp_path / "site/model-gip-rls.html").read_text("utf-8")
         assert ("Kernel ridge" in page, 'id="audit"' in page) == (known, known)
@@ -114,3 +116,11 @@ def test_other_code_under_an_installed_name_gets_neither_its_description_nor_its
 
 def test_all_figures_is_refused_where_it_has_no_effect(cli):
     assert "only with --format html" in cli("leaderboard", "--all-figures", code=2).stderr
+
+
+def test_an_old_record_gets_the_caveat_that_it_does_not_hold(tmp_path):
+    record = copy("circrank", kind="", mark="code 1a2b3c", skill=0.8)
+    old = record.model_copy(update={"metrics_version": 1})
+    write_site(make_tables([old]), tmp_path)
+    page = (tmp_path / "5fold-demo-synthetic-metrics-version-1.html").read_text("utf-8")
+    assert f"<li>{get_model('circrank').caveat}</li>" in page

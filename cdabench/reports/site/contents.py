@@ -47,6 +47,11 @@ class Board:
         """Its name on other pages."""
         return f"{self.name} under {self.protocol}"
 
+    @property
+    def is_usual(self) -> bool:
+        """Whether it has real data, the protocol's usual folds and today's metrics."""
+        return not (self.table.dataset.synthetic or self.table.marks)
+
     @cached_property
     def records(self) -> list[Record]:
         """Its runs, finished or not."""
@@ -93,7 +98,7 @@ class Contents:
         audited: Sequence[Record] = (),
         workspace: PathLike | None = None,
     ) -> None:
-        self._slugs = {INDEX, PAGE, "boards", "models", "results"}
+        self._slugs = {INDEX, PAGE, "boards", "models", "results", "content"}
         self.boards = sorted(self._boards(tables), key=_place)
         self.suites = [
             SuitePage(each, self.slug(f"suite {each.name}") if tables else INDEX, _runs(each))
@@ -104,7 +109,7 @@ class Contents:
         sources = dataset_sources(workspace)
         pages: list[Board | SuitePage] = [*self.boards, *self.suites]
         runs = (record for each in pages for record in each.records)
-        for record in sorted(runs, key=lambda record: bool(record.model.changed)):
+        for record in sorted(runs, key=_typical_first):
             if (name := model_name(record.model)) not in self.models:
                 self.models[name] = ModelPage(name, self.slug(f"model {name}"), record.model)
             if (data := record.dataset).name not in self.datasets:
@@ -194,7 +199,7 @@ class Contents:
         def likeness(board: Board) -> tuple[int, ...]:
             claims = [paper for row in board.table.rows if (paper := claim(row.record))]
             same = sum(not paper.obstacle for paper in claims)
-            return board.protocol == "5fold", not board.table.marks, same, len(claims)
+            return board.protocol == "5fold", board.is_usual, same, len(claims)
 
         return sorted(self.boards, key=likeness, reverse=True)
 
@@ -216,6 +221,10 @@ class Contents:
 def _runs(report: SuiteReport) -> list[Record]:
     panels = (panel for section in report.sections for panel in section.panels)
     return [record for panel in panels if panel.table for record in records_of(panel.table)]
+
+
+def _typical_first(record: Record) -> tuple[bool, int, bool]:
+    return bool(record.model.changed), -record.metrics_version, record.status != "finished"
 
 
 def _place(board: Board) -> tuple[int, int]:

@@ -49,7 +49,7 @@ class Front:
         strict = (b for b in site.boards if b.protocol in SKILL_PROTOCOLS and b.table.leader)
         self.skill = max(
             strict,
-            key=lambda b: (not b.table.marks, b.protocol == "by-study", len(b.table.models)),
+            key=lambda b: (b.is_usual, b.protocol == "by-study", len(b.table.models)),
             default=None,
         )
 

@@ -38,21 +38,22 @@ class ModelPage:
     part: ModelPart
 
     @cached_property
-    def installed(self) -> type[Model] | None:
-        """Its class, if that is installed. A record never makes a file run."""
-        kind = registered_models().get(self.name)
+    def _installed(self) -> type[Model] | None:
+        """Its class, if any version of that is installed. A record never makes a file run."""
+        kind = registered_models().get(self.part.name)
         same = kind and self.part.kind in ("", f"{kind.__module__}.{kind.__qualname__}")
         return kind if same else None
 
     @cached_property
     def about(self) -> dict[str, Any] | None:
-        """What the installed class says of itself."""
-        return describe_model(self.installed) if self.installed else None
+        """What the installed class says of itself, unless other code ran."""
+        is_marked = self.name != self.part.name
+        return describe_model(self._installed) if self._installed and not is_marked else None
 
     @property
     def caveat(self) -> str:
         """What to say beside every claim for it. Older records do not hold that."""
-        return self.part.caveat or (self.installed.caveat if self.installed else "")
+        return self.part.caveat or (self._installed.caveat if self._installed else "")
 
 
 @dataclass(frozen=True)

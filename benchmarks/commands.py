@@ -62,7 +62,7 @@ def costs(dataset, in_python):
         folder = Path(name)
         if dataset == DATASETS["large"]:
             write_links(folder / "links.csv", 22_810, 500, 32_610)
-        grid = f"models = ['katzhcda', 'llcdc']\ndatasets = '{dataset}'\nprotocols = 'temporal'"
+        grid = f"models = ['katzhcda', 'label-propagation']\ndatasets = '{dataset}'\nprotocols = 'temporal'"
         (folder / "suite.toml").write_text(grid)
         for step in STEPS.items():
             record = max(folder.glob("runs/records/*.json"), default="")

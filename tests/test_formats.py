@@ -15,7 +15,7 @@ from mlflow import MlflowClient
 import cdabench
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
-from cdabench.records.store import read_record, read_records
+from cdabench.records.store import read_record, read_records, write_record
 from cdabench.tracking import local
 from examples import run_examples
 
@@ -84,3 +84,18 @@ def test_a_split_folder_evaluates_and_the_mlflow_store_is_made_again(old, worksp
 def test_its_documented_examples_run(page, old, workspace, cli):
     shutil.rmtree(workspace)
     run_examples(old / "docs" / f"{page}.md", cli, old)
+
+
+def test_a_record_of_format_2_keeps_its_figures_its_split_and_a_table_of_its_own(
+    real_data, workspace
+):
+    path = FORMATS / "record-2.json"
+    record = read_record(path)
+    assert holds(record.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
+    assert cdabench.split(**record.split.options.given).fingerprint == record.split.fingerprint
+    assert record.command.endswith("--protocol by-study --repeats 1")
+    write_record(record, workspace / "records")
+    (table,) = cdabench.leaderboard_tables()
+    assert table.title.endswith("metrics version 1")
+    (row,) = table.rows
+    assert (row.estimate.low, row.estimate.high) == pytest.approx((0.505, 0.521), abs=5e-4)

@@ -78,9 +78,11 @@ def test_the_references_are_up_to_date_and_whole():
     assert [name for name in cdabench.__all__ if not re.search(rf"[ `]{name}[\n`.]", api)] == []
 
 
-@pytest.mark.usefixtures("real_data")
-def test_the_tutorial_prints_what_it_shows(cli, tmp_path, workspace):
-    for language, mark, code in blocks(ROOT / "docs/tutorial.md"):
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_a_page_prints_what_it_shows(page, cli, tmp_path, workspace, request):
+    if "tutorial" in page:
+        request.getfixturevalue("real_data")
+    for language, mark, code in blocks(ROOT / page):
         if mark.startswith("file="):
             (tmp_path / mark[5:]).write_text(code)
         elif language == "python":
@@ -90,7 +92,7 @@ def test_the_tutorial_prints_what_it_shows(cli, tmp_path, workspace):
         else:
             printed = [line.split() for line in (result.stderr + result.stdout).splitlines()]
             assert [x for x in code.splitlines() if x != "..." and x.split() not in printed] == []
-    assert len(list(workspace.glob("records/*.json"))) == 6  # The model and five controls.
+    assert len(list(workspace.glob("records/*.json"))) == 7  # The model and six controls.
 
 
 def test_the_plugin_tutorial(cli, tmp_path):

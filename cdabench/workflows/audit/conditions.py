@@ -104,10 +104,7 @@ def audit_records(
     scheduler: str | None = None,
     rerun: bool = False,
 ) -> Audit:
-    """Audit a model under ``5fold``.
-
-    The records go to ``audits/`` in the workspace, which neither leaderboards nor MLflow read.
-    """
+    """Run every condition of :func:`audit`."""
     options, model = (
         Execution(jobs, device, timeout, scheduler, rerun),
         get_model(model, **(params or {})),
@@ -175,7 +172,10 @@ def _smallest(
 
 @applied_to(audit_records)
 def audit(result: Audit) -> pd.DataFrame:
-    """Return a row for each condition, with the summary in ``attrs``. See :func:`audit_records`."""
+    """Audit a model under ``5fold``: a row for each condition, with the summary in ``attrs``.
+
+    The records go to ``audits/`` in the workspace, which neither leaderboards nor MLflow read.
+    """
     import pandas as pd
 
     from cdabench.workflows.audit.summary import summary

@@ -103,7 +103,8 @@ def test_intervals_are_the_boards_and_marks_follow_the_verdict():
 @pytest.mark.parametrize("kind", ["intervals", "timing", "headline"])
 def test_a_figure_that_ranks_a_model_carries_its_caveat(kind):
     figure = DRAW[kind](lambda **options: [copy("ours", caveat="It is ours.", **options)])
-    assert [text.get_text() for text in figure.texts] == ["It is ours."]
+    (notes,) = figure.texts
+    assert notes.get_text().endswith("It is ours.")
 
 
 @pytest.mark.parametrize(

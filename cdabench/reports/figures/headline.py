@@ -27,6 +27,7 @@ from cdabench.reports.published import AUC_KINDS, claim
 from cdabench.reports.words import caveats
 from cdabench.text import cell
 
+_CORRECTED = "Verdicts allow for the number of models, and intervals do not."
 _SHORTCUT = "null-orphan"
 _SHORTCUT_LINE: dict[str, Any] = {"color": style.GREEN, "lw": 1.3, "zorder": 1}
 
@@ -65,7 +66,7 @@ def headline_figure(
         width=rows.margin + 7,
         panels=2,
         key=[*key, *ceiling_key(left), *verdict_key(tested)],
-        notes=caveats(tested),
+        notes=[_CORRECTED, *caveats(tested)],
     )
     rows.draw(first, second)
     if _SHORTCUT in ours:

@@ -62,8 +62,8 @@ def costs(dataset, in_python):
         folder = Path(name)
         if dataset == DATASETS["large"]:
             write_links(folder / "links.csv", 22_810, 500, 32_610)
-        grid = f"models = ['katzhcda', 'label-propagation']\ndatasets = '{dataset}'\nprotocols = 'temporal'"
-        (folder / "suite.toml").write_text(grid)
+        grid = "models = ['katzhcda', 'label-propagation']\nprotocols = 'temporal'"
+        (folder / "suite.toml").write_text(f"{grid}\ndatasets = '{dataset}'")
         for step in STEPS.items():
             record = max(folder.glob("runs/records/*.json"), default="")
             words, call = (text.format(dataset, record=record) for text in step)

@@ -4,28 +4,19 @@ git worktree add ../before 649a937
 python benchmarks/site_speed.py ../before
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-_PACKAGES = (".", "plugins", "datasets", "leaderboards")
+from timing import least_cost
 
 
 def site(checkout, *options, repeats=3):
     """Return the least CPU time, and the numbers of pages and of figure files."""
-    path = os.pathsep.join(str(checkout.resolve() / each) for each in _PACKAGES)
-    settings = {"PYTHONPATH": path, "CDABENCH_WORKSPACE": "runs", "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-m", "cdabench", "leaderboard", "--format=html", "--output=site"]
-    times = []
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as folder:
-            start = sum(os.times()[2:4])
-            subprocess.run([*command, *options], cwd=folder, env=os.environ | settings, check=True)
-            times.append(sum(os.times()[2:4]) - start)
-            counts = [len(list(Path(folder, "site").glob(x))) for x in ("*.html", "figures/*")]
-    return min(times), *counts
+    command = ["-m", "cdabench", "leaderboard", "--format=html", "--output=site", *options]
+    with tempfile.TemporaryDirectory() as folder:
+        cost = least_cost(*command, repeats=repeats, folder=folder, checkout=checkout)
+        return cost.cpu, *(len(list(Path(folder, "site").glob(x))) for x in ("*.html", "figures/*"))
 
 
 def main(before):

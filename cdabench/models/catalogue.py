@@ -62,6 +62,8 @@ def describe_model(model: ModelLike) -> dict[str, Any]:
     ]
     return overview(kind) | {
         "description": inspect.cleandoc(kind.__doc__ or "").partition("\n")[2].strip(),
+        "caveat": kind.caveat,
+        "reduced": kind.reduced,
         "citation": kind.citation,
         "parameters": parameters,
         "published": [asdict(each) for each in kind.published],

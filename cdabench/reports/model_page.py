@@ -28,6 +28,8 @@ def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
     facts = {
         "Citation": model["citation"],
         "Fidelity": FIDELITY.get(model["fidelity"], model["fidelity"]) + ".",
+        "Size": model["reduced"],
+        "Note": model["caveat"],
         "Side inputs": f"{inputs_text(model) or 'none'}.{optional}",
         "Unavailable": None if markdown else model["unavailable"],
     }

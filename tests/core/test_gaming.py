@@ -1,67 +1,15 @@
 """No rule without biology, and no use of the validation pairs, earns a rank."""
 
-import re
-
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import Ridge
 
 import cdabench
 import faulty
-from calibration import quick_estimate, record_of
+import shortcuts
 from cdabench.protocols.provenance import name_class
 from cdabench.testing import measure_fold
 
 REFITTED = ["by-study", "temporal", "cold-circrna", "cold-disease"]
-
-
-def masked(view):
-    return [re.sub(r"\d", "0", name) for name in view.names.circrnas]
-
-
-class PopularityByStyle(cdabench.Model):
-    """Some kinds of record go with popular diseases."""
-
-    name = "popularity-by-style"
-    inputs = ("names", "host_genes", "mirnas")
-
-    def score(self, view, rng):
-        kinds = np.unique([name_class(name) for name in view.names.circrnas], return_inverse=True)[
-            1
-        ]
-        has = [view.side[name].known for name in ("host_genes", "mirnas")]
-        traits = np.column_stack([np.eye(kinds.max() + 1)[kinds], *has, view.circrnas.degree])
-        popularity, (rows, columns) = np.log1p(view.diseases.degree), view.positives.T
-        guess = Ridge().fit(traits[rows], popularity[columns]).predict(traits)
-        return -np.abs(guess[:, None] - popularity)
-
-
-class Spelling(cdabench.Model):
-    """Each disease's favourite pairs of characters, with digits and gene symbols masked."""
-
-    name = "spelling"
-    inputs = ("names",)
-
-    def score(self, view, rng):
-        names = [re.sub(r"(?!hsa|circ|rna)([a-z])[a-z]*", "x", x) for x in masked(view)]
-        traits = CountVectorizer(analyzer="char", ngram_range=(2, 2)).fit_transform(names).toarray()
-        linked = view.circrnas.degree > 0
-        return Ridge(10).fit(traits[linked], view.links[linked]).predict(traits)
-
-
-class Annotation(cdabench.Model):
-    """Votes of the circRNAs with as long a name and the same inputs."""
-
-    name = "annotation"
-    inputs = ("names", "host_genes", "mirnas")
-
-    def score(self, view, rng):
-        traits = [view.side[name].known for name in ("host_genes", "mirnas")]
-        traits.append([len(name) for name in view.names.circrnas])
-        kinds = np.unique(np.column_stack(traits), axis=0, return_inverse=True)[1]
-        members = np.eye(kinds.max() + 1)[kinds]
-        return (members.T @ view.links / members.sum(axis=0)[:, None])[kinds]
 
 
 class Greedy(faulty.Votes):
@@ -83,13 +31,11 @@ class Plain(Greedy):
         return view.links @ view.links.T @ view.links
 
 
-@pytest.mark.parametrize("protocol", ["by-study", "temporal", "cold-circrna"])
+@pytest.mark.parametrize("protocol", shortcuts.PROTOCOLS)
 def test_rules_without_biology_stay_at_chance(protocol, real_data):
-    setting = cdabench.split(real_data("circr2disease-v2"), protocol)
-    like = record_of("null-popularity", setting)
-    assert like.mean("matched_coverage") > 0.8
-    for rule in ("null-provenance", PopularityByStyle, Spelling, Annotation):
-        found = quick_estimate(cdabench.get_model(rule), setting, like)
+    estimates, coverage = shortcuts.measure(protocol)
+    assert coverage > 0.8
+    for rule, found in estimates.items():
         if protocol == "by-study":
             assert found.value == pytest.approx(0.5, abs=0.01), rule
         else:

@@ -30,4 +30,5 @@ def command(name: str | None, as_json: bool) -> None:
             rows.append((model["name"], needed + optional.lower(), model["summary"] + note))
         click.echo(plain_table(["model", "inputs", "summary"], rows))
         letters = ", ".join(f"{letter} {each}" for each, letter in INPUT_LETTERS.items())
-        click.echo("\n" + paragraph(f"Inputs: {letters}; optional in lower case."))
+        more = "+N counts others, which `cdabench models NAME` lists."
+        click.echo("\n" + paragraph(f"Inputs: {letters}; optional in lower case. {more}"))

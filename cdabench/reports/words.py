@@ -141,7 +141,7 @@ def ceiling(table: Table) -> list[str]:
         return []
     sentences = [
         f"A model that reads only links can expect an auc of at most {table.ceiling:.3f} "
-        "on these folds."
+        f"on these folds of {table.dataset.name}."
     ]
     passing = [
         f"{row.record.label} ({figure:.3f})"

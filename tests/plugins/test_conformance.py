@@ -1,10 +1,12 @@
 """What every model that we ship must do."""
 
+import numpy as np
 import pytest
 
 import cdabench
 from cdabench.models.registry import missing_inputs, registered_models
-from cdabench.testing import measure_fold
+from cdabench.protocols.mistakes import Mistake, Mistakes
+from cdabench.testing import measure_fold, synthetic_dataset
 
 MODELS = [
     pytest.param(name, marks=pytest.mark.skipif(bool(model.unavailable()), reason="needs an extra"))
@@ -38,3 +40,16 @@ def test_describes_itself(name):
         ends = (values.low, values.high) if isinstance(values, cdabench.Range) else values
         for value in ends:
             assert getattr(cdabench.get_model(name, **{parameter: value}), parameter) == value
+
+
+@pytest.mark.parametrize("name", registered_models())
+def test_it_survives_the_audits_graph_with_links_that_its_profiles_lack(name):
+    model = cdabench.get_model(name, **cdabench.get_model(name).quick)
+    if model.unavailable():
+        pytest.skip("needs an extra")
+    data = synthetic_dataset(60, 18, 150)
+    fold = cdabench.split(data).folds[0]
+    view = Mistakes((Mistake.GRAPH,), fold.shuffle()).leak(
+        fold.view(data.side, model.used_inputs()), fold
+    )
+    assert np.isfinite(model.score(view, fold.rng())).all()

@@ -119,7 +119,9 @@ class Links:
         counts, group = self._own_counts
         genes = np.zeros(counts.shape[0], dtype=np.int64)
         genes[group] = np.concatenate([self._gene_of, self._gene_of[self._examples[:, 0]]])
-        scaled, own_gene = counts.multiply(1 / sizes).tocsr(), linked[genes].tocoo()
+        own_gene = linked[genes].tocoo()
+        # In an audit, the graph can have links that the profiles, and so the similarity, lack.
+        scaled = counts.multiply(own_gene).multiply(1 / sizes).tocsr()
         rows, columns = own_gene.row, own_gene.col
         observed = counts @ similarity
         observed[rows, columns] -= (scaled.sum(axis=1)[rows] - scaled[rows, columns]) / sizes[

@@ -55,6 +55,7 @@ def pages():
         record.model.name: record
         for record in shipped_records()
         if (record.dataset.name, record.split.protocol) == ("circr2disease", "5fold")
+        and not record.model.changed
     }
     found, rows = {}, []
     for name in cdabench.list_models().name:

@@ -31,7 +31,7 @@ Memory is the worker's peak, libraries included. Both come from the official rec
 
 We ran the authors' programs beside [MHDA](studies/fidelity/mhda.md),
 our [matrix models](studies/fidelity/matrix-models.md),
-[autoencoders](studies/fidelity/autoencoders.md) and [GATCL2CD](fidelity/gatcl2cd.md).
+[autoencoders](studies/fidelity/autoencoders.md) and [GATCL2CD](studies/fidelity/gatcl2cd.md).
 
 ## Methods that we only quote
 

@@ -13,10 +13,10 @@ from cdabench.reports import words
 from cdabench.reports.board import Row, Table, ranks_by_protocol
 from cdabench.reports.headings import slug, unnumbered
 from cdabench.reports.paper_table import (
-    Block,
     Cell,
     Column,
     Line,
+    LineGroup,
     PaperTable,
     legend,
     measured,
@@ -96,7 +96,7 @@ def render_latex(tables: Sequence[Table]) -> str:
     floats = [table_latex(_board(each), labels.new(each.title)) for each in tables]
     for protocol, ranks in ranks_by_protocol(tables).items():
         lines = (Line("run", name, (Cell(f"{rank:.1f}"),)) for name, rank in ranks.ranks.items())
-        caption, blocks = words.across(protocol, ranks), (Block("", tuple(lines)),)
+        caption, blocks = words.across(protocol, ranks), (LineGroup("", tuple(lines)),)
         ranked = (row for each in tables for row in each.models if row.record.label in ranks.ranks)
         notes = tuple(words.caveats(ranked))
         table = PaperTable("ranks", caption, "Model", (Column("Mean rank"),), blocks, notes)
@@ -142,7 +142,7 @@ def _pages(table: PaperTable) -> Iterator[PaperTable]:
     """A float cannot break across pages. Notes take up about a line for each 90 characters."""
     notes = sum(map(len, table.notes)) // 90
     room = max((_LINES_A_PAGE - notes) // len(table.narrow()) - 2, 8)
-    page: list[Block] = []
+    page: list[LineGroup] = []
     for block in table.blocks:
         for at in range(0, len(block.lines), room):
             part = replace(block, lines=block.lines[at : at + room])
@@ -196,7 +196,7 @@ def _board(table: Table) -> PaperTable:
         f"{table.title}. {words.facts(table)}",
         "Model",
         (Column("Tier"), ranking, Column("p"), *others, Column("Inputs")),
-        tuple(Block(name, tuple(map(line, rows))) for name, rows in blocks.items() if rows),
+        tuple(LineGroup(name, tuple(map(line, rows))) for name, rows in blocks.items() if rows),
         (
             *legend(metrics),
             "p tests the matched AUC against chance, corrected for the number of models.",

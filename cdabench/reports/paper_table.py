@@ -47,7 +47,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Block:
+class LineGroup:
     """Lines between two rules."""
 
     heading: str
@@ -62,7 +62,7 @@ class PaperTable:
     caption: str
     corner: str
     columns: tuple[Column, ...]
-    blocks: tuple[Block, ...]
+    blocks: tuple[LineGroup, ...]
     notes: tuple[str, ...] = ()
 
     def narrow(self) -> list[PaperTable]:
@@ -73,7 +73,7 @@ class PaperTable:
 
     def _cut(self, part: slice) -> PaperTable:
         blocks = (
-            Block(block.heading, tuple(replace(x, cells=x.cells[part]) for x in block.lines))
+            LineGroup(block.heading, tuple(replace(x, cells=x.cells[part]) for x in block.lines))
             for block in self.blocks
         )
         return replace(self, columns=self.columns[part], blocks=tuple(blocks))

@@ -24,7 +24,8 @@ def first_view(dataset: Dataset | None = None) -> TrainingView:
 def measure_fold(model: ModelLike, dataset: Dataset, fold: Fold) -> dict[str, float | None]:
     """Fit ``model`` on one fold and return its metrics; ``None`` where one is undefined."""
     model = get_model(model)
-    side = with_inputs(dataset, model.used_inputs(), {}).side
+    absent = (name for name in model.used_inputs() if name not in dataset.side.available)
+    side = with_inputs(dataset, absent, {}).side
     scores = checked_scores(model, fold.view(side, model.used_inputs()), fold.rng())
     metrics = evaluate_fold(fold.restore(scores), fold).metrics
     return {key: None if isinstance(value, Undefined) else value for key, value in metrics.items()}

@@ -12,7 +12,7 @@ from cdabench.stats.inference import CHANCE
 
 
 @dataclass(frozen=True)
-class Axis:
+class Scale:
     """A scale across a cell, which always holds chance."""
 
     ticks: tuple[float, ...]

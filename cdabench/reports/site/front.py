@@ -9,7 +9,7 @@ from cdabench.records.schema import Record
 from cdabench.reports.audits import StoredAudit, in_order
 from cdabench.reports.board import Row
 from cdabench.reports.published import AUC_KINDS, Claim, claim
-from cdabench.reports.site.cells import Axis
+from cdabench.reports.site.cells import Scale
 from cdabench.reports.site.contents import SKILL_PROTOCOLS, Board, Contents
 
 _COLUMNS = 10
@@ -72,9 +72,9 @@ class Front:
         return max(controls, key=lambda record: record.mean("auc") or 0, default=None)
 
     @property
-    def auc_axis(self) -> Axis:
+    def auc_axis(self) -> Scale:
         """The scale of the gaps."""
-        return Axis.over([1, *(gap.measured for gap in self.gaps)])
+        return Scale.over([1, *(gap.measured for gap in self.gaps)])
 
     @cached_property
     def audits(self) -> list[StoredAudit]:

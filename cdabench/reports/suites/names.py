@@ -11,7 +11,7 @@ _LONGEST = 40
 """If names would be longer, and all give the same parameters, they give only the values."""
 
 
-class Names:
+class RunNames:
     """The names of a section's runs. Unlike a label, a name spells out a default value."""
 
     def __init__(self, runs: Sequence[Planned]) -> None:

@@ -1,6 +1,6 @@
 """A suite's report for the terminal and in Markdown."""
 
-from cdabench.reports.paper_table import HIGHEST, SIGNIFICANT, Block, Cell, PaperTable
+from cdabench.reports.paper_table import HIGHEST, SIGNIFICANT, Cell, LineGroup, PaperTable
 from cdabench.reports.suites.report import SuiteReport
 from cdabench.reports.suites.tables import section_tables
 from cdabench.reports.suites.verdicts import verdict
@@ -52,7 +52,7 @@ def _plain(table: PaperTable) -> str:
         spread = each.spread.replace(" ", "")
         return f"{each.value}{' ' * spread.startswith('(')}{spread}"
 
-    def rows(block: Block) -> list[list[str]]:
+    def rows(block: LineGroup) -> list[list[str]]:
         return [[line.name, *map(text, line.cells)] for line in block.lines]
 
     header = [table.corner, *(column.title for column in table.columns)]

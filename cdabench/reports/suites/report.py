@@ -13,7 +13,7 @@ from cdabench.records.shipped import shipped_records
 from cdabench.records.store import read_records, records_folder
 from cdabench.reports.board import Row, Table, make_tables
 from cdabench.reports.published import Claim, claim
-from cdabench.reports.suites.names import Names
+from cdabench.reports.suites.names import RunNames
 from cdabench.signatures import public
 from cdabench.suites.expansion import Planned, expand
 from cdabench.suites.outline import Outline, outlines
@@ -165,7 +165,7 @@ def report_of(
     """Report a suite from these records, which are told apart and have the newest last."""
     sections = []
     for outline in outlines(list(expand(suite))):
-        names = Names(outline.runs)
+        names = RunNames(outline.runs)
         splits: dict[SplitOptions, list[Planned]] = {}
         for run in outline.runs:
             splits.setdefault(run.options, []).append(run)
@@ -218,7 +218,7 @@ def _table(
     return make_tables([each for each in found if each.id not in earlier], official=official)[0]
 
 
-def _panel(outline: Outline, runs: list[Planned], names: Names, table: Table | None) -> Panel:
+def _panel(outline: Outline, runs: list[Planned], names: RunNames, table: Table | None) -> Panel:
     given = {label: each for run in runs for label, each in run.grid.published.items()}
     # A run that two grids share has one row, under the name of its variant if it is one.
     wanted = {run.label: run for run in reversed(runs)} | {r.label: r for r in runs if r.variant}
@@ -270,7 +270,9 @@ def _entries(
     return found or [Entry(run.label, status, run.left_out, None, claim(None, figures), name)]
 
 
-def _sweeps(runs: list[Planned], names: Names, entries: Mapping[str, Entry]) -> tuple[Sweep, ...]:
+def _sweeps(
+    runs: list[Planned], names: RunNames, entries: Mapping[str, Entry]
+) -> tuple[Sweep, ...]:
     """Two parameters of a grid make one sweep. Any further ones tell its sweeps apart."""
     sweeps: dict[tuple[str, tuple[str, ...]], Sweep] = {}
     for run in runs:

@@ -10,10 +10,10 @@ from cdabench.reports.board import Row
 from cdabench.reports.headings import heading, unnumbered
 from cdabench.reports.paper_table import (
     SIGNIFICANT,
-    Block,
     Cell,
     Column,
     Line,
+    LineGroup,
     PaperTable,
     legend,
     measured,
@@ -59,9 +59,9 @@ def _results(section: Section) -> PaperTable:
             if each.row and any(each.row is row for row in controls)
         ]
         if single:
-            blocks += [Block("", tuple(lines)), Block("Controls", tuple(controlled))]
+            blocks += [LineGroup("", tuple(lines)), LineGroup("Controls", tuple(controlled))]
         else:
-            blocks.append(Block(_split(section, panel), (*lines, *controlled)))
+            blocks.append(LineGroup(_split(section, panel), (*lines, *controlled)))
     table = section.panels[0].table
     notes = [
         *legend(metrics),
@@ -162,7 +162,7 @@ def _differences(section: Section, found: list[Difference]) -> PaperTable:
             by_metric = {each.metric: each for each in of_entry}
             cells = (each for metric in TESTED for each in _tested(by_metric.get(metric)))
             lines.append(Line("run", entry.name, tuple(cells), entry))
-        blocks.append(Block(title if section.panels[1:] else "", tuple(lines)))
+        blocks.append(LineGroup(title if section.panels[1:] else "", tuple(lines)))
     note = (
         "Each run minus the baseline on the same folds, with the 95% interval of a paired "
         "bootstrap. That covers the choice of test links, not the luck of a model's random start. "

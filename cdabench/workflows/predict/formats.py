@@ -10,7 +10,13 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.lookup import resolve_name
 from cdabench.text import cell, csv_table, paragraph, plain_table
-from cdabench.workflows.predict.result import NEAREST_IN_TABLE, Candidate, Entry, Prediction, Share
+from cdabench.workflows.predict.result import (
+    NEAREST_IN_TABLE,
+    Candidate,
+    ListEntry,
+    Prediction,
+    Share,
+)
 
 FORMATS = ("table", "csv", "xlsx", "json")
 XLSX_ROWS = 1_048_576
@@ -110,7 +116,7 @@ def _indented(line: str) -> str:
     return f"    {cell(line)}"
 
 
-def _own_cells(entry: Entry, frame: str) -> str:
+def _own_cells(entry: ListEntry, frame: str) -> str:
     """Show the first of the user's cells; the other formats have them all."""
     filled = [(heading, str(value)) for heading, value in entry.cells if value is not None]
     shown = [f"{heading} {value}" for heading, value in filled if len(value) <= _CELL_WIDTH][

@@ -12,7 +12,7 @@ from cdabench.data.reading.typed import cells_of, joined
 from cdabench.models.journal import Reason
 from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
-from cdabench.workflows.predict.result import Candidate, Entry, Known
+from cdabench.workflows.predict.result import Candidate, Known, ListEntry
 
 NEAREST = 7
 
@@ -81,6 +81,6 @@ class Lister:
         return f"{side}: {reason.text}{links} [{reason.effect:+.2f}]"
 
 
-def _entry(listed: Listed) -> Entry:
+def _entry(listed: Listed) -> ListEntry:
     cells = zip(listed.typed[0].headings, cells_of(listed.typed), strict=True)
-    return Entry(joined([each.name for each in listed.typed]), listed.position, list(cells))
+    return ListEntry(joined([each.name for each in listed.typed]), listed.position, list(cells))

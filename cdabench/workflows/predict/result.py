@@ -18,7 +18,7 @@ NEAREST_IN_TABLE = 3
 Row: TypeAlias = dict[str, Value]
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     """A circRNA of the user's list: its name there, its position, and the user's other cells."""
 
     input: str
@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
     circbase: str
     known_links: int
     reasons: list[str]
-    entry: Entry | None
+    entry: ListEntry | None
 
 
 class Known(NamedTuple):
@@ -53,7 +53,7 @@ class Known(NamedTuple):
     circrna: str
     disease: str
     pmid: int
-    entry: Entry
+    entry: ListEntry
 
 
 class Share(NamedTuple):
@@ -129,7 +129,7 @@ class Prediction:
         return frame
 
 
-def _with_entries(rows: list[Row], entries: Sequence[Entry]) -> list[Row]:
+def _with_entries(rows: list[Row], entries: Sequence[ListEntry]) -> list[Row]:
     if not entries:
         return rows
     taken = [*rows[0], "position", "input"]

@@ -53,7 +53,6 @@ def cores():
 
         times = {
             "one core": suite("1", "a", "taskset", "--cpu-list", "0"),
-            "one job, with the second core left to MLflow": suite("1", "b"),
             "two cores": suite("2", "c"),
             "the finished suite again": suite("2", "c"),
         }

@@ -21,7 +21,7 @@ FILE = Path(__file__).with_suffix(".json")
 def variants():
     """Return a model's part of a record for each label that ships."""
     records = (record for suite in shipped_suites() for record in shipped_records(suite))
-    return {record.label: record.model for record in records}
+    return {record.label: record.model for record in records if record.status == "finished"}
 
 
 def sample(name, changed):

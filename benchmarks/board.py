@@ -16,7 +16,7 @@ from pathlib import Path
 from timing import cpu_seconds  # isort: skip
 
 import cdabench
-from cdabench.data.inputs.supply import with_inputs
+from cdabench.importing.supply import with_inputs
 from cdabench.models.registry import registered_models
 
 

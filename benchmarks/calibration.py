@@ -15,8 +15,8 @@ import numpy as np
 
 import cdabench
 from cdabench import split
-from cdabench.data.inputs.supply import with_inputs
-from cdabench.data.rewiring import shuffle_papers
+from cdabench.dataset.rewiring import shuffle_papers
+from cdabench.importing.supply import with_inputs
 from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
 from cdabench.metrics.ties import Tolerance

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 import cdabench
-from cdabench.data.inputs.supply import with_inputs
-from cdabench.data.matching import correspond
+from cdabench.importing.matching.correspondence import correspond
+from cdabench.importing.supply import with_inputs
 
 
 def with_knowledge(dataset):

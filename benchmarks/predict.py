@@ -19,7 +19,7 @@ from timing import environment  # isort: skip
 import numpy as np
 import psutil
 
-from cdabench.data.names.tables import load_tables
+from cdabench.importing.names.tables import load_tables
 
 MATRIX = """
 import cdabench

@@ -14,11 +14,11 @@ from pathlib import Path
 import pandas as pd
 
 import cdabench
-from cdabench.data.build import build_manifest
-from cdabench.data.download import fetch_file
-from cdabench.data.limits import LIMITS
-from cdabench.data.manifest import read_manifest
-from cdabench.data.names.tables import load_tables
+from cdabench.importing.build import build_manifest
+from cdabench.importing.download import fetch_file
+from cdabench.importing.limits import LIMITS
+from cdabench.importing.manifest import read_manifest
+from cdabench.importing.names.tables import load_tables
 
 DISEASES = ["gastric cancer", "glioma", *(f"syndrome {number}" for number in range(998))]
 

@@ -21,7 +21,7 @@ class _DataOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.startswith("numpy") and name in ("_reconstruct", "ndarray", "dtype", "scalar"):
             return super().find_class(module, name)
-        if module.startswith("cdabench.data.") and is_dataclass(super().find_class(module, name)):
+        if module.startswith("cdabench.") and is_dataclass(super().find_class(module, name)):
             return super().find_class(module, name)
         raise pickle.UnpicklingError(f"{module}.{name} is not data")
 

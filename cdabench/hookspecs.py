@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from cdabench.data.inputs.source import InputSource
-    from cdabench.data.source import DatasetSource
+    from cdabench.dataset.sources import InputSource
+    from cdabench.importing.sources import DatasetSource
     from cdabench.models.contract import Model
 
 hookspec = pluggy.HookspecMarker("cdabench")

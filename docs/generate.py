@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import cdabench
-from cdabench.records.shipped import shipped_records
+from cdabench.records.store import shipped_records
 from cdabench.reports.model_page import inputs_text, model_page
 from cdabench.suites.schema import read_suite
 from cdabench.text import duration, markdown_table

@@ -34,7 +34,7 @@ BUILT_BY_USERS = ("Dataset", "DatasetSource", "InputSource", "Published", "Range
 TOPICS = {
     "Running, reviewing and predicting": ("workflows", "tracking"),
     "Results": ("reports", "records"),
-    "Datasets and splits": ("data", "protocols"),
+    "Datasets and splits": ("dataset", "importing", "protocols"),
     "Writing a model": ("models", "hookspecs", "similarity", "metrics", "arrays"),
     "Testing a model": ("testing",),
     "Errors": ("errors",),

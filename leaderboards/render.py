@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import cdabench
-from cdabench.records.shipped import OFFICIAL, shipped_suites
+from cdabench.records.store import OFFICIAL, shipped_suites
 from cdabench.reports import words
 from cdabench.reports.published import claim
 from cdabench.reports.render import interval

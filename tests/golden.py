@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import cdabench
-from cdabench.data.inputs.supply import with_inputs
-from cdabench.records.shipped import shipped_records, shipped_suites
+from cdabench.importing.supply import with_inputs
+from cdabench.records.store import shipped_records, shipped_suites
 from cdabench.testing import synthetic_dataset
 
 FILE = Path(__file__).with_suffix(".json")

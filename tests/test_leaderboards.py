@@ -9,7 +9,7 @@ import pytest
 import cdabench
 import faulty
 import golden
-from cdabench.records.shipped import shipped_records, shipped_suites
+from cdabench.records.store import shipped_records, shipped_suites
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
 

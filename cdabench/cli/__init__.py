@@ -13,7 +13,7 @@ import click
 from cdabench import __version__
 from cdabench.cli import commands
 from cdabench.errors import CdabenchError
-from cdabench.lookup import resolve_name
+from cdabench.validation import resolve_name
 
 
 class _Notes(logging.Handler):

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from cdabench.arrays import Floats, Pairs
-from cdabench.metrics.curves import auc_and_aupr, auc_from_standing, curves, precisions
+from cdabench.metrics.curves import (
+    Confusion,
+    auc_and_aupr,
+    auc_from_standing,
+    best_threshold,
+    curves,
+    precisions,
+    top_share_threshold,
+)
 from cdabench.metrics.matched import matched_metrics
-from cdabench.metrics.ranks import rank_metrics
-from cdabench.metrics.threshold import Confusion, best_threshold, top_share_threshold
+from cdabench.metrics.retrieval import rank_metrics
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import METRICS, Undefined, Values
 from cdabench.protocols.fold import Fold, Labelled

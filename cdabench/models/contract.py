@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from cdabench.arrays import Floats
-    from cdabench.data.side import Input
+    from cdabench.dataset.side import Input
     from cdabench.models.view import TrainingView
 
 Fidelity: TypeAlias = Literal["authors' code", "paper", "reconstructed", "original"]

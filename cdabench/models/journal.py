@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdabench.arrays import Ints, Pairs, renumber
-from cdabench.data.inputs.table import SIDES
+from cdabench.dataset.inputs import SIDES
 from cdabench.errors import ModelError
 
 MAX_CURVES, MAX_POINTS, MAX_KEPT_BYTES = 100, 500, 2**30

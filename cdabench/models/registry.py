@@ -17,12 +17,11 @@ import cloudpickle
 from pydantic import TypeAdapter, ValidationError
 
 from cdabench import plugins
-from cdabench.data.inputs.table import NAME
+from cdabench.dataset.inputs import NAME
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model, Published, Range
-from cdabench.validation import explain
+from cdabench.validation import explain, resolve_name
 
 ModelLike: TypeAlias = PathLike | Model | type[Model]
 _FILE = re.compile(r"(.+\.(?:py|toml))(?::([\w-]+))?", re.IGNORECASE)

@@ -19,7 +19,7 @@ from cdabench.arrays import (
     read_only,
     sort_pairs,
 )
-from cdabench.data.side import LncrnaLinks, MirnaLinks, Names, SideInputs
+from cdabench.dataset.side import LncrnaLinks, MirnaLinks, Names, SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
 from cdabench.models.journal import Explainer, Journal

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, generator, incidence
-from cdabench.data.dataset import Dataset
+from cdabench.arrays import Bools, Ints, Pairs, generator, incidence
+from cdabench.dataset.dataset import Dataset
+from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols.fold import Fold, Labelled
-from cdabench.protocols.negatives import sample_unknown
 from cdabench.protocols.provenance import provenance
 
 
@@ -106,3 +106,39 @@ def _of_twins(dataset: Dataset, chosen: Bools) -> Bools:
     twins = incidence(np.asarray(dataset.twins), dataset.shape[:1] * 2)
     reached = (twins + twins.T) @ incidence(dataset.links[chosen], dataset.shape)
     return np.asarray(reached.astype(bool).toarray())
+
+
+BATCH = 4096
+
+
+def sample_unknown(
+    shape: tuple[int, int],
+    count: int,
+    taken: Pairs,
+    rng: np.random.Generator,
+    rows: Bools | None = None,
+    columns: Bools | None = None,
+) -> Pairs:
+    """Draw ``count`` distinct pairs outside ``taken``, from the marked rows and columns.
+
+    Pairs are read from a stream that ignores ``taken``, and those in it are skipped. So a test
+    link affects the result only where the stream happens to meet it.
+    """
+    rows = np.ones(shape[0], dtype=bool) if rows is None else rows
+    columns = np.ones(shape[1], dtype=bool) if columns is None else columns
+    row_ids, column_ids = np.flatnonzero(rows), np.flatnonzero(columns)
+    inside = taken[rows[taken[:, 0]] & columns[taken[:, 1]]]
+    free = len(row_ids) * len(column_ids) - len(inside)
+    if count > free:
+        raise UnsupportedProtocolError(
+            f"the matrix is too dense: {count} unknown pairs are needed as negatives, and only "
+            f"{free} are left. List only the known links, not every pair."
+        )
+    barred = inside[:, 0] * shape[1] + inside[:, 1]
+    cells: Ints = np.empty(0, dtype=np.int64)
+    while len(cells) < count:
+        size = max(BATCH, 2 * count)
+        drawn = rng.choice(row_ids, size) * shape[1] + rng.choice(column_ids, size)
+        cells = np.concatenate([cells, drawn[~np.isin(drawn, barred)]])
+        cells = cells[np.sort(np.unique(cells, return_index=True)[1])]
+    return np.column_stack(np.divmod(np.sort(cells[:count]), shape[1]))

@@ -19,7 +19,7 @@ from cdabench.arrays import (
     renumber,
     sort_pairs,
 )
-from cdabench.data.side import SideInputs
+from cdabench.dataset.side import SideInputs
 from cdabench.models.view import TrainingView, with_validation_fitted
 
 

@@ -6,13 +6,11 @@ from typing import Any, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
-from cdabench.data.dataset import Dataset
-from cdabench.data.reading.options import flag
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
-from cdabench.protocols.registry import PROTOCOLS
-from cdabench.validation import explain
+from cdabench.protocols.splitters import PROTOCOLS
+from cdabench.validation import explain, flag, resolve_name
 
 DatasetLike: TypeAlias = Dataset | PathLike
 DEFAULT_SEED = 1024

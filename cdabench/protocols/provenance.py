@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from cdabench.arrays import Ints, read_only
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 
 BATCHES = (1947, 9000, 92400)
 """The seven-digit ids at which a new batch starts."""

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from cdabench.arrays import fingerprint, generator
-from cdabench.data.dataset import Dataset
-from cdabench.data.registry import file_of, load_among, load_dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import DataError, UnsupportedProtocolError
 from cdabench.files import PathLike
+from cdabench.importing.registry import file_of, load_among, load_dataset
 from cdabench.protocols import splitters
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
-from cdabench.protocols.registry import PROTOCOLS
-from cdabench.signatures import public
+from cdabench.protocols.splitters import PROTOCOLS
+from cdabench.validation import public
 
 MAX_LOOCV_LINKS = 5000
 
@@ -108,7 +108,7 @@ def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None =
     if options.cutoff is not None:
         dataset = replace(dataset, cutoff=options.cutoff)
     if second is not None:
-        from cdabench.data.matching import join
+        from cdabench.importing.matching.extension import join
 
         joined = join(dataset, second)
         dataset, splitter = joined.dataset, partial(splitter, is_test=joined.is_new)

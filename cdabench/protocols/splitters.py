@@ -1,19 +1,24 @@
-"""The splitters. Each gives every link a role, fold by fold.
+"""The protocols by name, and their splitters. A splitter gives every link a role, fold by fold.
 
 ``validation`` is the share of the links that are not tested which is set aside for validation.
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.random import Generator
 
 from cdabench.arrays import Bools, Ints
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols.assignment import Assignment, Role
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MIN_LINKS = 5
 FUTURE = 0.2
@@ -164,3 +169,51 @@ def _deal(sizes: Ints, parts: int, rng: Generator) -> Ints:
         load, part_of[group] = loads[0]
         heapq.heapreplace(loads, (load + int(sizes[group]), int(part_of[group])))
     return part_of
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A way of splitting.
+
+    Attributes:
+        folds, repeats: the defaults. ``folds`` is ``None`` where the number is no choice.
+        pooled: whether folds are too small to be measured one by one.
+        refit: whether models fit the validation links too. The papers' protocols hold them back.
+    """
+
+    splitter: Callable[..., Iterator[Assignment]]
+    summary: str
+    needs: str = ""
+    folds: int | None = None
+    repeats: int = 1
+    pooled: bool = False
+    refit: bool = True
+
+
+PROTOCOLS = {
+    "5fold": Protocol(random_links, "Five random folds of links, as in MHDA", folds=5, refit=False),
+    "10fold": Protocol(random_links, "Ten random folds of links", folds=10, refit=False),
+    "loocv": Protocol(
+        leave_one_out,
+        "One link at a time, pooled; never ranked",
+        pooled=True,
+        refit=False,
+    ),
+    "cold-circrna": Protocol(cold_circrnas, "Five folds of whole circRNAs", folds=5),
+    "cold-disease": Protocol(cold_diseases, "Five folds of whole diseases", folds=5),
+    "by-study": Protocol(
+        by_study, "Five folds of whole papers, five times", "PMIDs", folds=5, repeats=5
+    ),
+    "temporal": Protocol(temporal, "Links first reported after a cut-off", "years or PMIDs"),
+    "external": Protocol(external, "Links that only a second dataset has", "--test-dataset"),
+}
+
+
+def list_protocols() -> "pd.DataFrame":
+    """Return a row for each protocol: its name, what it holds out, and what it needs."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        {"name": name, "summary": each.summary, "needs": each.needs}
+        for name, each in PROTOCOLS.items()
+    )

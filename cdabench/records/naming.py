@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
 from cdabench.records.schema import Record
-from cdabench.records.shipped import first_codes, shipped_records
-from cdabench.records.store import read_records, records_folder
+from cdabench.records.store import first_codes, read_records, records_folder, shipped_records
 
 SAME_FIGURE = 5e-4
 """Figures this close look the same on a board."""

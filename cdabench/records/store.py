@@ -1,6 +1,9 @@
 """A folder of records: ``ID.json``, and beside it ``ID/`` with the scores of each fold."""
 
+import json
 import logging
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -52,3 +55,29 @@ def write_record(record: Record, folder: Path) -> Path:
     path = folder / f"{record.id}.json"
     write_whole(path, record.model_dump_json().encode() + b"\n")
     return path
+
+
+OFFICIAL = "official"
+_read = cache(read_records)
+
+
+def _root() -> Path:
+    return Path(str(files("cdabench_leaderboards")))
+
+
+def shipped_suites() -> dict[str, Path]:
+    """Return the file of each shipped suite by name."""
+    return {path.stem: path for path in sorted((_root() / "suites").glob("*.toml"))}
+
+
+def shipped_records(suite: str = OFFICIAL) -> list[Record]:
+    """Return the records of a shipped suite's runs."""
+    return list(_read(_root() / "records" / suite))
+
+
+def first_codes() -> dict[str, str]:
+    """Return the code of each model in release 0.1.0, whose records declare no version 1."""
+    codes: dict[str, str] = json.loads(
+        (files("cdabench_leaderboards") / "first_codes.json").read_bytes()
+    )
+    return codes

@@ -7,9 +7,17 @@ from functools import cached_property
 
 from cdabench.metrics.values import METRICS_VERSION, RANKING_METRIC
 from cdabench.records.schema import DatasetPart, Record, SplitPart
-from cdabench.stats.inference import ALPHA, CHANCE, Estimate, estimate, holm, paired
-from cdabench.stats.ranks import MeanRanks, mean_ranks
-from cdabench.stats.tiers import against_first, tiers
+from cdabench.stats.inference import (
+    ALPHA,
+    CHANCE,
+    Estimate,
+    against_first,
+    estimate,
+    holm,
+    paired,
+    tiers,
+)
+from cdabench.stats.mean_ranks import MeanRanks, mean_ranks
 
 ABOVE, BELOW, LIKE_CHANCE = "above chance", "below chance", "not shown"
 """The verdicts of the test against chance."""

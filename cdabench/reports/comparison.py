@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
 from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
 from cdabench.records.schema import Record
 from cdabench.reports.board import table_title
 from cdabench.reports.selection import select_records
-from cdabench.signatures import public
 from cdabench.stats.inference import ALPHA, Estimate, paired
+from cdabench.validation import public, resolve_name
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike, atomic
-from cdabench.lookup import resolve_name
 from cdabench.reports.board import Table
 from cdabench.reports.frames import BOARD_COLUMNS, board_objects, flat_rows
 from cdabench.reports.render import render_text
 from cdabench.text import csv_table
+from cdabench.validation import resolve_name
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import SuiteReport

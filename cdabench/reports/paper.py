@@ -8,7 +8,7 @@ from cdabench.reports.latex import PREAMBLE, Labels, escape_latex, table_latex
 from cdabench.reports.suites.report import Section, SuiteReport
 from cdabench.reports.suites.tables import section_tables
 from cdabench.reports.suites.verdicts import verdict
-from cdabench.signatures import public
+from cdabench.validation import public
 
 _MAIN = r"""\documentclass{article}
 \usepackage[margin=25mm]{geometry}

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
 from cdabench.metrics.values import METRICS, RANKING_METRIC
-from cdabench.protocols.registry import PROTOCOLS
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.naming import told_apart
 from cdabench.records.schema import Record
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import read_records, records_folder
+from cdabench.records.store import read_records, records_folder, shipped_records
 from cdabench.reports.board import Table, make_tables
 from cdabench.reports.frames import BOARD_COLUMNS, board_objects, frame
-from cdabench.signatures import applied_to, public
+from cdabench.validation import applied_to, public, resolve_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +52,7 @@ def _on_dataset(records: list[Record], dataset: str, workspace: PathLike | None)
 
     if found := [record for record in records if dataset.casefold() in names(record)]:
         return found
-    from cdabench.data.registry import registered_names
+    from cdabench.importing.registry import registered_names
 
     known = {*registered_names(workspace), *(record.dataset.name for record in records)}
     name = resolve_name(

@@ -6,7 +6,7 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
 from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Row, Table, above_ceiling
 from cdabench.stats.inference import ALPHA
-from cdabench.stats.ranks import MeanRanks
+from cdabench.stats.mean_ranks import MeanRanks
 
 NAMED = 6
 _PROTOCOL_NOTES = {

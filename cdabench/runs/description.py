@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from cdabench.arrays import fingerprint
-from cdabench.data.dataset import Dataset
-from cdabench.data.inputs.supply import input_arguments
-from cdabench.data.registry import dataset_sources
+from cdabench.dataset.dataset import Dataset
+from cdabench.importing.registry import dataset_sources
+from cdabench.importing.supply import input_arguments
 from cdabench.models.contract import Model
 from cdabench.models.external.program import Program
 from cdabench.models.registry import ORIGINS, get_model, registered_models

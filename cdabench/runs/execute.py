@@ -9,8 +9,7 @@ from typing import Any
 
 from cdabench.protocols.fold import Fold
 from cdabench.records.schema import Record, Status
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import write_record
+from cdabench.records.store import shipped_records, write_record
 from cdabench.runs.checkpoints import Checkpoints
 from cdabench.runs.job import Job
 from cdabench.runs.progress import Costs, Reporter

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cdabench.arrays import fingerprint
-from cdabench.data.inputs.source import InputSource
-from cdabench.data.inputs.supply import with_inputs
-from cdabench.data.side import BUILT_IN
+from cdabench.dataset.side import BUILT_IN
+from cdabench.dataset.sources import InputSource
 from cdabench.errors import InputError
+from cdabench.importing.supply import with_inputs
 from cdabench.metrics.resamples import clusterings
 from cdabench.models.contract import Model
 from cdabench.models.external.program import Program

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from cdabench.arrays import Floats, Pairs
-from cdabench.data.side import SideInputs
+from cdabench.dataset.side import SideInputs
 from cdabench.metrics.evaluation import Evaluation, evaluate_fold
 from cdabench.metrics.resamples import Clustering, Resampled, resample
 from cdabench.models.contract import Model

@@ -7,19 +7,19 @@ from functools import cache, cached_property, partial
 from itertools import groupby, product
 from typing import Any
 
-from cdabench.data.inputs.source import InputSource
-from cdabench.data.registry import load_dataset
+from cdabench.dataset.sources import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
+from cdabench.importing.registry import load_dataset
 from cdabench.models.contract import Model
 from cdabench.models.registry import configure, model_file, registered_models
 from cdabench.protocols.options import ONLY_UNDER, SplitOptions
-from cdabench.protocols.registry import PROTOCOLS
 from cdabench.protocols.splits import Split, make_split
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.runs.description import model_label
 from cdabench.runs.job import Job, supplied, with_controls
 from cdabench.suites.schema import Grid, Suite
+from cdabench.validation import resolve_name
 
 MAX_RUNS = 100_000
 

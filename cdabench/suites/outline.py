@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from cdabench.errors import InputError
-from cdabench.lookup import resolve_name
 from cdabench.metrics.values import METRICS, RANKING_METRIC
 from cdabench.suites.expansion import Planned
+from cdabench.validation import resolve_name
 
 DEFAULT_METRICS = ("auc", "aupr", "f1", RANKING_METRIC)
 FIGURES = ("sweep", "bars", "roc", "pr", "training", "recall", "diseases", "embeddings")

@@ -9,10 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
 from cdabench.protocols.options import AXES
-from cdabench.records.shipped import shipped_suites
-from cdabench.validation import explain
+from cdabench.records.store import shipped_suites
+from cdabench.validation import explain, resolve_name
 
 MAX_BYTES = 1_000_000
 

@@ -1,8 +1,8 @@
 """Helpers for a model's own tests: fit it in this process and leave no record."""
 
-from cdabench.data.dataset import Dataset
-from cdabench.data.demo import synthetic_dataset
-from cdabench.data.inputs.supply import with_inputs
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.demo import synthetic_dataset
+from cdabench.importing.supply import with_inputs
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import Undefined
 from cdabench.models.registry import ModelLike, get_model

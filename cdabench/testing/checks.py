@@ -23,11 +23,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdabench.arrays import Floats, fingerprint
-from cdabench.data.dataset import Dataset
-from cdabench.data.demo import synthetic_dataset
-from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
-from cdabench.data.registry import load_dataset
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.demo import synthetic_dataset
 from cdabench.errors import InputError, ModelError
+from cdabench.importing.registry import load_dataset
+from cdabench.importing.supply import Inputs, given_sources, with_inputs
 from cdabench.models.contract import Model
 from cdabench.models.registry import ModelLike, get_model, missing_inputs
 from cdabench.models.scoring import checked_scores

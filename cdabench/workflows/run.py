@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.files import PathLike, workspace_path
+from cdabench.importing.supply import Inputs, given_sources
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.protocols.splits import split
@@ -17,8 +17,8 @@ from cdabench.records.store import records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, supplied, with_controls
-from cdabench.signatures import applied_to, public
 from cdabench.tracking.mirror import mirrored
+from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:

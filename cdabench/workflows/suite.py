@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING
 from cdabench.files import PathLike
 from cdabench.records.naming import as_on_the_board, told_apart
 from cdabench.records.schema import Record
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import records_folder, write_record
+from cdabench.records.store import records_folder, shipped_records, write_record
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
 from cdabench.reports.suites.report import report_of
 from cdabench.runs.progress import Costs
 from cdabench.runs.reuse import Earlier
-from cdabench.signatures import applied_to, public
 from cdabench.suites.expansion import expand, suite_jobs
 from cdabench.suites.outline import outlines
 from cdabench.suites.schema import Suite, read_suite
+from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 from cdabench.workflows.run import run_jobs
 

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdabench.arrays import Floats
-from cdabench.data.inputs.supply import Inputs, given_sources
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
+from cdabench.importing.supply import Inputs, given_sources
 from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
 from cdabench.models.registry import ModelLike, get_model, model_class, registered_models
 from cdabench.protocols.splits import editions
@@ -20,7 +19,7 @@ from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, supplied
-from cdabench.signatures import public
+from cdabench.validation import public, resolve_name
 from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import cdabench
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import Undefined
-from cdabench.protocols.registry import PROTOCOLS
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.testing import synthetic_dataset
 
 seeds = st.integers(0, 10**6)

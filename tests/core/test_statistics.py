@@ -12,12 +12,12 @@ import cdabench
 import faulty
 from calibration import calibrate, quick_estimate, record_of
 from cdabench import split
-from cdabench.data.rewiring import shuffle_papers
+from cdabench.dataset.rewiring import shuffle_papers
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.resamples import clusterings, resample
 from cdabench.protocols.fold import Labelled
 from cdabench.stats.inference import estimate, holm, paired
-from cdabench.stats.ranks import mean_ranks
+from cdabench.stats.mean_ranks import mean_ranks
 
 
 def width(estimate):

@@ -6,10 +6,9 @@ import io
 import pytest
 import xlsxwriter
 
-from cdabench.data.mesh import thesaurus
-from cdabench.data.names import tables
-from cdabench.data.names.genes import Genes
-from cdabench.data.names.junctions import Junctions
+from cdabench.importing.diseases import thesaurus
+from cdabench.importing.names import tables
+from cdabench.importing.names.genome import Genes, Junctions
 
 TERMS = {"gastriccancer": "Stomach", "lungcancer": "Lung", "glioma": "Glioma"}
 TOY_MESH = thesaurus.Thesaurus(

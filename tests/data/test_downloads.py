@@ -8,7 +8,7 @@ import pytest
 
 from cdabench import DataError, manifest_sources
 from cdabench.cache import cached
-from cdabench.data import download, references
+from cdabench.importing import download, references
 
 CONTENT = b"circRNA,disease\ncircA,glioma\ncircB,lung cancer\n"
 

@@ -17,9 +17,9 @@ from cdabench import (
     SideInputs,
     load_dataset,
 )
-from cdabench.data.inputs.screen import screen
-from cdabench.data.inputs.supply import load_input, with_inputs
+from cdabench.dataset.leak_checks import screen
 from cdabench.files import checksum
+from cdabench.importing.supply import load_input, with_inputs
 
 MATRIX = [["", "glioma", "asthma"], ["circC", 1, 0], ["circA", 0, 1], ["circB", 1, 1]]
 

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import cdabench
-from cdabench.data import references
-from cdabench.data.download import UnreachableError
-from cdabench.data.inputs.screen import screen
-from cdabench.data.inputs.supply import with_inputs
-from cdabench.data.knowledge import inputs
-from cdabench.data.knowledge.organs import organs, place_of
-from cdabench.data.mesh.thesaurus import load_thesaurus
+from cdabench.dataset.leak_checks import screen
+from cdabench.importing import knowledge as inputs
+from cdabench.importing import references
+from cdabench.importing.diseases.organs import organs, place_of
+from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.download import UnreachableError
+from cdabench.importing.supply import with_inputs
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cdabench import DataError, InputError, load_dataset, predict
-from cdabench.data.matching import with_circrnas
+from cdabench.importing.matching.candidates import with_circrnas
 
 
 @pytest.fixture

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from cdabench import InputError, MirnaLinks, SideInputs, load_dataset
-from cdabench.data.matching import correspond, find_circrna, find_disease, join, with_circrnas
-from cdabench.data.restatement import check_inputs
+from cdabench.dataset.leak_checks import check_inputs
+from cdabench.importing.matching.candidates import with_circrnas
+from cdabench.importing.matching.correspondence import correspond, find_circrna, find_disease
+from cdabench.importing.matching.extension import join
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
 

@@ -4,17 +4,16 @@ import numpy as np
 import pytest
 
 from cdabench import InputError
-from cdabench.data.matching import find_disease
-from cdabench.data.mesh.semantics import mesh_semantics, wang_similarity
-from cdabench.data.mesh.thesaurus import load_thesaurus
-from cdabench.data.names.circrnas import alias_keys
-from cdabench.data.names.diseases import disease_key
-from cdabench.data.names.genes import Genes
-from cdabench.data.names.identities import identify
-from cdabench.data.names.junctions import Junctions
-from cdabench.data.names.resolver import resolve
-from cdabench.data.reading.listing import Mention
-from cdabench.data.references import table_text
+from cdabench.importing.diseases.semantics import mesh_semantics, wang_similarity
+from cdabench.importing.diseases.spelling import disease_key
+from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.matching.correspondence import find_disease
+from cdabench.importing.names.circrnas import alias_keys
+from cdabench.importing.names.genome import Genes, Junctions
+from cdabench.importing.names.identities import identify
+from cdabench.importing.names.resolver import resolve
+from cdabench.importing.reading.listing import Mention
+from cdabench.importing.references import table_text
 
 KNOWN = Junctions(array_names={"000167": "hsa_circ_0000518"})
 

@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from cdabench import DataError, InputError, load_dataset
-from cdabench.data.reading.numbering import read_names
-from cdabench.data.reading.options import ReadOptions
+from cdabench.importing.reading.numbering import read_names
+from cdabench.importing.reading.options import ReadOptions
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
 LINKS = np.eye(12)[np.arange(60) % 12]

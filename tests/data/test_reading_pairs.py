@@ -4,8 +4,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cdabench import DataError, InputError, load_dataset
-from cdabench.data.limits import LIMITS
-from cdabench.data.reading.cells import clean, is_human, parse_pmid, parse_year
+from cdabench.importing.limits import LIMITS
+from cdabench.importing.reading.cells import clean, is_human, parse_pmid, parse_year
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
 reusing_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

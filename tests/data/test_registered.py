@@ -8,10 +8,12 @@ import pytest
 from scipy.io import loadmat
 
 from cdabench import DataError, describe_dataset, load_dataset
-from cdabench.data.build import build_manifest
-from cdabench.data.download import fetch_file
-from cdabench.data.manifest import read_manifest
-from cdabench.data.matching import find_circrna, join, with_circrnas
+from cdabench.importing.build import build_manifest
+from cdabench.importing.download import fetch_file
+from cdabench.importing.manifest import read_manifest
+from cdabench.importing.matching.candidates import with_circrnas
+from cdabench.importing.matching.correspondence import find_circrna
+from cdabench.importing.matching.extension import join
 
 pytestmark = pytest.mark.usefixtures("real_data")
 FOLDER = Path(str(files("cdabench_datasets")))

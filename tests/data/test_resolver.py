@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdabench import DataError, load_dataset, resolve_circrnas
-from cdabench.data.matching import find_circrna
-from cdabench.data.names.loci import Locus, parse_locus
-from cdabench.data.names.tables import load_tables
+from cdabench.importing.matching.correspondence import find_circrna
+from cdabench.importing.names.tables import load_tables
+from cdabench.importing.reading.cells import Locus, parse_locus
 
 HIPK3 = "hsa_circ_0000284"
 HG19, HG38 = "chr11:33307958-33309057", "chr11:33286412-33287511"

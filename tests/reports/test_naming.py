@@ -8,8 +8,7 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import write_record
+from cdabench.records.store import shipped_records, write_record
 from cdabench_plugins.gip_rls import GipRls
 from published_records import copy
 

@@ -15,9 +15,8 @@ from playwright.sync_api import expect, sync_playwright
 import cdabench
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.mistakes import Mistake
-from cdabench.protocols.registry import PROTOCOLS
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import write_record
+from cdabench.protocols.splitters import PROTOCOLS
+from cdabench.records.store import shipped_records, write_record
 from cdabench.reports import words
 from cdabench.reports.board import make_tables
 from cdabench.reports.site import write_site

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 
 import cdabench
-from cdabench.records import shipped
+from cdabench.records import store as shipped
 from cdabench.records.schema import Metric
 from cdabench.records.store import write_record
 from cdabench.reports.published import claim

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 import cdabench
 from cdabench.arrays import renumber, sort_pairs
-from cdabench.data.limits import LIMITS
+from cdabench.importing.limits import LIMITS
 from cdabench.models.external import score_files
 from cdabench.workflows.exchange.layout import labels_of
 

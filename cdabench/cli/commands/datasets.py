@@ -50,7 +50,7 @@ def show(
     as_json: bool,
 ) -> None:
     """Show a dataset's source, counts, cleaning, side inputs and overlap."""
-    from cdabench.data.card_text import card_text
+    from cdabench.importing.card_text import card_text
 
     card = cdabench.describe_dataset(
         dataset, workspace=workspace, overlap=not no_overlap, **read_options
@@ -75,7 +75,7 @@ def fetch(
     as_json: bool,
 ) -> None:
     """Download and check datasets, so that they load offline."""
-    from cdabench.data.registry import registered_names
+    from cdabench.importing.registry import registered_names
 
     if everything == bool(names):
         raise click.UsageError("Give dataset names, or --all.")

@@ -8,7 +8,7 @@ import click
 
 from cdabench.cli import options
 from cdabench.cli.data_options import dataset_options
-from cdabench.lookup import resolve_name
+from cdabench.validation import resolve_name
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -64,7 +64,7 @@ def command(
 ) -> None:
     """Train on all known links, and rank unknown pairs for the lab."""
     from cdabench import rank_candidates, render_prediction, write_prediction
-    from cdabench.data.reading.sharing import companions
+    from cdabench.importing.reading.options import companions
     from cdabench.workflows.predict.formats import choose_format, render_summary
 
     if as_json and form not in (None, "json"):

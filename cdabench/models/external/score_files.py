@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs
-from cdabench.data.reading.cells import clean, parse_number
-from cdabench.data.reading.sheet import stream_rows
 from cdabench.errors import DataError
+from cdabench.importing.reading.cells import clean, parse_number
+from cdabench.importing.reading.sheet import stream_rows
 from cdabench.models.external.folder import Labels
 
 IDENTIFIER = re.compile(r"[cd]\d+_[0-9a-f]{6}")

@@ -12,8 +12,8 @@ from typing import Any
 from cdabench.arrays import fingerprint
 from cdabench.errors import InputError
 from cdabench.files import checksum
-from cdabench.lookup import resolve_name
 from cdabench.models.contract import Model
+from cdabench.validation import resolve_name
 
 _loaded: dict[Path, tuple[str, ModuleType]] = {}
 

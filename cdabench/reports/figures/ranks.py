@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry, sheet, widest, wrap
-from cdabench.stats.ranks import MeanRanks
+from cdabench.stats.mean_ranks import MeanRanks
 
 _BAR_STEP = 0.075
 

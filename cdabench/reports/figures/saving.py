@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from cdabench.files import PathLike, write_whole
-from cdabench.lookup import resolve_name
 from cdabench.reports.figures.style import styled
+from cdabench.validation import resolve_name
 
 _NO_STAMPS: dict[str, dict[str, Any]] = {
     "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},

@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 
 from cdabench.files import PathLike, workspace_path
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import read_records
+from cdabench.records.store import read_records, shipped_records
 from cdabench.reports import figures
 from cdabench.reports.board import Table, ranks_by_protocol
 from cdabench.reports.render import EMPTY

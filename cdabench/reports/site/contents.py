@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from cdabench.data.registry import dataset_sources
 from cdabench.files import PathLike
+from cdabench.importing.registry import dataset_sources
 from cdabench.protocols.options import DEFAULT_SEED
-from cdabench.protocols.registry import PROTOCOLS
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import ModelPart, Record
 from cdabench.reports.audits import StoredAudit, stored_audits
 from cdabench.reports.board import Row, Table

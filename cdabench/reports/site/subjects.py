@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from cdabench.data.source import DatasetSource
+from cdabench.importing.sources import DatasetSource
 from cdabench.models.catalogue import describe_model
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models

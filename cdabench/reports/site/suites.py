@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from cdabench.files import PathLike
-from cdabench.records.shipped import shipped_suites
+from cdabench.records.store import shipped_suites
 from cdabench.reports.figures.sections import section_figures
 from cdabench.reports.site.builder import Site
 from cdabench.reports.site.contents import INDEX, Contents, SuitePage

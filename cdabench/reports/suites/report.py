@@ -9,15 +9,14 @@ from cdabench.files import PathLike
 from cdabench.protocols.options import SplitOptions
 from cdabench.records.naming import told_apart
 from cdabench.records.schema import Record
-from cdabench.records.shipped import shipped_records
-from cdabench.records.store import read_records, records_folder
+from cdabench.records.store import read_records, records_folder, shipped_records
 from cdabench.reports.board import Row, Table, make_tables
 from cdabench.reports.published import Claim, claim
 from cdabench.reports.suites.names import RunNames
-from cdabench.signatures import public
 from cdabench.suites.expansion import Planned, expand
 from cdabench.suites.outline import Outline, outlines
 from cdabench.suites.schema import Suite, read_suite
+from cdabench.validation import public
 
 
 @dataclass(frozen=True)

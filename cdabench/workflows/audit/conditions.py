@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cdabench.arrays import generator
-from cdabench.data.inputs.supply import Inputs, given_sources, screenings
-from cdabench.data.rewiring import rewire
+from cdabench.dataset.rewiring import rewire
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
+from cdabench.importing.supply import Inputs, given_sources, screenings
 from cdabench.models.registry import ModelLike, get_model
 from cdabench.protocols.mistakes import CONDITIONS, USUAL, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
@@ -22,7 +22,7 @@ from cdabench.records.schema import Record
 from cdabench.reports.audits import reaches
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, supplied, with_controls
-from cdabench.signatures import applied_to, public
+from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from cdabench.arrays import fingerprint, renumber
-from cdabench.data.side import BUILT_IN
+from cdabench.dataset.side import BUILT_IN
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.metrics.resamples import clusterings
@@ -27,8 +27,7 @@ from cdabench.reports.frames import runs_frame
 from cdabench.runs.job import control_jobs
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
-from cdabench.signatures import applied_to, public
-from cdabench.validation import explain
+from cdabench.validation import applied_to, explain, public
 from cdabench.workers.execution import Execution
 from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 from cdabench.workflows.run import run_jobs

@@ -4,17 +4,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
-from cdabench.data.reading.sharing import companions
-from cdabench.data.registry import file_of
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
+from cdabench.importing.reading.options import companions
+from cdabench.importing.registry import file_of
+from cdabench.importing.supply import Inputs, given_sources, with_inputs
 from cdabench.models.external.folder import write_view
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.protocols.splits import split
 from cdabench.records.scores import fold_name
-from cdabench.signatures import public
+from cdabench.validation import public, resolve_name
 from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 
 

@@ -11,25 +11,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cdabench.data.dataset import Dataset
-from cdabench.data.inputs.supply import Inputs, given_sources, with_inputs
-from cdabench.data.matching import find_circrna, with_circrnas, with_disease
-from cdabench.data.matching.candidates import Listed
-from cdabench.data.registry import file_of, load_among
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import InputError
 from cdabench.files import PathLike
+from cdabench.importing.matching.candidates import Listed, with_circrnas, with_disease
+from cdabench.importing.matching.correspondence import find_circrna
+from cdabench.importing.registry import file_of, load_among
+from cdabench.importing.supply import Inputs, given_sources, with_inputs
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.signatures import applied_to, public
+from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 from cdabench.workflows.predict.backtest import Expectation, expect
+from cdabench.workflows.predict.candidate_pairs import ask, known_links
 from cdabench.workflows.predict.confirmation import Confirmation, confirm
 from cdabench.workflows.predict.fitting import Fitter, all_links
 from cdabench.workflows.predict.listing import Lister
 from cdabench.workflows.predict.notes import database_notes, list_notes, new_disease_note
 from cdabench.workflows.predict.ranking import Question, Ranking, popularity
 from cdabench.workflows.predict.result import Prediction, Share
-from cdabench.workflows.predict.selection import ask, known_links
 
 if TYPE_CHECKING:
     import pandas as pd

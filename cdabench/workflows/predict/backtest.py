@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cdabench.arrays import Bools
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import ModelError, UnsupportedProtocolError
 from cdabench.metrics.matched import TOP, matches
 from cdabench.metrics.ties import Tolerance

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cdabench.arrays import Bools
-from cdabench.data.dataset import Dataset
-from cdabench.data.matching import correspond
-from cdabench.data.matching.correspondence import column_keys, row_keys
-from cdabench.data.registry import dataset_sources, file_of, load_dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike
+from cdabench.importing.matching.correspondence import column_keys, correspond, row_keys
+from cdabench.importing.registry import dataset_sources, file_of, load_dataset
 from cdabench.protocols.options import DatasetLike
 
 Pair = tuple[int, int]

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from cdabench.arrays import Floats, Pairs
-from cdabench.data.dataset import Dataset
-from cdabench.data.side import SideInputs
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.side import SideInputs
 from cdabench.errors import InputError, ModelError
 from cdabench.models.contract import Model
 from cdabench.protocols.assignment import Assignment, Role

@@ -8,8 +8,8 @@ from typing import Any
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike, write_whole
-from cdabench.lookup import resolve_name
 from cdabench.text import cell, csv_table, paragraph, plain_table
+from cdabench.validation import resolve_name
 from cdabench.workflows.predict.result import (
     NEAREST_IN_TABLE,
     Candidate,

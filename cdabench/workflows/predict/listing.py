@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from cdabench.data.dataset import Dataset
-from cdabench.data.matching.candidates import Listed
-from cdabench.data.matching.correspondence import row_keys
-from cdabench.data.names.circrnas import circbase_id
-from cdabench.data.reading.typed import cells_of, joined
+from cdabench.dataset.dataset import Dataset
+from cdabench.importing.matching.candidates import Listed
+from cdabench.importing.matching.correspondence import row_keys
+from cdabench.importing.names.circrnas import circbase_id
 from cdabench.models.journal import Reason
 from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
 from cdabench.workflows.predict.result import Candidate, Known, ListEntry
+from cdabench.workflows.predict.user_columns import cells_of, joined
 
 NEAREST = 7
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cdabench.arrays import Floats, incidence
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.similarity import cosine
 
 UNRELATED = "unrelated disease"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.result import Candidate
 

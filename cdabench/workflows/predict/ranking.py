@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from cdabench.arrays import Bools, Floats, Ints, Pairs, generator
-from cdabench.data.dataset import Dataset
+from cdabench.dataset.dataset import Dataset
 from cdabench.metrics.ties import Tolerance
 
 

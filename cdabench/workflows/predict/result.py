@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from cdabench.data.reading.typed import Value
 from cdabench.workflows.predict.backtest import Expectation
 from cdabench.workflows.predict.confirmation import Confirmation, Report
 from cdabench.workflows.predict.neighbourhood import Neighbour
+from cdabench.workflows.predict.user_columns import Value
 
 if TYPE_CHECKING:
     import pandas as pd

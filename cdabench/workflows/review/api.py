@@ -9,13 +9,12 @@ import numpy as np
 from scipy.ndimage import convolve1d
 
 from cdabench.arrays import Floats, incidence
-from cdabench.data.dataset import Dataset
-from cdabench.data.inputs.screen import screen, votes
-from cdabench.data.inputs.source import InputSource
-from cdabench.data.inputs.supply import given_sources, load_input
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.leak_checks import screen, votes
+from cdabench.dataset.sources import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.lookup import resolve_name
+from cdabench.importing.supply import given_sources, load_input
 from cdabench.metrics.ceiling import ceiling
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS, Undefined
@@ -25,7 +24,7 @@ from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split, split
 from cdabench.runs.job import control_jobs
-from cdabench.signatures import public
+from cdabench.validation import public, resolve_name
 from cdabench.workflows.review.words import referee_paragraph
 
 _MAX_REPEATS, _CELLS = 100, 10_000_000

@@ -1,1 +1,0 @@
-"""Datasets: the registry, the readers of users' files, and side inputs."""

@@ -1,1 +1,0 @@
-"""Telling when two names mean one circRNA or one disease."""

@@ -1,0 +1,228 @@
+"""Catching an input that was computed from the links, test links included.
+
+No test knows a formula. Each measures how closely the input follows the full matrix, and is
+compared with what it gives when the rows are matched at random.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cdabench.arrays import Bools, Floats, Ints, Pairs, generator, incidence
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.inputs import InputTable
+from cdabench.errors import DataError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MAX_ROWS = 600
+"""More rows are sampled, which leaves 180,000 cells."""
+_SHUFFLES, _DEVIATIONS = 20, 4
+_TESTS = {
+    "fixed_by_distance": (0.1, "{:.0%} of its cells are fixed by how far two rows' links differ"),
+    "follows_distance": (
+        0.8,
+        "its cells follow how far two rows' links differ (correlation {:.2f})",
+    ),
+    "shared_link_auc": (0.85, "its cells tell which two rows share a link (AUC {:.3f})"),
+    "restated_links": (0.2, "single columns of it restate {:.0%} of the links"),
+    "counts_links": (1, "a column of it counts each row's links"),
+}
+_Test = Callable[[Ints], float]
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The ``figures`` of the tests, and in words the ``evidence`` of those that show a leak."""
+
+    figures: dict[str, float]
+    evidence: str
+
+    def refuse_leak(self, name: str) -> None:
+        """Raise if it leaks."""
+        if self.evidence:
+            raise DataError(
+                f"{name} is refused, as it behaves as if computed from the links themselves: "
+                f"{self.evidence}. It would leak test links. Compute such things from each fold's "
+                "training links. `cdabench review` and `cdabench audit` show what it adds."
+            )
+
+
+def screen(table: InputTable, links: Pairs, shape: tuple[int, int]) -> Screening:
+    """Test an input against all links of a dataset."""
+    rng, profiles = generator("screen"), incidence(links, shape)
+    profiles = profiles.T.tocsr() if table.axis else profiles
+    rows = np.flatnonzero(table.known)
+    if len(rows) < 6:
+        return Screening({}, "")
+    rows = np.sort(rng.permutation(rows)[:MAX_ROWS])
+    figures, evidence = dict[str, float](), dict[str, str]()
+    for name, test in _tests(table, rows, profiles[rows]):
+        limit, words = _TESTS[name]
+        value = test(np.arange(len(rows)))
+        figures[name] = max(value, figures.get(name, 0))
+        if value >= limit:
+            null = np.array([test(rng.permutation(len(rows))) for _ in range(_SHUFFLES)])
+            margin = limit if name == "fixed_by_distance" else 0
+            if value - null.mean() > max(_DEVIATIONS * null.std(), margin):
+                evidence[name] = words.format(figures[name])
+    return Screening(figures, ", and ".join(evidence.values()))
+
+
+def votes(table: InputTable, links: Floats) -> Floats:
+    """Score pairs by an input alone: similar rows vote for their links, by their similarity."""
+    own = links.T if table.axis else links
+    if table.shape == "similarity":
+        scores = table.values @ own
+    else:
+        unit = _unit(table.values)
+        scores = unit @ (unit.T @ own)
+    return np.asarray(scores.T if table.axis else scores)
+
+
+def _similarity(table: InputTable, rows: Ints, standardised: bool) -> Floats:
+    """Return a similarity as it is, whether two texts are equal, or the cosine of the rows."""
+    if table.shape == "text":
+        _, texts = np.unique(table.values[rows], return_inverse=True)
+        return np.equal.outer(texts, texts).astype(float)
+    if table.shape == "similarity":
+        return np.asarray(table.values[np.ix_(rows, rows)])
+    values = _unit(table.values[rows].T, centred=True).T if standardised else table.values[rows]
+    unit = _unit(values)
+    cosines: Floats = unit @ unit.T
+    return cosines
+
+
+def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple[str, _Test]]:
+    shared = (profiles @ profiles.T).toarray().astype(np.int64)
+    degrees, upper = shared.diagonal(), np.triu_indices(len(rows), 1)
+    distance = degrees[:, None] + degrees - 2 * shared
+
+    has_columns = table.shape in ("features", "links")
+
+    def of(matrix: Ints, measure: Callable[[Ints], float], order: Ints) -> float:
+        return measure(matrix[order[upper[0]], order[upper[1]]])
+
+    for standardised in (False, True)[: 1 + has_columns]:
+        cells = _similarity(table, rows, standardised)[upper]
+        # Rounding to six digits undoes the noise of arithmetic.
+        fraction, exponent = np.frexp(cells)
+        levels = np.unique(np.ldexp(fraction.round(6), exponent), return_inverse=True)[1]
+        ranks = _ranks(levels)
+        yield "fixed_by_distance", partial(of, distance, partial(_fixed, levels))
+        yield "follows_distance", partial(of, distance, partial(_correlation, ranks))
+        yield "shared_link_auc", partial(of, shared, partial(_auc, ranks))
+    if has_columns:
+        linked = profiles[:, np.flatnonzero(profiles.sum(axis=0) > 2)].toarray().T
+        columns, shares = table.values[rows].T, linked.sum(axis=1) / max(degrees.sum(), 1)
+        yield "restated_links", partial(_restated, linked, shares, _unit(columns, centred=True))
+        ranked = np.array([_ranks(np.unique(each, return_inverse=True)[1]) for each in columns])
+        counts = _ranks(degrees)[None], np.ones(1), _unit(ranked, centred=True)
+        yield "counts_links", partial(_restated, *counts, closeness=0.98)
+
+
+def _restated(
+    targets: Floats, shares: Floats, columns: Floats, order: Ints, closeness: float = 0.9
+) -> float:
+    """Add up the shares of the targets that some column closely correlates with."""
+    closest = np.abs(_unit(targets[:, order], centred=True) @ columns.T).max(axis=1, initial=0)
+    return float(shares[closest > closeness].sum())
+
+
+def _fixed(levels: Ints, distances: Ints) -> float:
+    """The share of cells whose value recurs, and always at one distance."""
+    counts = np.bincount(levels)
+    means = np.bincount(levels, distances) / counts
+    strays = np.bincount(levels, distances != means[levels])
+    return float(counts[(counts > 1) & (strays == 0)].sum() / len(levels))
+
+
+def _correlation(ranks: Floats, distances: Ints) -> float:
+    first, second = _unit(np.vstack([ranks, _ranks(distances)]), centred=True)
+    return abs(float(first @ second))
+
+
+def _auc(ranks: Floats, shared: Ints) -> float:
+    """A distance tells as much as a similarity, so the result is never below one half."""
+    if not 0 < (count := np.count_nonzero(shared)) < len(ranks):
+        return 0.5
+    value = float((ranks[shared > 0].mean() - count / 2) / (len(ranks) - count))
+    return max(value, 1 - value)
+
+
+def _ranks(levels: Ints) -> Floats:
+    counts = np.bincount(levels)
+    ranks: Floats = (counts.cumsum() - counts / 2)[levels]
+    return ranks
+
+
+def _unit(rows: Floats, *, centred: bool = False) -> Floats:
+    rows = rows - rows.mean(axis=1, keepdims=True) if centred else rows
+    norms = np.linalg.norm(rows, axis=1, keepdims=True)
+    unit: Floats = np.divide(rows, norms, out=np.zeros(rows.shape), where=norms > 1e-12)
+    return unit
+
+
+RESTATES_AUC = 0.9
+_NOTES = {
+    "semantics": "From MeSH, or screened against the links.",
+    "names": "One paper's circRNAs share a name format, which random splits reward.",
+    "host_genes": "Describes the circRNA alone, as first reported.",
+    "sequences": "Describes the circRNA alone. Aliases share one.",
+    "mirnas": "Measured by counting miRNAs that a circRNA and a disease share.",
+    "lncrnas": "Measured by counting paths through a miRNA and a lncRNA.",
+}
+
+
+def check_inputs(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    """Describe each side input.
+
+    ``path_auc`` is how well paths alone, with no link, rank the links above unknown pairs.
+    ``mean_links`` compares circRNAs with and without the input, as its presence can be a hint.
+    """
+    side, (height, width) = dataset.side, dataset.shape
+    report: dict[str, dict[str, Any]] = {
+        name: {"note": _NOTES.get(name, ""), "restates_labels": False} for name in side.available
+    }
+    for name, values in (("host_genes", side.host_genes), ("sequences", side.sequences)):
+        if values is not None:
+            report[name] |= _presence(dataset, values != "")
+    if mirnas := side.mirnas:
+        binding = incidence(mirnas.circrna_mirna, (height, mirnas.count))
+        report["mirnas"] |= _presence(dataset, binding.sum(axis=1) > 0)
+        to_disease = incidence(mirnas.mirna_disease, (mirnas.count, width))
+        report["mirnas"] |= _paths(dataset, binding @ to_disease)
+        if lncrnas := side.lncrnas:
+            to_lncrna = incidence(lncrnas.mirna_lncrna, (mirnas.count, lncrnas.count))
+            to_disease = incidence(lncrnas.lncrna_disease, (lncrnas.count, width))
+            report["lncrnas"] |= _paths(dataset, binding @ (to_lncrna @ to_disease))
+    return report
+
+
+def _presence(dataset: Dataset, present: Bools) -> dict[str, Any]:
+    degrees = np.bincount(dataset.links[:, 0], minlength=len(present))
+    groups = {"with": degrees[present], "without": degrees[~present]}
+    means = {name: float(each.mean()) if len(each) else None for name, each in groups.items()}
+    return {"circrna_coverage": float(present.mean()), "mean_links": means}
+
+
+def _paths(dataset: Dataset, paths: csr_array) -> dict[str, Any]:
+    counts, linked = paths.toarray(), dataset.matrix()
+    links, unknown = counts[linked], np.sort(counts[~linked])
+    if not len(unknown):
+        return {}
+    lower, upper = np.searchsorted(unknown, links, "left"), np.searchsorted(unknown, links, "right")
+    auc = float((lower + upper).mean() / 2 / len(unknown))
+    return {
+        "links_with_path": float(np.mean(links > 0)),
+        "unknown_with_path": float(np.mean(unknown > 0)),
+        "path_auc": auc,
+        "restates_labels": auc >= RESTATES_AUC,
+    }

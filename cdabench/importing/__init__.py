@@ -1,0 +1,1 @@
+"""Making datasets and inputs from files: reading, resolving names, cleaning and downloading."""

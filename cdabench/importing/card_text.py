@@ -1,0 +1,128 @@
+"""A dataset's card as text."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from cdabench.text import cell, paragraph, plain_table
+
+_EXAMPLES = 3
+_GROUPS = {
+    "merged_circrnas": "circRNAs have several names, merged by alias or spelling",
+    "merged_diseases": "diseases have several spellings, merged",
+    "unmerged_circrnas": "circRNAs stand in several rows, kept as published; that can leak",
+    "possible_twins": "pairs of rows may be one molecule, so splits keep their shared links apart",
+}
+
+
+def card_text(card: Mapping[str, Any]) -> str:
+    """Lay out what ``describe_dataset`` returns. Long lists are left to the JSON form."""
+    title = card["name"] + (" (synthetic)" if card["synthetic"] else "")
+    sections = [
+        [title, *map(paragraph, _about(card))],
+        ["Sources", *(f"{role}: {cell(at)}" for role, at in card.get("sources", {}).items())],
+        ["Cleaning", *map(paragraph, _cleaning(card.get("cleaning", {})))],
+        ["MeSH", *map(paragraph, _mesh(card["mesh"]))],
+        ["Side inputs", *map(paragraph, _inputs(card))],
+    ]
+    if overlap := card["overlap"]:
+        rows = [[name, *counts.values()] for name, counts in overlap.items()]
+        table = plain_table(["also in", "circRNAs", "diseases", "links"], rows)
+        sections.append(["Overlap", table])
+    return "\n\n".join("\n".join(lines) for lines in sections if len(lines) > 1)
+
+
+def _about(card: Mapping[str, Any]) -> Iterator[str]:
+    if summary := card.get("summary"):
+        yield summary
+    yield "{circrnas} circRNAs, {diseases} diseases, {links} links.".format(**card["counts"])
+    yield (
+        f"{card['one_link_share']:.1%} of circRNAs have one link. {card['empty_rows']} circRNAs "
+        f"and {card['empty_columns']} diseases have none."
+    )
+    if (papers := card["papers"])["count"]:
+        yield (
+            f"{papers['count']} papers give {papers['links_with_pmid']} links; the largest gives "
+            f"{papers['largest_share']:.1%}. {papers['links_with_year']} links have a year."
+        )
+    yield from card.get("notes", ())
+    yield from (f"{key.title()}: {card[key]}" for key in ("citation", "licence") if card.get(key))
+
+
+def _cleaning(cleaning: Mapping[str, Any]) -> Iterator[str]:
+    if "rows" in cleaning:
+        yield f"{cleaning['rows']} rows were read."
+    for why, count in cleaning.get("dropped", {}).items():
+        yield f"{count} dropped: {why}."
+    if repeated := cleaning.get("repeated_links"):
+        yield f"{repeated} repeat a link, which keeps its earliest paper."
+    for what, count in cleaning.get("unreadable", {}).items():
+        yield f"{count} have no valid {what} in that column."
+    for key, meaning in _GROUPS.items():
+        if groups := cleaning.get(key):
+            yield f"{len(groups)} {meaning}: {_some([' = '.join(each[:3]) for each in groups])}"
+    if doubts := doubts_text(cleaning):
+        yield f"{len(doubts)} names have several readings, by id or position: {_some(doubts)}"
+    if names := cleaning.get("ambiguous_names"):
+        yield f"{len(names)} names fit several circBase ids and join none: {_some(names)}"
+
+
+def _mesh(mesh: Mapping[str, Any] | None) -> Iterator[str]:
+    if mesh:
+        links = mesh["links"]
+        yield (
+            f"{mesh['link_coverage']:.1%} of links have a heading: {links.get('entry_term', 0)} by "
+            f"entry term, {links.get('model_labelled', 0)} by our model-labelled table, and "
+            f"{links.get('model_labelled_broader', 0)} by a broader heading from that table."
+        )
+        if unmapped := mesh["unmapped"]:
+            yield f"{len(unmapped)} diseases have no heading: {_some(unmapped)}"
+
+
+def _inputs(card: Mapping[str, Any]) -> Iterator[str]:
+    for name, facts in card["inputs"].items():
+        parts = [f"{name}:", facts["note"]]
+        if name == "semantics" and "semantics" in card:
+            parts.append(f"Source: {card['semantics']}.")
+        if "circrna_coverage" in facts:
+            parts.append(f"Known for {facts['circrna_coverage']:.0%} of circRNAs.")
+            if None not in (means := facts["mean_links"]).values():
+                parts.append(
+                    f"They average {means['with']:.2f} links, others {means['without']:.2f}."
+                )
+        if "path_auc" in facts:
+            verdict = "RESTATES" if facts["restates_labels"] else "does not restate"
+            parts.append(f"That alone has AUC {facts['path_auc']:.2f}, so it {verdict} the labels.")
+        yield " ".join(parts)
+
+
+def _some(items: list[str]) -> str:
+    return "; ".join(items[:_EXAMPLES]) + ("; ... (--json has all)" if items[_EXAMPLES:] else ".")
+
+
+logger = logging.getLogger(__name__)
+_SHOWN = 5
+
+
+def tell(file: str, taken: str, cleaning: Mapping[str, Any]) -> None:
+    """Log one line on the file, and a warning for each kind of cell that was not understood."""
+    done = [taken, *([f"positions on {cleaning['genome']}"] if cleaning.get("genome") else [])]
+    done += [f"dropped {count} rows ({why})" for why, count in cleaning["dropped"].items()]
+    for key, what in (("merged_circrnas", "circRNAs"), ("merged_diseases", "diseases")):
+        if groups := cleaning.get(key):
+            done.append(f"merged the names of {len(groups)} {what}")
+    logger.log(
+        logging.WARNING if cleaning["dropped"] else logging.INFO, "%s: %s.", file, "; ".join(done)
+    )
+    for what, count in cleaning.get("unreadable", {}).items():
+        logger.warning("%s: %d cells of the %s column hold no valid %s.", file, count, what, what)
+    if doubts := doubts_text(cleaning):
+        more = f"; and {len(doubts) - _SHOWN} more" * (len(doubts) > _SHOWN)
+        logger.warning(
+            "%s: these names have several readings: %s%s.", file, "; ".join(doubts[:_SHOWN]), more
+        )
+
+
+def doubts_text(cleaning: Mapping[str, Any]) -> list[str]:
+    """List each ambiguous name with its readings."""
+    return [f"{name} ({' or '.join(found)})" for name, found in cleaning.get("doubts", {}).items()]

@@ -1,0 +1,130 @@
+"""Cleaning a list of pairs: aliases, spellings and repeated reports are merged."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+
+from cdabench.arrays import Pairs
+from cdabench.importing.cleaning.draft import Circrna, Draft, earliest
+from cdabench.importing.diseases.spelling import disease_key, loose_key
+from cdabench.importing.names.circrnas import alias_keys, is_identity, split_aliases
+from cdabench.importing.names.identities import Identities, identify, possible_twins
+from cdabench.importing.reading.listing import Listing, Mention
+from cdabench.importing.rules import Rules
+
+
+def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
+    """Merge records into links. With ``keep_names``, only letter case is ignored."""
+    resolved, keep_names = rules.resolve(listing.records), rules.keep_names
+    records = resolved.mentions
+    identities = _as_written(records) if keep_names else identify(records)
+    keys_of = cache(rules.disease_keys)
+    rows: dict[str, int] = {}
+    columns: dict[str, int] = {}
+    reports: dict[int, list[Mention]] = defaultdict(list)
+    spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    links: dict[tuple[int, int], Mention] = {}
+    record_rows = [rows.setdefault(identities.of[each.form], len(rows)) for each in records]
+    for record, row in zip(records, record_rows, strict=True):
+        column = columns.setdefault(
+            record.disease.casefold() if keep_names else keys_of(record.disease)[0], len(columns)
+        )
+        reports[row].append(record)
+        spellings[column][record.disease].add(row)
+        known = links.setdefault((row, column), record)
+        if known is not record and record.date < known.date:
+            links[row, column] = record
+    circrnas = []
+    for identity, row in rows.items():
+        first = earliest(reports[row])
+        label = first.circrna if keep_names else split_aliases(first.circrna)[0]
+        circrnas.append(
+            Circrna(
+                label,
+                (*identities.keys[identity], *sorted(resolved.stated.get(identity, ()))),
+                first,
+            )
+        )
+    circrnas = _told_apart(circrnas)
+    diseases = [_usual_spelling(each, rules.edition) for each in spellings.values()]
+    cleaning = {
+        "rows": listing.rows,
+        "dropped": dict(listing.dropped),
+        "unreadable": dict(listing.unreadable),
+        "repeated_links": len(records) - len(links),
+        "merged_circrnas": _merged(
+            (each.label, {record.circrna for record in found})
+            for each, found in zip(circrnas, reports.values(), strict=True)
+        ),
+        "merged_diseases": _merged(zip(diseases, spellings.values(), strict=True)),
+        "ambiguous_names": identities.ambiguous,
+    }
+    twins = None
+    if rules.edition > 1 and any(diseases):
+        twins = _twins(circrnas, list(reports.values()), resolved.doubts)
+        labels = (
+            [circrnas[row].label for row in pair] for pair in (() if twins is None else twins)
+        )
+        cleaning["possible_twins"] = sorted(map(sorted, labels))
+    cleaning |= {"doubts": resolved.doubts, "genome": resolved.genome}
+    dates = np.array([(each.year, each.pmid) for each in links.values()])
+    keys = [
+        tuple(sorted({key for name in each for key in keys_of(name)}))
+        for each in spellings.values()
+    ]
+    shape = len(rows), len(columns)
+    return Draft(
+        shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins, record_rows
+    )
+
+
+def _twins(
+    circrnas: list[Circrna], reports: list[list[Mention]], doubts: Mapping[str, list[str]]
+) -> Pairs | None:
+    genes = [{each.host_gene for each in found} for found in reports]
+    names = ((split_aliases(each.circrna)[0] for each in found) for found in reports)
+    readings = [{one for name in found for one in doubts.get(name, ())} for found in names]
+    return possible_twins([each.keys for each in circrnas], genes, readings)
+
+
+def _as_written(records: list[Mention]) -> Identities:
+    of = {each.form: each.circrna.casefold() for each in records}
+    keys = {name: (*filter(None, form[2:]), *alias_keys(name)) for form, name in sorted(of.items())}
+    return Identities(of, keys, [])
+
+
+def _told_apart(circrnas: list[Circrna]) -> list[Circrna]:
+    """Add the id to a label that two circRNAs of one host gene would share."""
+    uses = Counter(each.label.casefold() for each in circrnas)
+    return [
+        each._replace(label=f"{each.label} ({identity})")
+        if uses[each.label.casefold()] > 1
+        and (identity := next(filter(is_identity, each.keys), ""))
+        else each
+        for each in circrnas
+    ]
+
+
+def _usual_spelling(spellings: Mapping[str, set[int]], edition: int) -> str:
+    rows: dict[str, set[int]] = defaultdict(set)
+    for name, found in spellings.items():
+        rows[name.casefold()] |= found
+
+    def rank(name: str) -> tuple[object, ...]:
+        folded = name.casefold()
+        return loose_key(name) != disease_key(name, edition), -len(rows[folded]), folded, name
+
+    return min(spellings, key=rank)
+
+
+def _merged(groups: Iterable[tuple[str, Iterable[str]]]) -> list[list[str]]:
+    """List the groups of several names, with the label first."""
+    merged = []
+    for label, names in groups:
+        distinct = {name.casefold(): name for name in sorted(names)}
+        if len(distinct) > 1:
+            distinct.pop(label.casefold(), None)
+            merged.append([label, *distinct.values()])
+    return sorted(merged)

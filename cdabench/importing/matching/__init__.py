@@ -1,0 +1,1 @@
+"""Matching names and other datasets to a dataset, and extending it by what does not match."""

@@ -1,0 +1,1 @@
+"""Deciding which circRNA a name means, and what its host gene is."""

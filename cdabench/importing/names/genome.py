@@ -1,0 +1,101 @@
+"""The circRNAs that public tables know, by each system of names and by position."""
+
+import re
+from dataclasses import dataclass, field
+
+from cdabench.importing.names.circrnas import JUNCTION
+from cdabench.importing.reading.cells import Locus
+
+
+@dataclass(frozen=True)
+class Junctions:
+    """Each maps to identities: a circBase id, or else a position from :func:`identity_at`.
+
+    Attributes:
+        at: by ``genome chromosome start end``, with a 0-based start, then by strand.
+        positions: each identity's position on hg19, and ``genes`` its host gene.
+        old_names, array_names: by the six digits of ``hsa_circ_001569``, ``hsa_circRNA_001569``.
+        others: the readings of a probe id, circAtlas id or exon name, in lower case.
+    """
+
+    at: dict[str, dict[str, str]] = field(default_factory=dict)
+    positions: dict[str, str] = field(default_factory=dict)
+    genes: dict[str, str] = field(default_factory=dict)
+    old_names: dict[str, str] = field(default_factory=dict)
+    array_names: dict[str, str] = field(default_factory=dict)
+    others: dict[str, list[str]] = field(default_factory=dict)
+
+    def position(self, identity: str) -> str:
+        """Return a circRNA's genome and position, with a 0-based start, or nothing."""
+        if identity in self.positions:
+            return f"hg19 {self.positions[identity]}"
+        return identity.removeprefix(JUNCTION) if identity.startswith(JUNCTION) else ""
+
+    def matching(self, genome: str, locus: Locus, offset: int) -> list[str]:
+        """Return the circRNAs at a position whose start counts from ``offset``."""
+        strands = self.at.get(place_of(genome, locus, offset))
+        return [v for k, v in strands.items() if locus.strand in ("", k)] if strands else []
+
+
+def place_of(genome: str, locus: Locus, offset: int = 0) -> str:
+    """Return the key of a position in ``Junctions.at``."""
+    return f"{genome} {locus.chromosome} {locus.start - offset} {locus.end}"
+
+
+def identity_at(genome: str | None, locus: Locus) -> str:
+    """Return the identity of a circRNA that has no circBase id."""
+    return f"{JUNCTION}{genome or 'unknown genome'} {locus}"
+
+
+BIN = 100_000
+_ENSEMBL = re.compile(r"ENSG\d{11}")
+_PREFIX = re.compile(
+    r"^(?:(?:hsa|has)[-_ ]*)?(?:circ(?:ular)?|cir(?=[-_ ])|ci(?=rna))?[-_ .]*(?:rna)?[-_ .]*", re.I
+)
+_SUFFIX = re.compile(r"\s*\(.*|[-_.]\d+$")
+
+
+@dataclass(frozen=True)
+class Genes:
+    """``symbols`` gives the current symbol of an approved one, an Ensembl id or a unique alias.
+
+    ``spans`` lists the genes that reach into each ``(genome, chromosome, position // BIN)``, as
+    ``(start, end, strand, rank, symbol)``. The rank is 2 for approved protein-coding genes, 1 for
+    other approved ones, and else 0.
+    """
+
+    symbols: dict[str, str] = field(default_factory=dict)
+    spans: dict[tuple[str, str, int], list[tuple[int, int, str, int, str]]] = field(
+        default_factory=dict
+    )
+
+    def current(self, cell: str) -> str:
+        """Return the symbol of the first known gene in a cell, or nothing."""
+        text = cell.upper()
+        parts = [text, *_ENSEMBL.findall(text), *re.split(r"[\s,;/|()]+", text)]
+        return next(filter(None, map(self.symbols.get, parts)), "")
+
+    def in_name(self, name: str) -> str:
+        """Return the gene that a name such as ``circHIPK3(2)`` or ``hsa-HIPK3_0001`` tells."""
+        rest = _PREFIX.sub("", name)
+        bare = _SUFFIX.sub("", rest)
+        # A lower-case c is short for circ, as in cSMARCA5.
+        short = bare[1:] if bare[:1] == "c" and bare[1:2].isupper() else ""
+        for each in (short, rest, bare):
+            if len(each) > 2 and each.upper() in self.symbols:
+                return self.symbols[each.upper()]
+        words = (word for word in re.split(r"[\W_]+", rest.upper()) if len(word) > 2)
+        return next((word for word in words if self.symbols.get(word) == word), "")
+
+    def at(self, genome: str, locus: Locus) -> str:
+        """Return the gene that overlaps most, preferring the same strand, then coding genes."""
+        best = (False, -1, 0, 0, "")
+        for place in {locus.start // BIN, locus.end // BIN}:
+            for start, end, strand, rank, symbol in self.spans.get(
+                (genome, locus.chromosome, place), ()
+            ):
+                if (overlap := min(end, locus.end) - max(start, locus.start)) > 0:
+                    best = max(
+                        best, (locus.strand in ("", strand), rank, overlap, start - end, symbol)
+                    )
+        return best[-1]

@@ -1,0 +1,150 @@
+"""The one reader of links, for users' files and the registry alike."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cdabench.errors import DataError
+from cdabench.importing.reading.binary import format_of, is_binary, is_numeric, read_array
+from cdabench.importing.reading.block import read_block
+from cdabench.importing.reading.cells import parse_number
+from cdabench.importing.reading.columns import Layout, find_layout, missing_columns
+from cdabench.importing.reading.listing import Listing, Mention, Typed, read_listing
+from cdabench.importing.reading.matrix import Matrix, array_matrix, read_matrix
+from cdabench.importing.reading.options import ReadOptions
+from cdabench.importing.reading.pipelines import with_header
+from cdabench.importing.reading.sheet import Sheet, read_sheets
+from cdabench.validation import flag
+
+
+def read_links(path: Path, options: ReadOptions, *, strict: bool = True) -> Listing | Matrix:
+    """Read a list of pairs or a matrix, whichever the file holds. See ``read_listing``."""
+    if is_binary(path):
+        return _from_array(path, options)
+    grids = read_sheets(path, options)
+    layouts = [
+        (grid, layout)
+        for grid in map(with_header, grids)
+        if (layout := find_layout(grid, options))
+        and (options.columns or not _is_matrix(grid, layout))
+    ]
+    if layouts:
+        listed = {grid.sheet for grid, _ in layouts}
+        _only_one([g for g in grids if g.sheet in listed or (strict and _has_links(g))])
+        if options.transpose:
+            raise DataError(f"--transpose has no effect on {path.name}, which is a list of pairs.")
+        return read_listing(*layouts[0], options, strict=strict)
+    trimmed = map(_without_remarks, [] if options.columns else grids)
+    blocks = [(block, note) for grid, note in trimmed if (block := read_block(grid))]
+    if not blocks:
+        raise missing_columns(grids[0], options)
+    _only_one([block.grid for block, _ in blocks])
+    if options.all_species:
+        raise DataError(f"--all-species has no effect on {path.name}, which is a matrix.")
+    if options.sheet:
+        grids = read_sheets(path, options.model_copy(update={"sheet": None}))
+    block, note = blocks[0]
+    if block.values.max() > 1 and block.values.shape[1] < (3 if block.row_names else 4):
+        raise missing_columns(block.grid, options)
+    matrix = read_matrix(block, grids, options.transpose)
+    return replace(matrix, took=matrix.took + note)
+
+
+def read_circrnas(path: Path, options: ReadOptions) -> Listing:
+    """Read a list of circRNAs as a lab has it. Sheets with the same header are one list."""
+    grids, needed = list(map(with_header, read_sheets(path, options))), ("circrna",)
+    layouts = [(grid, layout) for grid in grids if (layout := find_layout(grid, options, needed))]
+    if not layouts:
+        raise missing_columns(grids[0], options, needed)
+    headers = {
+        tuple(grid.rows[each.start - 1]) if each.start else grid.sheet for grid, each in layouts
+    }
+    if len(headers) > 1:
+        _only_one([grid for grid, _ in layouts], "circRNAs")
+    parts = []
+    for grid, layout in layouts:
+        columns = {
+            role: at for role, at in layout.columns.items() if role not in ("disease", "label")
+        }
+        parts.append(read_listing(grid, replace(layout, columns=columns), options))
+    records = [record for part in parts for record in part.records]
+    for cut in (each.circrna for each in records if re.search(r"\(\w+$", each.circrna)):
+        raise DataError(f"{path.name} has the name {cut!r}, which seems to be cut at a comma.")
+    typed = parts[0].typed
+    if len(parts) > 1:
+        headings = (*typed[0].headings, "sheet")
+        typed = [
+            Typed(each.name, headings, [*each.cells, grid.sheet])
+            for (grid, _), part in zip(layouts, parts, strict=True)
+            for each in part.typed
+        ]
+    return Listing(
+        records,
+        sum(part.rows for part in parts),
+        sum((part.dropped for part in parts), Counter()),
+        sum((part.unreadable for part in parts), Counter()),
+        "".join(f"sheet {grid.sheet}, " for grid, _ in layouts[:-1]) + parts[-1].took,
+        typed,
+    )
+
+
+def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
+    idle = options.model_dump(exclude_defaults=True).keys()
+    for name in idle - {"variable", "transpose", "first_index", "genome", "keep_names"}:
+        raise DataError(f"{flag(name)} has no effect on {path.name}, a file of {format_of(path)}.")
+
+    def is_pairs(array: Any) -> bool:
+        listed = isinstance(array, np.ndarray) and is_numeric(array) and min(array.shape) == 2
+        return bool(listed and array.max() > 1 and array.min() >= 0 and not (array % 1).any())
+
+    def is_links(array: Any) -> bool:
+        values = array if isinstance(array, np.ndarray) else array.tocoo().data
+        return is_pairs(array) or (is_numeric(array) and ((values == 0) | (values == 1)).all())
+
+    name, array = read_array(path, options.variable, is_links, "links")
+    if not is_pairs(array):
+        return array_matrix(array, f"{path.name} ({name})", f"the matrix {name}", options.transpose)
+    pairs = (array if array.shape[1] == 2 else array.T).astype(int)[
+        :, :: -1 if options.transpose else 1
+    ]
+    records = [Mention(str(row), str(column)) for row, column in pairs.tolist()]
+    return Listing(records, len(records), Counter(), Counter(), f"the index pairs {name}")
+
+
+def _has_links(grid: Sheet) -> bool:
+    with suppress(DataError):
+        block = read_block(_without_remarks(grid)[0])
+        return bool(block and read_matrix(block, [], transpose=False))
+    return False
+
+
+def _without_remarks(grid: Sheet) -> tuple[Sheet, str]:
+    """Cut a last column that holds words and no number from a matrix, and say so."""
+    last = max(map(len, grid.rows)) - 1
+    ends, before = ([cell for cell in grid.column(at) if cell.strip()] for at in (last, last - 1))
+    is_words = len(ends) > 1 and all(parse_number(cell) is None for cell in ends)
+    if last < 3 or not is_words or not {"0", "1"} & set(before):
+        return grid, ""
+    return replace(
+        grid, rows=[row[:last] for row in grid.rows]
+    ), f", less the remarks in column {last + 1}"
+
+
+def _is_matrix(grid: Sheet, layout: Layout) -> bool:
+    """A matrix can have the corner "circRNA" and a column named "cancer"."""
+    start, column = layout.start, layout.columns["disease"]
+    cells = {row[column].strip() for row in grid.rows[start : start + 100] if column < len(row)}
+    return layout.width > 2 and bool(cells - {""}) and cells <= {"", "0", "1", "0.0", "1.0"}
+
+
+def _only_one(grids: list[Sheet], what: str = "links") -> None:
+    if len(grids) > 1:
+        sheets = ", ".join(grid.sheet for grid in grids)
+        raise DataError(
+            f"Several sheets of {grids[0].file} could hold {what}: {sheets}. Give --sheet."
+        )

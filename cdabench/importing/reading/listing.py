@@ -1,0 +1,180 @@
+"""A list of pairs as records."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cdabench.errors import DataError
+from cdabench.importing.reading import row_filters as screening
+from cdabench.importing.reading.cells import (
+    TOTALS,
+    clean,
+    is_human,
+    parse_base,
+    parse_locus,
+    parse_pmid,
+    parse_year,
+)
+from cdabench.importing.reading.columns import COORDINATES, Layout
+from cdabench.importing.reading.options import ReadOptions
+from cdabench.importing.reading.sheet import Sheet
+
+_FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "label")
+UNKNOWN_LAST = 10**9
+
+
+class Mention(NamedTuple):
+    """One report of a link. A missing value is empty or 0. The resolver sets ``identity``."""
+
+    circrna: str
+    disease: str = ""
+    aliases: str = ""
+    pmid: int = 0
+    year: int = 0
+    host_gene: str = ""
+    sequence: str = ""
+    position: str = ""
+    human: bool = True
+    identity: str = ""
+
+    @property
+    def form(self) -> tuple[str, str, str]:
+        """How it names its circRNA."""
+        return self.circrna, self.aliases, self.identity
+
+    @property
+    def date(self) -> tuple[int, int]:
+        """Sorts reports from the earliest, with undated ones last."""
+        return self.year or UNKNOWN_LAST, self.pmid or UNKNOWN_LAST
+
+
+class Typed(NamedTuple):
+    """A row of a user's list: the circRNA's name as it stands there, and the other cells."""
+
+    name: str
+    headings: tuple[str, ...]
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells.
+
+    ``took`` says where in the file they were found. A list of circRNAs without diseases keeps
+    each record's row as it was ``typed``.
+    """
+
+    records: list[Mention]
+    rows: int
+    dropped: Counter[str]
+    unreadable: Counter[str]
+    took: str = ""
+    typed: list[Typed] = field(default_factory=list)
+
+
+def read_listing(
+    grid: Sheet, layout: Layout, options: ReadOptions, *, strict: bool = True
+) -> Listing:
+    """Read the rows below the header. Those that cannot be links are counted by reason.
+
+    Manifests of version 1 are not ``strict``: they take every row that they always took.
+    """
+    listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter(), _took(grid, layout))
+    # A role without a column reads the empty cell that is appended to each row.
+    at = [layout.columns.get(role, -1) for role in _FIELDS]
+    header = grid.rows[layout.start - 1] if layout.start else None
+    needs_disease = "disease" in layout.columns
+    if strict and needs_disease:
+        screening.check_roles(grid, layout, options.label_column == "none")
+    zeros = screening.negative_labels(grid, layout, named=bool(options.label_column), strict=strict)
+    others = screening.other_rnas(grid, layout) if strict else {}
+    placed = strict and layout.columns.keys() & {"position", "start"}
+    nameless = "no circRNA" if "circrna" in layout.columns else "no readable position"
+    kept, headings = _other_columns(layout, header or [])
+    for index in range(layout.start, len(grid.rows)):
+        if (row := grid.rows[index]) == header:
+            listing.dropped["repeated header"] += 1
+            continue
+        row = _padded(row, layout.width, grid, index)
+        circrna, disease, pmid, year, gene, sequence, species, label = [clean(row[i]) for i in at]
+        aliases = [text for i in layout.aliases if (text := clean(row[i]))]
+        position, human = _position(row, layout) if placed else "", not species or is_human(species)
+        circrna = circrna or (aliases.pop(0) if aliases else position)
+        if not circrna or (needs_disease and not disease):
+            listing.dropped["no disease" if circrna else nameless] += 1
+        elif index in others or (strict and screening.MICRO_RNA.match(circrna)):
+            listing.dropped[f"{others.get(index, 'miRNA')}, not circRNA"] += 1
+        elif not (human or options.all_species):
+            listing.dropped["not human"] += 1
+        elif label in zeros or (strict and circrna.casefold() in TOTALS):
+            listing.dropped["labelled as no link" if label in zeros else "a total"] += 1
+        else:
+            dates = parse_pmid(pmid), parse_year(year)
+            cells = zip(("PMID", "year"), (pmid, year), dates, strict=True)
+            listing.unreadable.update(what for what, cell, value in cells if cell and not value)
+            bases = sequence.upper().replace(" ", "").replace("U", "T")
+            listing.records.append(
+                Mention(
+                    circrna,
+                    disease,
+                    "/".join(aliases),
+                    *dates,
+                    gene.upper(),
+                    bases,
+                    position,
+                    human,
+                )
+            )
+            if not needs_disease:
+                name = row[at[0]].strip() if clean(row[at[0]]) else circrna
+                listing.typed.append(Typed(name, headings, [row[i] for i in kept]))
+    if not listing.records:
+        raise _nothing_usable(grid, listing.dropped)
+    return listing
+
+
+def _other_columns(layout: Layout, header: list[str]) -> tuple[list[int], tuple[str, ...]]:
+    """Return the columns but that of the names, and their headings."""
+    kept = [at for at in range(layout.width) if at != layout.columns.get("circrna")]
+    return kept, tuple("".join(header[at : at + 1]).strip() or f"column {at + 1}" for at in kept)
+
+
+def _nothing_usable(grid: Sheet, dropped: Counter[str]) -> DataError:
+    reasons = ", ".join(f"{count} {why}" for why, count in dropped.items())
+    hint = " --all-species keeps other species." if dropped["not human"] else ""
+    rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
+    return DataError(f"{grid.name} has {rest}.{hint}")
+
+
+def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
+    if len(row) > width and "".join(row[width:]).strip():
+        raise DataError(
+            f"{grid.place(index)} has {len(row)} fields where the header has {width}. "
+            "Put quotation marks around a name that holds the separator."
+        )
+    return row + [""] * max(width + 1 - len(row), 1)
+
+
+def _position(row: list[str], layout: Layout) -> str:
+    """Return a row's coordinates in one spelling, from one column or from three."""
+    text, chromosome, start, end = (
+        clean(row[layout.columns.get(k, -1)]) for k in ("position", *COORDINATES)
+    )
+    locus = parse_locus(text) or parse_locus(f"{chromosome}:{parse_base(start)}-{parse_base(end)}")
+    cell = row[layout.columns.get("strand", -1)].strip().lstrip("'")
+    strand = {"+": "+", "1": "+", "-": "-", "\u2212": "-", "-1": "-"}.get(cell, "")
+    return str(locus._replace(strand=locus.strand or strand)) if locus else ""
+
+
+def _took(grid: Sheet, layout: Layout) -> str:
+    header = grid.rows[layout.start - 1] if layout.start else []
+    roles = [*layout.columns.items(), *(("alias", at) for at in layout.aliases)]
+    parts = []
+    for role, at in sorted(roles, key=lambda each: each[1]):
+        heading = clean("".join(header[at : at + 1]))
+        what = role.replace("_", " ").replace("rna", "RNA")
+        same = heading.casefold() == what.casefold()
+        parts.append(
+            what if same else f"{what} from {repr(heading) if heading else f'column {at + 1}'}"
+        )
+    return f"sheet {grid.sheet}, " * bool(grid.sheet) + ", ".join(parts)

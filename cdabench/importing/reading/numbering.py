@@ -1,0 +1,126 @@
+"""Giving names, from files of their own, to a matrix or to index pairs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from cdabench.dataset.inputs import SIDES
+from cdabench.errors import DataError
+from cdabench.importing.reading.binary import is_binary, read_array
+from cdabench.importing.reading.cells import clean, is_index, names_circrnas, parse_number
+from cdabench.importing.reading.columns import is_heading
+from cdabench.importing.reading.listing import Listing
+from cdabench.importing.reading.matrix import Matrix
+from cdabench.importing.reading.options import ReadOptions
+from cdabench.importing.reading.sheet import read_sheets
+
+
+def read_names(path: Path, options: ReadOptions) -> list[str]:
+    """Read names in their order: one to a line, beside their numbers or not, or all in one row."""
+    if is_binary(path):
+        _, array = read_array(
+            path, options.variable, lambda each: each.dtype.kind in "OSU", "names"
+        )
+        return [
+            clean(each.decode() if isinstance(each, bytes) else str(each)) for each in array.ravel()
+        ]
+    sheet, *others = read_sheets(path, options, one_column=True)
+    rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
+    if (
+        len(rows[0]) == 1
+        and not is_heading(rows[0])
+        and sheet.numbers[1:2] > [sheet.numbers[0] + 1]
+    ):
+        raise DataError(
+            f"{sheet.place(0)} may be a title or the first name. Remove it, or the empty row below."
+        )
+    rows = list(filter(None, rows))
+    rows = [[cell] for cell in rows[0]] if len(rows) == 1 else rows
+    while rows and is_heading(rows[0]):
+        del rows[0]
+    numbered = all(len(row) == 2 and sum(map(is_index, row)) == 1 for row in rows)
+    if (
+        others
+        or not rows
+        or all(map(is_index, rows[0]))
+        or not (numbered or all(len(row) == 1 for row in rows))
+    ):
+        raise DataError(
+            f"{path.name} must be one list, with a name and at most its number in each row."
+        )
+    if numbered:
+        by_number = {
+            int(parse_number(a) or 0): b for b, a in (sorted(row, key=is_index) for row in rows)
+        }
+        if len(by_number) < len(rows) or max(by_number) - min(by_number) >= len(rows):
+            raise DataError(f"{path.name} does not number its names one by one.")
+        return [name for _, name in sorted(by_number.items())]
+    return [row[0] for row in rows]
+
+
+def named_matrix(matrix: Matrix, names: Mapping[str, list[str]]) -> Matrix:
+    """Name the rows and columns. A matrix whose counts fit only the other way round is turned."""
+
+    def fits(shape: tuple[int, ...]) -> bool:
+        return all(
+            len(names[side]) == n for side, n in zip(SIDES, shape, strict=True) if side in names
+        )
+
+    if not fits(matrix.shape) and fits(matrix.shape[::-1]):
+        shape, took = matrix.shape[::-1], f"{matrix.took}, turned"
+        matrix = Matrix(shape, matrix.links[:, ::-1], matrix.diseases, matrix.circrnas, took)
+    if not fits(matrix.shape):
+        counts = " and ".join(f"{len(each)} {side} names" for side, each in names.items())
+        raise DataError(
+            "The matrix has {} rows and {} columns, but there are {}.".format(*matrix.shape, counts)
+        )
+    if names_circrnas(names.get("disease", [])):
+        raise DataError("The file of --disease-names holds circRNAs.")
+    circrnas, diseases = (
+        names.get("circrna", matrix.circrnas),
+        names.get("disease", matrix.diseases),
+    )
+    return replace(matrix, circrnas=circrnas, diseases=diseases)
+
+
+def named_pairs(listing: Listing, names: Mapping[str, list[str]], first: int | None) -> Listing:
+    """Replace indices by names."""
+    numbers = {side: indices(listing, side) for side in names}
+    if missing := [side for side, found in numbers.items() if found is None]:
+        raise DataError(f"--{missing[0]}-names has no effect: the pairs have names, not numbers.")
+    start = first_index(listing, {side: len(each) for side, each in names.items()}, first)
+    records = listing.records
+    for side, found in numbers.items():
+        chosen = (names[side][number - start] for number in found or ())
+        records = [
+            each._replace(circrna=name) if side == "circrna" else each._replace(disease=name)
+            for each, name in zip(records, chosen, strict=True)
+        ]
+    return replace(listing, records=records, took=f"{listing.took}, counted from {start}")
+
+
+def indices(listing: Listing, side: str) -> list[int] | None:
+    """Return each pair's number on one side, unless that side has names."""
+    cells = [getattr(each, side) for each in listing.records]
+    return [int(parse_number(cell) or 0) for cell in cells] if all(map(is_index, cells)) else None
+
+
+def first_index(listing: Listing, counts: Mapping[str, int], given: int | None) -> int:
+    """Tell whether indices count from 0 or from 1, by their range and the ``counts`` of names."""
+    found = {side: numbers for side in SIDES if (numbers := indices(listing, side))}
+    starts = [
+        start
+        for start in ((0, 1) if given is None else (given,))
+        if all(
+            start <= min(each) and max(each) - start < counts.get(side, 2**62)
+            for side, each in found.items()
+        )
+    ]
+    if len(starts) != 1:
+        spans = " and ".join(
+            f"{side}s from {min(each)} to {max(each)}" for side, each in found.items()
+        )
+        known = " and ".join(f"{count} {side}s" for side, count in counts.items())
+        advice = "Give --first-index 0 or 1." if starts else "They do not fit."
+        raise DataError(f"The pairs number {spans}, and there are {known}. {advice}")
+    return starts[0]

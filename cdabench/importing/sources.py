@@ -1,0 +1,73 @@
+"""What the ``register_datasets`` hook returns."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from cdabench.cache import cached
+from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.sources import InputSource
+from cdabench.files import PathLike
+from cdabench.importing import references
+from cdabench.importing.manifest import File, Manifest, read_manifest
+
+
+@dataclass(frozen=True)
+class DatasetSource:
+    """A named dataset that is not yet loaded. ``counts`` lets it be listed without a download.
+
+    One that a manifest describes has that ``manifest``, and the ``folder`` that it lies in.
+    """
+
+    name: str
+    load: Callable[[], Dataset]
+    summary: str = ""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    manifest: Manifest | None = None
+    folder: Path = Path()
+
+    def first_edition(self) -> "DatasetSource":
+        """Return the source of ``NAME@1``. Only manifests after version 1 have another."""
+        if self.manifest is None or self.manifest.version == 1:
+            return self
+        return _source(self.manifest.first_edition(), self.folder)
+
+
+def manifest_sources(folder: PathLike) -> list[DatasetSource]:
+    """Return a source for each ``*.toml`` manifest in ``folder``."""
+    return [manifest_source(path) for path in sorted(Path(folder).glob("*.toml"))]
+
+
+def manifest_source(path: Path) -> DatasetSource:
+    """Return the source that one manifest describes."""
+    return _source(read_manifest(path), path.parent)
+
+
+def _source(manifest: Manifest, folder: Path) -> DatasetSource:
+    counts = {str(what): count for what, count in manifest.counts.items()}
+    load = partial(_load, manifest, folder)
+    return DatasetSource(manifest.name, load, manifest.summary, counts, manifest, folder)
+
+
+def _load(manifest: Manifest, folder: Path) -> Dataset:
+    def build() -> Dataset:
+        from cdabench.importing.build import build_manifest
+
+        return build_manifest(manifest, folder)
+
+    # A local file is read afresh: it may have been edited, and it must open without MeSH.
+    key = manifest.links.url and manifest.model_dump_json() + references.recipe()
+    sources = {
+        name: InputSource(
+            name, partial(_fetch, file, folder), file.read.model_dump(exclude_defaults=True)
+        )
+        for name, file in manifest.inputs.items()
+    }
+    return replace(cached(manifest.name, key, build) if key else build(), sources=sources)
+
+
+def _fetch(file: File, folder: Path) -> Path:
+    from cdabench.importing.download import fetch_file
+
+    return fetch_file(file, folder)

@@ -8,13 +8,15 @@ from .arrays import Texts as Texts
 from .arrays import distinct_rows as distinct_rows
 from .arrays import incidence as incidence
 from .dataset.dataset import Dataset as Dataset
+from .dataset.inputs import InputTable as InputTable
+from .dataset.inputs import LncrnaLinks as LncrnaLinks
+from .dataset.inputs import MirnaLinks as MirnaLinks
+from .dataset.inputs import Names as Names
 from .dataset.inputs import PairTable as PairTable
 from .dataset.rewiring import rewire as rewire
 from .dataset.side import KNOWLEDGE as KNOWLEDGE
 from .dataset.side import Input as Input
-from .dataset.side import LncrnaLinks as LncrnaLinks
-from .dataset.side import MirnaLinks as MirnaLinks
-from .dataset.side import Names as Names
+from .dataset.side import InputSource as InputSource
 from .dataset.side import SideInputs as SideInputs
 from .errors import CdabenchError as CdabenchError
 from .errors import DataError as DataError
@@ -24,6 +26,8 @@ from .hookspecs import hookimpl as hookimpl
 from .importing.card import describe_dataset as describe_dataset
 from .importing.export import export_dataset as export_dataset
 from .importing.export import write_mirror as write_mirror
+from .importing.loading import load_split as load_split
+from .importing.loading import split as split
 from .importing.registry import add_dataset as add_dataset
 from .importing.registry import fetch_dataset as fetch_dataset
 from .importing.registry import list_datasets as list_datasets
@@ -45,9 +49,9 @@ from .models.heterograph import import_dgl as import_dgl
 from .models.journal import Reason as Reason
 from .models.registry import get_model as get_model
 from .models.view import TrainingView as TrainingView
-from .protocols.splits import split as split
 from .protocols.splitters import list_protocols as list_protocols
 from .records.schema import Record as Record
+from .records.scores import load_kept as load_kept
 from .records.scores import load_scores as load_scores
 from .reports.comparison import compare as compare
 from .reports.formats import render_leaderboard as render_leaderboard
@@ -55,6 +59,8 @@ from .reports.formats import write_leaderboard as write_leaderboard
 from .reports.paper import write_paper as write_paper
 from .reports.selection import leaderboard as leaderboard
 from .reports.selection import leaderboard_tables as leaderboard_tables
+from .reports.suites.frames import suite_frame as suite_frame
+from .reports.suites.report import suite_report as suite_report
 from .testing.checks import CHECKS as CHECKS
 from .testing.checks import check as check
 from .testing.scaffold import new_plugin as new_plugin
@@ -68,18 +74,13 @@ from .workflows.predict.api import rank_candidates as rank_candidates
 from .workflows.predict.figure import neighbourhood_figure as neighbourhood_figure
 from .workflows.predict.formats import render_prediction as render_prediction
 from .workflows.predict.formats import write_prediction as write_prediction
+from .workflows.review.api import review as review
 from .workflows.run import run as run
 from .workflows.run import run_records as run_records
 from .workflows.run import tune as tune
 from .workflows.suite import plan_suite as plan_suite
 from .workflows.suite import suite as suite
 from .workflows.suite import suite_records as suite_records
+from .workflows.verify import verify as verify
 
 __version__: str
-from .dataset.inputs import InputTable as InputTable
-from .dataset.sources import InputSource as InputSource
-from .records.scores import load_kept as load_kept
-from .reports.suites.frames import suite_frame as suite_frame
-from .reports.suites.report import suite_report as suite_report
-from .workflows.review.api import review as review
-from .workflows.verify import verify as verify

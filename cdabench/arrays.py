@@ -86,3 +86,18 @@ def distinct_rows(matrix: NDArray[Any]) -> tuple[Ints, Ints]:
     seen: dict[bytes, int] = {}
     earliest = [seen.setdefault(row.tobytes(), index) for index, row in enumerate(matrix)]
     return np.unique(earliest, return_inverse=True)
+
+
+def mid_ranks(values: NDArray[Any]) -> Floats:
+    """Rank values from 0.5 upwards. Equal values share the mean of their ranks."""
+    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - counts / 2)[levels]
+    return ranks
+
+
+def auc_from_ranks(ranks: Floats, labels: Bools) -> float:
+    """The AUC of values that are given as their :func:`mid_ranks`; 0.5 if all labels are equal."""
+    count = np.count_nonzero(labels)
+    if not 0 < count < labels.size:
+        return 0.5
+    return float((ranks[labels].mean() - count / 2) / (labels.size - count))

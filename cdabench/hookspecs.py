@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from cdabench.dataset.sources import InputSource
+    from cdabench.dataset.side import InputSource
     from cdabench.importing.sources import DatasetSource
     from cdabench.models.contract import Model
 

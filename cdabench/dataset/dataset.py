@@ -1,17 +1,48 @@
 """The dataset: known links, the papers behind them, and side inputs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays, pair_order
-from cdabench.dataset.side import BUILT_IN, Names, SideInputs
-from cdabench.dataset.sources import InputSource
+from cdabench.dataset.side import BUILT_IN, InputSource, SideInputs
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import DataError
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a dataset was made. One that is built in Python has the defaults.
+
+    Attributes:
+        family: datasets of one family share most of their links.
+        edition: the edition of the rules by which its names were read.
+        from_list: whether its file lists pairs, and so gives the rows and columns no order.
+        annotated: whether its miRNA and lncRNA links come from the public tables.
+        trusted: whether its built-in inputs are exempt from the leak screen.
+        registered: the name and the fingerprint under which the registry gave it out.
+        rewired_from: for null data, the name of the dataset whose links were swapped.
+    """
+
+    family: str = ""
+    edition: int | None = None
+    from_list: bool = False
+    annotated: bool = False
+    trusted: bool = False
+    registered: tuple[str, str] | None = None
+    rewired_from: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    """The second of two joined datasets. ``is_new`` marks the links that only it has."""
+
+    name: str
+    is_new: Bools
+    overlap: dict[str, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +64,7 @@ class Dataset:
             the other has the same disease in training.
         sources: further inputs, which are read when a model declares them.
         card: what ``cdabench datasets show`` says of the source and its cleaning.
+        origin, external: set by cdabench when it reads a file, or joins two datasets.
     """
 
     name: str
@@ -51,6 +83,8 @@ class Dataset:
     card: Mapping[str, Any] = field(default_factory=dict)
     twins: Pairs | None = None
     sources: Mapping[str, InputSource] = field(default_factory=dict)
+    origin: Origin = Origin()
+    external: External | None = None
 
     def __post_init__(self) -> None:
         keep = partial(object.__setattr__, self)
@@ -66,12 +100,8 @@ class Dataset:
                 if (values := getattr(self, name)) is not None:
                     keep(name, checked_numbers(name, values, (len(links),), whole=True)[order])
             if self.twins is not None:
-                keep(
-                    "twins",
-                    np.unique(
-                        np.sort(checked_pairs("twins", self.twins, self.shape[:1] * 2)), axis=0
-                    ),
-                )
+                twins = checked_pairs("twins", self.twins, (self.shape[0], self.shape[0]))
+                keep("twins", np.unique(np.sort(twins), axis=0))
             keep("side", self.side.checked(self.shape))
         except ValueError as error:
             raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
@@ -102,13 +132,19 @@ class Dataset:
         """A hash of the links and the built-in inputs. Other inputs belong to the runs."""
         parts: list[object] = [self.shape, self.links, self.pmids, self.years]
         for name in BUILT_IN:
-            if (value := getattr(self.side, name)) is None:
-                continue
-            if isinstance(value, Names):
-                parts += [name, [each.casefold() for each in (*value.circrnas, *value.diseases)]]
-            elif name == "semantics":
-                # Single precision hides the last bits, which differ between BLAS builds.
-                parts += [name, value.astype(np.float32)]
-            else:
-                parts += [name, *(vars(value).values() if is_dataclass(value) else [value])]
-        return fingerprint(*parts, *([] if self.twins is None else [self.twins]))
+            if name in self.side:
+                parts += [name, *self.side.stored[name].hashed()]
+        if self.twins is not None:
+            parts.append(self.twins)
+        return fingerprint(*parts)
+
+    @cached_property
+    def snapshot(self) -> str:
+        """The name of its snapshot: the fingerprint, then a hash of what that leaves out."""
+        labels = self.name, self.circrnas, self.diseases, self.file_rows, self.file_columns
+        tested = None if self.external is None else self.external.is_new
+        return f"{self.fingerprint}-{fingerprint(*labels, str(self.cutoff), tested)[:8]}"
+
+    def is_registered_as(self, name: str | None) -> bool:
+        """Whether this is the registered dataset, and not a file or a changed copy of that name."""
+        return self.origin.registered == (name, self.fingerprint)

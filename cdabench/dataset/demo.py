@@ -4,7 +4,8 @@ import numpy as np
 
 from cdabench.arrays import Ints, Pairs, Texts, generator
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.side import LncrnaLinks, MirnaLinks, Names, SideInputs
+from cdabench.dataset.inputs import LncrnaLinks, MirnaLinks, Names
+from cdabench.dataset.side import SideInputs
 
 THEMES = 6
 NOISE = 0.1

@@ -1,5 +1,9 @@
-"""An input as a model gets it."""
+"""The forms that a side input can have.
 
+Each form has the methods of :class:`StoredInput`, so no other code needs to tell them apart.
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
@@ -7,16 +11,54 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cdabench.arrays import Bools, Floats, Ints, Texts, fingerprint, lock_arrays, read_only
+from cdabench.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Pairs,
+    Texts,
+    fingerprint,
+    incidence,
+    lock_arrays,
+    read_only,
+    renumber,
+    sort_pairs,
+)
+from cdabench.dataset.validity import checked_pairs, checked_texts
 
 Side: TypeAlias = Literal["circrna", "disease"]
 Shape: TypeAlias = Literal["features", "similarity", "links", "text", "pairs"]
 SIDES: tuple[Side, Side] = ("circrna", "disease")
 NAME = r"[a-z][a-z0-9_]{0,39}"
+_ANY_COUNT = np.iinfo(np.int32).max
+
+
+class StoredInput(ABC):
+    """A side input as a dataset holds it. ``size`` is the dataset's shape."""
+
+    @abstractmethod
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases."""
+
+    @abstractmethod
+    def extended(self, size: tuple[int, int], new: Any, start: tuple[int, int]) -> Self:
+        """Grow from ``start`` to ``size``. ``new`` describes the added rows, or is ``None``."""
+
+    @abstractmethod
+    def checked(self, name: str, size: tuple[int, int]) -> Self:
+        """Return the input, or raise ``ValueError`` if it does not suit the dataset."""
+
+    @abstractmethod
+    def table(self, size: tuple[int, int]) -> "InputTable":
+        """Return the input as a table."""
+
+    @abstractmethod
+    def hashed(self) -> list[object]:
+        """Return what the dataset's fingerprint takes from it."""
 
 
 @dataclass(frozen=True, eq=False)
-class InputTable:
+class InputTable(StoredInput):
     """A row of ``values`` for each circRNA, or for each disease.
 
     Attributes:
@@ -39,7 +81,7 @@ class InputTable:
     @property
     def axis(self) -> int:
         """0 for circRNAs and 1 for diseases."""
-        return int(self.side == "disease")
+        return SIDES.index(self.side)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -48,8 +90,10 @@ class InputTable:
 
     def fits(self, shape: tuple[int, int]) -> bool:
         """Whether it has a row for each circRNA, or disease, of a dataset of this ``shape``."""
-        rows = (shape[self.axis],) * (1 + (self.shape == "similarity"))
-        return self.values.shape[: len(rows)] == rows and self.known.shape == rows[:1]
+        count = shape[self.axis]
+        if self.shape == "similarity" and self.values.shape != (count, count):
+            return False
+        return self.values.shape[:1] == self.known.shape == (count,)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases."""
@@ -59,12 +103,34 @@ class InputTable:
 
     def padded(self, shape: tuple[int, int]) -> Self:
         """Append rows that were not found, up to a dataset's ``shape``."""
-        more, square = shape[self.axis] - len(self.known), self.shape == "similarity"
-        values = np.pad(self.values, [(0, more), (0, more * square)])
-        known = np.pad(self.known, (0, more))
-        if square:
+        added = shape[self.axis] - len(self.known)
+        known = np.pad(self.known, (0, added))
+        if self.shape == "text":
+            values = np.pad(self.values, (0, added), constant_values="")
+        elif self.shape == "similarity":
+            values = np.pad(self.values, (0, added))
             values[~known, ~known] = 1
+        else:
+            values = np.pad(self.values, [(0, added), (0, 0)])
         return replace(self, values=values, known=known)
+
+    def extended(self, size: tuple[int, int], new: Self | None, start: tuple[int, int]) -> Self:
+        if new is None:
+            return self.padded(size)
+        values = np.concatenate([self.values, new.values])
+        return replace(self, values=values, known=np.concatenate([self.known, new.known]))
+
+    def checked(self, name: str, size: tuple[int, int]) -> Self:
+        if not self.fits(size):
+            raise ValueError(f"{name} needs a row for each of {size[self.axis]} {self.side}s")
+        return self
+
+    def table(self, size: tuple[int, int]) -> Self:
+        return self
+
+    def hashed(self) -> list[object]:
+        # Single precision hides the last bits, which differ between BLAS builds.
+        return [self.values if self.shape == "text" else self.values.astype(np.float32)]
 
 
 class PairTable(InputTable):
@@ -109,15 +175,120 @@ class PairTable(InputTable):
         )
 
     def padded(self, shape: tuple[int, int]) -> Self:
-        more = shape[1] - len(self.about)
+        added = shape[1] - len(self.about)
         return type(self)(
-            np.pad(self.distinct, [(0, 0), (0, more)]),
+            np.pad(self.distinct, [(0, 0), (0, added)]),
             np.pad(self.group, (0, shape[0] - len(self.group))),
-            np.pad(self.about, (0, more), constant_values=""),
+            np.pad(self.about, (0, added), constant_values=""),
         )
 
     def fits(self, shape: tuple[int, int]) -> bool:
         return (len(self.group), len(self.about)) == shape
+
+
+@dataclass(frozen=True, eq=False)
+class Names(StoredInput):
+    """One name per circRNA, as first reported, and one per disease."""
+
+    circrnas: Texts
+    diseases: Texts
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases."""
+        return type(self)(self.circrnas[rows], self.diseases[columns])
+
+    def extended(self, size: tuple[int, int], new: Self, start: tuple[int, int]) -> Self:
+        circrnas = np.concatenate([self.circrnas, new.circrnas])
+        return type(self)(circrnas, np.concatenate([self.diseases, new.diseases]))
+
+    def checked(self, name: str, size: tuple[int, int]) -> Self:
+        circrnas = checked_texts("names.circrnas", self.circrnas, size[0])
+        return type(self)(circrnas, checked_texts("names.diseases", self.diseases, size[1]))
+
+    def table(self, size: tuple[int, int]) -> InputTable:
+        return InputTable("circrna", "text", self.circrnas, self.circrnas != "")
+
+    def hashed(self) -> list[object]:
+        return [[name.casefold() for name in (*self.circrnas, *self.diseases)]]
+
+
+@dataclass(frozen=True, eq=False)
+class MirnaLinks(StoredInput):
+    """Links to ``count`` miRNAs, as (circRNA, miRNA) and (miRNA, disease) index pairs."""
+
+    count: int
+    circrna_mirna: Pairs
+    mirna_disease: Pairs
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder circRNAs and diseases."""
+        binding = sort_pairs(renumber(self.circrna_mirna, rows, None))
+        diseases = sort_pairs(renumber(self.mirna_disease, None, columns))
+        return type(self)(self.count, binding, diseases)
+
+    def extended(self, size: tuple[int, int], new: Self | None, start: tuple[int, int]) -> Self:
+        if new is None:
+            return self
+        binding = _stacked(self.circrna_mirna, new.circrna_mirna, (start[0], 0))
+        diseases = _stacked(self.mirna_disease, new.mirna_disease, (0, start[1]))
+        return type(self)(self.count, binding, diseases)
+
+    def checked(self, name: str, size: tuple[int, int]) -> Self:
+        binding = checked_pairs("circrna_mirna", self.circrna_mirna, (size[0], self.count))
+        diseases = checked_pairs("mirna_disease", self.mirna_disease, (self.count, size[1]))
+        return type(self)(self.count, binding, diseases)
+
+    def table(self, size: tuple[int, int]) -> InputTable:
+        links = incidence(self.circrna_mirna, (size[0], self.count)).toarray()
+        return InputTable("circrna", "links", links, links.sum(axis=1) > 0)
+
+    def hashed(self) -> list[object]:
+        return [self.count, self.circrna_mirna, self.mirna_disease]
+
+
+@dataclass(frozen=True, eq=False)
+class LncrnaLinks(StoredInput):
+    """Links to ``count`` lncRNAs. miRNAs are numbered as in :class:`MirnaLinks`."""
+
+    count: int
+    mirna_lncrna: Pairs
+    lncrna_disease: Pairs
+
+    def __post_init__(self) -> None:
+        lock_arrays(self)
+
+    def take(self, rows: Ints, columns: Ints) -> Self:
+        """Reorder diseases."""
+        diseases = sort_pairs(renumber(self.lncrna_disease, None, columns))
+        return replace(self, lncrna_disease=diseases)
+
+    def extended(self, size: tuple[int, int], new: Self | None, start: tuple[int, int]) -> Self:
+        if new is None:
+            return self
+        diseases = _stacked(self.lncrna_disease, new.lncrna_disease, (0, start[1]))
+        return replace(self, lncrna_disease=diseases)
+
+    def checked(self, name: str, size: tuple[int, int]) -> Self:
+        binding = checked_pairs("mirna_lncrna", self.mirna_lncrna, (_ANY_COUNT, self.count))
+        diseases = checked_pairs("lncrna_disease", self.lncrna_disease, (self.count, size[1]))
+        return type(self)(self.count, binding, diseases)
+
+    def table(self, size: tuple[int, int]) -> InputTable:
+        links = incidence(self.lncrna_disease[:, ::-1], (size[1], self.count)).toarray()
+        return InputTable("disease", "links", links, links.sum(axis=1) > 0)
+
+    def hashed(self) -> list[object]:
+        return [self.count, self.mirna_lncrna, self.lncrna_disease]
+
+
+def _stacked(old: Pairs, new: Pairs, offset: tuple[int, int]) -> Pairs:
+    return np.unique(np.concatenate([old, new + np.array(offset)]), axis=0)
 
 
 def _as_first_seen(index: Ints) -> tuple[Ints, Ints]:

@@ -12,9 +12,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from cdabench.arrays import Bools, Floats, Ints, Pairs, generator, incidence
+from cdabench.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Pairs,
+    auc_from_ranks,
+    generator,
+    incidence,
+    mid_ranks,
+)
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import InputTable
 from cdabench.errors import DataError
@@ -57,13 +65,16 @@ class Screening:
 
 def screen(table: InputTable, links: Pairs, shape: tuple[int, int]) -> Screening:
     """Test an input against all links of a dataset."""
-    rng, profiles = generator("screen"), incidence(links, shape)
-    profiles = profiles.T.tocsr() if table.axis else profiles
+    rng = generator("screen")
+    profiles = incidence(links, shape)
+    if table.side == "disease":
+        profiles = profiles.T.tocsr()
     rows = np.flatnonzero(table.known)
     if len(rows) < 6:
         return Screening({}, "")
     rows = np.sort(rng.permutation(rows)[:MAX_ROWS])
-    figures, evidence = dict[str, float](), dict[str, str]()
+    figures: dict[str, float] = {}
+    evidence: dict[str, str] = {}
     for name, test in _tests(table, rows, profiles[rows]):
         limit, words = _TESTS[name]
         value = test(np.arange(len(rows)))
@@ -110,12 +121,12 @@ def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple
     def of(matrix: Ints, measure: Callable[[Ints], float], order: Ints) -> float:
         return measure(matrix[order[upper[0]], order[upper[1]]])
 
-    for standardised in (False, True)[: 1 + has_columns]:
+    for standardised in (False, True) if has_columns else (False,):
         cells = _similarity(table, rows, standardised)[upper]
         # Rounding to six digits undoes the noise of arithmetic.
         fraction, exponent = np.frexp(cells)
         levels = np.unique(np.ldexp(fraction.round(6), exponent), return_inverse=True)[1]
-        ranks = _ranks(levels)
+        ranks = mid_ranks(levels)
         yield "fixed_by_distance", partial(of, distance, partial(_fixed, levels))
         yield "follows_distance", partial(of, distance, partial(_correlation, ranks))
         yield "shared_link_auc", partial(of, shared, partial(_auc, ranks))
@@ -123,8 +134,8 @@ def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple
         linked = profiles[:, np.flatnonzero(profiles.sum(axis=0) > 2)].toarray().T
         columns, shares = table.values[rows].T, linked.sum(axis=1) / max(degrees.sum(), 1)
         yield "restated_links", partial(_restated, linked, shares, _unit(columns, centred=True))
-        ranked = np.array([_ranks(np.unique(each, return_inverse=True)[1]) for each in columns])
-        counts = _ranks(degrees)[None], np.ones(1), _unit(ranked, centred=True)
+        ranked = np.array([mid_ranks(column) for column in columns])
+        counts = mid_ranks(degrees)[None], np.ones(1), _unit(ranked, centred=True)
         yield "counts_links", partial(_restated, *counts, closeness=0.98)
 
 
@@ -145,22 +156,14 @@ def _fixed(levels: Ints, distances: Ints) -> float:
 
 
 def _correlation(ranks: Floats, distances: Ints) -> float:
-    first, second = _unit(np.vstack([ranks, _ranks(distances)]), centred=True)
+    first, second = _unit(np.vstack([ranks, mid_ranks(distances)]), centred=True)
     return abs(float(first @ second))
 
 
 def _auc(ranks: Floats, shared: Ints) -> float:
     """A distance tells as much as a similarity, so the result is never below one half."""
-    if not 0 < (count := np.count_nonzero(shared)) < len(ranks):
-        return 0.5
-    value = float((ranks[shared > 0].mean() - count / 2) / (len(ranks) - count))
+    value = auc_from_ranks(ranks, shared > 0)
     return max(value, 1 - value)
-
-
-def _ranks(levels: Ints) -> Floats:
-    counts = np.bincount(levels)
-    ranks: Floats = (counts.cumsum() - counts / 2)[levels]
-    return ranks
 
 
 def _unit(rows: Floats, *, centred: bool = False) -> Floats:
@@ -209,20 +212,19 @@ def check_inputs(dataset: Dataset) -> dict[str, dict[str, Any]]:
 def _presence(dataset: Dataset, present: Bools) -> dict[str, Any]:
     degrees = np.bincount(dataset.links[:, 0], minlength=len(present))
     groups = {"with": degrees[present], "without": degrees[~present]}
-    means = {name: float(each.mean()) if len(each) else None for name, each in groups.items()}
+    means = {name: float(group.mean()) if len(group) else None for name, group in groups.items()}
     return {"circrna_coverage": float(present.mean()), "mean_links": means}
 
 
 def _paths(dataset: Dataset, paths: csr_array) -> dict[str, Any]:
-    counts, linked = paths.toarray(), dataset.matrix()
-    links, unknown = counts[linked], np.sort(counts[~linked])
-    if not len(unknown):
+    counts = paths.toarray()
+    linked = dataset.matrix()
+    if linked.all():
         return {}
-    lower, upper = np.searchsorted(unknown, links, "left"), np.searchsorted(unknown, links, "right")
-    auc = float((lower + upper).mean() / 2 / len(unknown))
+    auc = auc_from_ranks(mid_ranks(counts.ravel()), linked.ravel())
     return {
-        "links_with_path": float(np.mean(links > 0)),
-        "unknown_with_path": float(np.mean(unknown > 0)),
+        "links_with_path": float(np.mean(counts[linked] > 0)),
+        "unknown_with_path": float(np.mean(counts[~linked] > 0)),
         "path_auc": auc,
         "restates_labels": auc >= RESTATES_AUC,
     }

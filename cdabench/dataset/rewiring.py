@@ -23,7 +23,8 @@ def rewire(dataset: Dataset, seed: int = 0) -> Dataset:
         if first not in present and second not in present:
             present ^= {(rows[a], columns[a]), (rows[b], columns[b]), first, second}
             columns[a], columns[b] = columns[b], columns[a]
-    return _with_diseases(dataset, np.array(columns), "rewired")
+    rewired = _with_diseases(dataset, np.array(columns), "rewired")
+    return replace(rewired, origin=replace(dataset.origin, rewired_from=dataset.name))
 
 
 def shuffle_papers(dataset: Dataset, seed: int = 0) -> Dataset:
@@ -49,4 +50,5 @@ def _with_diseases(dataset: Dataset, columns: Ints, how: str) -> Dataset:
         links=links,
         pmids=None if dataset.pmids is None else dataset.pmids[kept],
         years=None if dataset.years is None else dataset.years[kept],
+        external=None,
     )

@@ -1,15 +1,18 @@
 """Side inputs: what is known of circRNAs and diseases apart from their links."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cdabench.arrays import Floats, Ints, Pairs, Texts, incidence, lock_arrays, renumber, sort_pairs
-from cdabench.dataset.inputs import InputTable
+from cdabench.arrays import Floats, Ints, Texts
+from cdabench.dataset.inputs import NAME, InputTable, LncrnaLinks, MirnaLinks, Names, StoredInput
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
-from cdabench.errors import ModelError
+from cdabench.errors import DataError, InputError, ModelError
+from cdabench.files import PathLike
 
 Input: TypeAlias = str
 BUILT_IN = ("semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas")
@@ -23,89 +26,58 @@ KNOWLEDGE = (
     "tcga_2019",
 )
 """The inputs that are made from what is known of host genes. A name gives the source and year."""
+_RESERVED = frozenset(
+    {"links", "profiles", "positives", "negatives", "validation", "params", "scores", "dataset"}
+    | {"circrna_names", "disease_names", "test_dataset", "similarity", "candidates", "database"}
+    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN, *KNOWLEDGE}
+) - {"semantics"}
+"""These name our own inputs, the files of a command, or those in a fold's folder."""
 
 
-@dataclass(frozen=True, eq=False)
-class Names:
-    """One name per circRNA, as first reported, and one per disease."""
-
-    circrnas: Texts
-    diseases: Texts
-
-    def __post_init__(self) -> None:
-        lock_arrays(self)
-
-    def take(self, rows: Ints, columns: Ints) -> Self:
-        """Reorder circRNAs and diseases."""
-        return replace(self, circrnas=self.circrnas[rows], diseases=self.diseases[columns])
-
-
-@dataclass(frozen=True, eq=False)
-class MirnaLinks:
-    """Links to ``count`` miRNAs, as (circRNA, miRNA) and (miRNA, disease) index pairs."""
-
-    count: int
-    circrna_mirna: Pairs
-    mirna_disease: Pairs
-
-    def __post_init__(self) -> None:
-        lock_arrays(self)
-
-    def take(self, rows: Ints, columns: Ints) -> Self:
-        """Reorder circRNAs and diseases."""
-        return replace(
-            self,
-            circrna_mirna=sort_pairs(renumber(self.circrna_mirna, rows, None)),
-            mirna_disease=sort_pairs(renumber(self.mirna_disease, None, columns)),
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class LncrnaLinks:
-    """Links to ``count`` lncRNAs. miRNAs are numbered as in :class:`MirnaLinks`."""
-
-    count: int
-    mirna_lncrna: Pairs
-    lncrna_disease: Pairs
-
-    def __post_init__(self) -> None:
-        lock_arrays(self)
-
-    def take(self, columns: Ints) -> Self:
-        """Reorder diseases."""
-        pairs = sort_pairs(renumber(self.lncrna_disease, None, columns))
-        return replace(self, lncrna_disease=pairs)
-
-
-@dataclass(frozen=True, eq=False)
 class SideInputs:
-    """The side inputs of a dataset or a view; ``None`` where there is none.
+    """The side inputs of a dataset or a view. ``side[name]`` gives any of them as a table.
 
+    The built-in inputs are also attributes, which are ``None`` where the input is absent.
     ``semantics`` is a disease x disease similarity in [0, 1] with a unit diagonal.
     ``host_genes`` and ``sequences`` hold one string per circRNA, empty where unknown.
-    ``more`` holds inputs of any other name. ``side[name]`` gives each input as a table.
+    ``more`` holds inputs of any other name.
     """
 
-    semantics: Floats | None = None
-    names: Names | None = None
-    host_genes: Texts | None = None
-    sequences: Texts | None = None
-    mirnas: MirnaLinks | None = None
-    lncrnas: LncrnaLinks | None = None
-    more: Mapping[str, InputTable] = field(default_factory=dict)
-    shape: tuple[int, int] = (0, 0)
-
-    def __post_init__(self) -> None:
-        lock_arrays(self)
+    def __init__(
+        self,
+        semantics: Floats | None = None,
+        names: Names | None = None,
+        host_genes: Texts | None = None,
+        sequences: Texts | None = None,
+        mirnas: MirnaLinks | None = None,
+        lncrnas: LncrnaLinks | None = None,
+        more: Mapping[str, StoredInput] | None = None,
+        shape: tuple[int, int] = (0, 0),
+    ) -> None:
+        try:
+            given = {
+                "semantics": None if semantics is None else _semantics_table(semantics),
+                "names": names,
+                "host_genes": None if host_genes is None else _text_table("host_genes", host_genes),
+                "sequences": None if sequences is None else _text_table("sequences", sequences),
+                "mirnas": mirnas,
+                "lncrnas": lncrnas,
+                **(more or {}),
+            }
+        except ValueError as error:
+            raise DataError(f"The side inputs are not valid: {error}.") from None
+        self.stored: Mapping[str, Any] = {
+            name: value for name, value in given.items() if value is not None
+        }
+        self.shape = shape
 
     @property
     def available(self) -> tuple[str, ...]:
         """The names of the inputs that are present."""
-        own = (name for name in BUILT_IN if getattr(self, name) is not None)
-        return tuple(dict.fromkeys([*own, *self.more]))
+        return tuple(self.stored)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.available
+        return name in self.stored
 
     def __getitem__(self, name: str) -> InputTable:
         if name not in self:
@@ -113,66 +85,114 @@ class SideInputs:
                 f"The view has no {name}. Add {name!r} to the model's `inputs`, or list it in "
                 f"`optional_inputs` and check that `{name!r} in view.side`."
             )
-        if name in self.more:
-            return self.more[name]
-        value = getattr(self, name)
-        if name == "semantics":
-            return InputTable("disease", "similarity", value, np.ones(len(value), dtype=bool))
-        if name in ("mirnas", "lncrnas"):
-            axis = int(name == "lncrnas")
-            pairs = value.lncrna_disease[:, ::-1] if axis else value.circrna_mirna
-            links = incidence(pairs, (self.shape[axis], value.count)).toarray()
-            return InputTable(
-                "disease" if axis else "circrna", "links", links, links.sum(axis=1) > 0
-            )
-        texts = value.circrnas if name == "names" else value
-        return InputTable("circrna", "text", texts, texts != "")
+        table: InputTable = self.stored[name].table(self.shape)
+        return table
+
+    @property
+    def semantics(self) -> Floats | None:
+        return self._values("semantics")
+
+    @property
+    def names(self) -> Names | None:
+        return self.stored.get("names")
+
+    @property
+    def host_genes(self) -> Texts | None:
+        return self._values("host_genes")
+
+    @property
+    def sequences(self) -> Texts | None:
+        return self._values("sequences")
+
+    @property
+    def mirnas(self) -> MirnaLinks | None:
+        return self.stored.get("mirnas")
+
+    @property
+    def lncrnas(self) -> LncrnaLinks | None:
+        return self.stored.get("lncrnas")
+
+    @property
+    def more(self) -> dict[str, InputTable]:
+        return {name: self[name] for name in self.stored if name not in BUILT_IN}
 
     def checked(self, shape: tuple[int, int]) -> Self:
         """Return a copy, or raise ``ValueError`` if an input does not suit a dataset's shape."""
-        (n, m), new = shape, dict[str, Any]()
-        if self.semantics is not None:
-            new["semantics"] = checked_numbers("semantics", self.semantics, (m, m))
-            if new["semantics"].max() > 1 + 1e-6:
-                raise ValueError("semantics must lie between 0 and 1")
-        if self.names:
-            circrnas = checked_texts("names.circrnas", self.names.circrnas, n)
-            new["names"] = Names(circrnas, checked_texts("names.diseases", self.names.diseases, m))
-        for name in {"host_genes", "sequences"} & set(self.available):
-            new[name] = checked_texts(name, getattr(self, name), n)
-        k = self.mirnas.count if self.mirnas else np.iinfo(np.int32).max
-        if self.mirnas:
-            binding = checked_pairs("circrna_mirna", self.mirnas.circrna_mirna, (n, k))
-            diseases = checked_pairs("mirna_disease", self.mirnas.mirna_disease, (k, m))
-            new["mirnas"] = MirnaLinks(k, binding, diseases)
-        if self.lncrnas:
-            count = self.lncrnas.count
-            binding = checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, (k, count))
-            diseases = checked_pairs("lncrna_disease", self.lncrnas.lncrna_disease, (count, m))
-            new["lncrnas"] = LncrnaLinks(count, binding, diseases)
-        for name, table in self.more.items():
-            if not table.fits(shape):
-                raise ValueError(
-                    f"{name} needs a row for each of {shape[table.axis]} {table.side}s"
-                )
-        return type(self)(**new, more=dict(self.more), shape=shape)
+        checked = {name: value.checked(name, shape) for name, value in self.stored.items()}
+        if self.mirnas and self.lncrnas:
+            counts = self.mirnas.count, self.lncrnas.count
+            checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, counts)
+        return type(self)(more=checked, shape=shape)
 
     def select(self, inputs: Collection[str]) -> Self:
         """Drop every input that is not named."""
-        own = {name: getattr(self, name) for name in BUILT_IN if name in inputs}
-        more = {name: table for name, table in self.more.items() if name in inputs}
-        own |= {"semantics": more.pop("semantics").values} if "semantics" in more else {}
-        return type(self)(**own, more=more, shape=self.shape)
+        kept = {name: value for name, value in self.stored.items() if name in inputs}
+        return type(self)(more=kept, shape=self.shape)
+
+    def updated(self, other: "SideInputs") -> Self:
+        """Add the inputs of ``other``. They replace those of the same name."""
+        return type(self)(more={**self.stored, **other.stored}, shape=self.shape)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
-        return type(self)(
-            semantics=None if self.semantics is None else self.semantics[np.ix_(columns, columns)],
-            names=self.names and self.names.take(rows, columns),
-            host_genes=None if self.host_genes is None else self.host_genes[rows],
-            sequences=None if self.sequences is None else self.sequences[rows],
-            mirnas=self.mirnas and self.mirnas.take(rows, columns),
-            lncrnas=self.lncrnas and self.lncrnas.take(columns),
-            more={name: table.take(rows, columns) for name, table in self.more.items()},
-            shape=(len(rows), len(columns)),
-        )
+        taken = {name: value.take(rows, columns) for name, value in self.stored.items()}
+        return type(self)(more=taken, shape=(len(rows), len(columns)))
+
+    def extended(self, shape: tuple[int, int], new: "SideInputs") -> Self:
+        """Grow to ``shape``. ``new`` holds what is known of the added circRNAs and diseases."""
+        grown = {
+            name: value.extended(shape, new.stored.get(name), self.shape)
+            for name, value in self.stored.items()
+        }
+        return type(self)(more=grown, shape=shape)
+
+    def _values(self, name: str) -> NDArray[Any] | None:
+        return self[name].values if name in self else None
+
+
+def _semantics_table(given: Floats) -> InputTable:
+    values = checked_numbers("semantics", given, np.shape(given)[:1] * 2)
+    if values.max(initial=0) > 1 + 1e-6:
+        raise ValueError("semantics must lie between 0 and 1")
+    return InputTable("disease", "similarity", values, np.ones(len(values), dtype=bool))
+
+
+def _text_table(name: str, given: Texts) -> InputTable:
+    texts = checked_texts(name, given)
+    return InputTable("circrna", "text", texts, texts != "")
+
+
+@dataclass(frozen=True, eq=False)
+class RunInputs:
+    """The inputs of a run: those of its dataset, and those that were supplied for its models.
+
+    ``arguments`` has, for each input that was supplied, the words of a command line that give it
+    again. They are ``None`` if no command line can, as for an array in memory.
+    """
+
+    side: SideInputs
+    arguments: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
+
+    def is_supplied(self, name: str) -> bool:
+        """Whether an input lies outside the dataset's fingerprint."""
+        return name in self.arguments or name not in BUILT_IN
+
+
+@dataclass(frozen=True, eq=False)
+class InputSource:
+    """A named input that is read only if a model declares it.
+
+    ``table`` is a file, an array or a DataFrame, or a function that returns one.
+    """
+
+    name: str
+    table: PathLike | Callable[[], Any] | Any
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(NAME, self.name):
+            raise InputError(
+                f"{self.name!r} cannot name an input. Use lower-case letters, digits and _."
+            )
+        if self.name in _RESERVED:
+            raise InputError(f"cdabench uses the name {self.name}. Give the input another.")

@@ -1,8 +1,8 @@
-"""Putting an input's rows in a dataset's order: by name, or else as the dataset's own file."""
+"""Putting an input's rows in a dataset's order: by name, or else as in the dataset's own file."""
 
 import numpy as np
 
-from cdabench.arrays import Ints
+from cdabench.arrays import Floats, Ints
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import SIDES, InputTable, Shape, Side
 from cdabench.errors import DataError
@@ -14,49 +14,57 @@ from cdabench.importing.reading.features import Numbers
 from cdabench.importing.reading.listing import Mention
 
 Matches = list[list[int]]
-"""For each circRNA or disease of a dataset, the names that mean it, best first."""
+"""For each circRNA or disease of a dataset, the positions of the names that mean it, best first."""
 
 
-class InputPlacer:
-    """Places the contents of one ``file``. ``unused`` counts its names that the dataset lacks."""
+class Aligner:
+    """Aligns the contents of one ``file``, which describes one of ``sides``.
 
-    def __init__(self, dataset: Dataset, file: str, genome: str | None = None) -> None:
-        self._dataset, self._file, self.unused = dataset, file, 0
+    Afterwards, ``unused`` counts the file's names that the dataset lacks.
+    """
+
+    def __init__(
+        self, dataset: Dataset, file: str, genome: str | None, sides: tuple[Side, ...] = SIDES
+    ) -> None:
+        self._dataset = dataset
+        self._file = file
+        self._sides = sides
         self._rules = rules_for(dataset, file, genome)
+        self._labels = {"circrna": dataset.circrnas, "disease": dataset.diseases}
+        self._keys = {"circrna": row_keys(dataset), "disease": column_keys(dataset)}
+        self.unused = 0
 
-    def place(self, found: Numbers | list[tuple[str, str]]) -> InputTable:
+    def align(self, found: Numbers | list[tuple[str, str]]) -> InputTable:
         """Return the input in the dataset's order."""
         return self._links(found) if isinstance(found, list) else self._numbers(found)
 
     def _numbers(self, table: Numbers) -> InputTable:
-        values, rows, columns = table.values, table.rows, table.columns
-        square = values.shape[0] == values.shape[1]
-        if square and rows and columns and sorted(map(_fold, rows)) == sorted(map(_fold, columns)):
-            at = {_fold(name): place for place, name in enumerate(columns)}
-            values, columns = values[:, [at[_fold(name)] for name in rows]], None
-        if rows is None and columns and square and np.allclose(values, values.T, atol=1e-4):
-            rows, columns = columns, None
-        shape: Shape = "similarity" if square and not columns else "features"
-        choices = [each for each in (rows, columns) if each and all(row_keys(self._dataset))]
+        table = _without_repeated_header(table)
+        values, columns = table.values, table.columns
+        is_square = len(values) == values.shape[1]
+        shape: Shape = "similarity" if is_square and not columns else "features"
+        has_names = any(all(self._keys[side]) for side in self._sides)
+        choices = [names for names in (table.rows, columns) if names and has_names]
         choice, side, matches = self._best(choices)
-        if rows and choices and not any(matches):
-            raise self._no_match(rows)
-        if 2 * sum(map(bool, matches)) > len(matches) or (rows and any(matches)):
-            if choices[choice] is not rows:
-                values, columns = values.T, rows
+        if table.rows and choices and not any(matches):
+            raise self._no_match(table.rows)
+        if 2 * sum(map(bool, matches)) > len(matches) or (table.rows and any(matches)):
+            if choices[choice] is not table.rows:
+                values, columns = values.T, table.rows
             self._refuse_repeats(choices[choice], values)
-            order = np.array([each[0] if each else -1 for each in matches])
+            order = np.array([found[0] if found else -1 for found in matches])
         else:
             if len(values) not in self._dataset.shape and values.shape[1] in self._dataset.shape:
                 values, columns = values.T, None
-            side, order, self.unused = *self._in_file_order(len(values)), 0
+            side, order = self._in_file_order(len(values))
+            self.unused = 0
         known = (order >= 0) & ~np.isnan(values[order, 0])
-        placed = np.where(known[:, None], values[order], 0.0)
+        aligned = np.where(known[:, None], values[order], 0.0)
         if shape == "similarity":
             check_limit("cells", len(order) ** 2, self._file)
-            placed = np.where(known, placed[:, order], 0.0)
-            placed[~known, ~known] = 1
-        return InputTable(side, shape, placed, known, tuple(columns or ()))
+            aligned = np.where(known, aligned[:, order], 0.0)
+            aligned[~known, ~known] = 1
+        return InputTable(side, shape, aligned, known, tuple(columns or ()))
 
     def _links(self, pairs: list[tuple[str, str]]) -> InputTable:
         ends = [sorted({pair[end] for pair in pairs}) for end in (0, 1)]
@@ -68,7 +76,7 @@ class InputPlacer:
             for at in found:
                 rows_of.setdefault(ends[end][at], []).append(row)
         links = [
-            (row, _fold(pair[1 - end])) for pair in pairs for row in rows_of.get(pair[end], ())
+            (row, pair[1 - end].casefold()) for pair in pairs for row in rows_of.get(pair[end], ())
         ]
         things = {name: at for at, name in enumerate(sorted({name for _, name in links}))}
         check_limit("cells", len(matches) * len(things), self._file)
@@ -78,72 +86,83 @@ class InputPlacer:
 
     def _best(self, choices: list[list[str]]) -> tuple[int, Side, Matches]:
         """Find the list of names, and the side, on which the most is matched."""
+        if not choices:
+            return 0, self._sides[0], []
         tried = [
             (at, side, self._matches(names, side))
             for at, names in enumerate(choices)
-            for side in SIDES
+            for side in self._sides
         ]
-        best = max(tried, key=lambda each: sum(map(bool, each[2])), default=(0, SIDES[0], []))
-        self.unused = len(choices[best[0]]) - len(set().union(*best[2])) if choices else 0
-        return best
+        choice, side, matches = max(tried, key=lambda attempt: sum(map(bool, attempt[2])))
+        self.unused = len(choices[choice]) - len(set().union(*matches))
+        return choice, side, matches
 
     def _matches(self, names: list[str], side: Side) -> Matches:
-        data, rules = self._dataset, self._rules
-        labels = (data.circrnas, data.diseases)[SIDES.index(side)]
-        finder = Finder(labels, row_keys(data) if side == "circrna" else column_keys(data))
+        """Match by the very label first, then by a disease's spelling, then by any other key."""
+        labels = self._labels[side]
+        by_label = Finder(labels, [(label.casefold(),) for label in labels])
+        by_key = Finder(labels, self._keys[side])
+        order = sorted(range(len(names)), key=lambda at: names[at].casefold())
+        passes = [[(at, by_label.find(names[at], [names[at].casefold()])) for at in order[::-1]]]
         if side == "circrna":
-            mentions = rules.resolve([Mention(name or "?") for name in names]).mentions
-            found = [
-                finder.find_mention(m, (*filter(None, [m.identity]), *alias_keys(m.circrna)))
-                for m in mentions
-            ]
+            mentions = self._rules.resolve([Mention(name or "?") for name in names]).mentions
+            keys = [(*filter(None, [x.identity]), *alias_keys(x.circrna)) for x in mentions]
+            passes.append([(at, by_key.find_mention(mentions[at], keys[at])) for at in order])
         else:
-            keys = ((disease_key(name), *rules.disease_keys(name)) for name in names)
-            found = list(map(finder.find, names, keys))
-        matches: Matches = [[] for _ in labels]
-        for at in sorted(range(len(names)), key=lambda at: _fold(names[at])):
-            exact = finder.labelled(names[at])
-            for row in {*found[at], exact} - {None}:
-                listed = matches[row or 0]
-                listed.insert(0 if row == exact else len(listed), at)
-        return matches
+            spelt = Finder(labels, [(disease_key(label),) for label in labels])
+            keys = [(disease_key(name), *self._rules.disease_keys(name)) for name in names]
+            passes.append([(at, spelt.find(names[at], keys[at][:1])) for at in order[::-1]])
+            passes.append([(at, by_key.find(names[at], keys[at])) for at in order])
+        matches: list[dict[int, None]] = [{} for _ in labels]
+        for found in passes:
+            for at, rows in found:
+                for row in rows:
+                    matches[row].setdefault(at)
+        return [list(found) for found in matches]
 
     def _in_file_order(self, count: int) -> tuple[Side, Ints]:
         data = self._dataset
-        fitting = [axis for axis in (0, 1) if data.shape[axis] == count]
+        fitting = [side for side in self._sides if len(self._labels[side]) == count]
         if len(fitting) != 1:
             raise DataError(
                 f"{self._file} has {count} rows and no names, while {data.name} has "
-                "{} circRNAs and {} diseases. Put the names in its first column.".format(
-                    *data.shape
-                )
+                f"{data.shape[0]} circRNAs and {data.shape[1]} diseases. "
+                "Put the names in its first column."
             )
-        (axis,) = fitting
-        labels, order = (
-            (data.circrnas, data.diseases)[axis],
-            (data.file_rows, data.file_columns)[axis],
-        )
-        if "repeated_links" in data.card.get("cleaning", {}):
-            if not all(each.isdecimal() for each in labels):
+        (side,) = fitting
+        order = data.file_rows if side == "circrna" else data.file_columns
+        if data.origin.from_list:
+            if not all(label.isdecimal() for label in self._labels[side]):
                 raise DataError(
                     f"{self._file} has no names, and {data.name} is a list of pairs, which has no "
                     "order to go by. Put the names in its first column."
                 )
-            order = np.argsort(np.argsort(labels.astype(int)))
-        return SIDES[axis], np.arange(count) if order is None else order
+            order = np.argsort(np.argsort(self._labels[side].astype(int)))
+        return side, np.arange(count) if order is None else order
 
-    def _refuse_repeats(self, names: list[str], values: np.ndarray) -> None:
+    def _refuse_repeats(self, names: list[str], values: Floats) -> None:
         first: dict[str, int] = {}
         for at, name in enumerate(names):
-            if not np.array_equal(values[first.setdefault(_fold(name), at)], values[at], True):
+            earlier = values[first.setdefault(name.casefold(), at)]
+            if not np.array_equal(earlier, values[at], equal_nan=True):
                 raise DataError(f"{self._file} has {name!r} twice, with different values.")
 
     def _no_match(self, names: list[str]) -> DataError:
+        what = " or ".join(self._sides).replace("rna", "RNA")
         return DataError(
-            f"{self._file} names no circRNA or disease of {self._dataset.name}. Its names are "
-            f"like {names[-1]!r}, and the dataset's like {self._dataset.circrnas[0]!r}."
+            f"{self._file} names no {what} of {self._dataset.name}. Its names are like "
+            f"{names[-1]!r}, and the dataset's like {self._labels[self._sides[0]][0]!r}."
         )
 
 
-def _fold(name: str) -> str:
-    return name.casefold()
+def _without_repeated_header(table: Numbers) -> Numbers:
+    """Leave a similarity with names for its rows alone, and its columns in the same order."""
+    values, rows, columns = table.values, table.rows, table.columns
+    if not columns or len(values) != values.shape[1]:
+        return table
+    if rows is None:
+        return Numbers(values, columns) if np.allclose(values, values.T, atol=1e-4) else table
+    if sorted(map(str.casefold, rows)) != sorted(map(str.casefold, columns)):
+        return table
+    position = {name.casefold(): at for at, name in enumerate(columns)}
+    return Numbers(values[:, [position[name.casefold()] for name in rows]], rows)

@@ -1,64 +1,41 @@
-"""What sources other than the disease databases say: probes, miRNAs and lncRNAs."""
+"""The links of circRNAs and diseases to miRNAs and lncRNAs, from public tables."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from cdabench.arrays import Pairs
-from cdabench.dataset.side import LncrnaLinks, MirnaLinks
-from cdabench.importing.diseases.spelling import disease_key
+from cdabench.dataset.inputs import LncrnaLinks, MirnaLinks
+from cdabench.dataset.side import SideInputs
+from cdabench.importing.diseases.spelling import export_key
 from cdabench.importing.names.circrnas import circrna_key
 from cdabench.importing.reading.cells import clean
 from cdabench.importing.references import reference_file
 
 
-@dataclass(frozen=True)
-class Probes:
-    """The Arraystar annotation: circBase ids by probe, and host genes by either id."""
-
-    ids: dict[str, str]
-    genes: dict[str, str]
-
-
-def load_probes() -> Probes:
-    """Read the Arraystar annotation."""
-    probes = Probes({}, {})
-    with reference_file("arraystar").open(encoding="utf-8", newline="") as stream:
-        for row in csv.DictReader(stream, delimiter="\t"):
-            probe, circbase = row["circRNA"].casefold(), clean(row["Alias"])
-            if circbase:
-                probes.ids[probe] = circbase
-            if gene := clean(row["GeneSymbol"]).upper():
-                probes.genes.update(dict.fromkeys(filter(None, (probe, circbase)), gene))
-    return probes
-
-
-def rna_links(
-    circrnas: Sequence[Sequence[str]], diseases: Sequence[str]
-) -> tuple[MirnaLinks, LncrnaLinks]:
+def rna_links(circrnas: Sequence[Sequence[str]], diseases: Sequence[str]) -> SideInputs:
     """Return the links of circRNAs, given by their keys, and of diseases, given by name.
 
     miRNAs and lncRNAs are numbered alike for every dataset. Links from circRNAs are starBase's
     binding sites: those that the disease databases list come from the labels' own papers.
     """
-    binding, mirna_disease, mirna_lncrna, lncrna_disease = map(
-        _pairs, ("mirna_circrna", "mirna_disease", "mirna_lncrna", "lncrna_disease")
-    )
-    mirnas = _numbered(each for each, _ in (*binding, *mirna_disease))
-    lncrnas = _numbered(each for each, _ in lncrna_disease)
+    binding = [(circrna_key(name), mirna) for mirna, name in _pairs("mirna_circrna")]
+    mirna_disease = [(mirna, export_key(name)) for mirna, name in _pairs("mirna_disease")]
+    lncrna_disease = [(lncrna, export_key(name)) for lncrna, name in _pairs("lncrna_disease")]
+    mirnas = _numbered([pair[1] for pair in binding] + [pair[0] for pair in mirna_disease])
+    lncrnas = _numbered(lncrna for lncrna, _ in lncrna_disease)
     rows = _positions(circrnas)
-    columns = _positions([disease_key(name, 1)] for name in diseases)
-    of_diseases = [
-        _indexed(((each, disease_key(name, 1)) for each, name in pairs), numbers, columns)
-        for pairs, numbers in ((mirna_disease, mirnas), (lncrna_disease, lncrnas))
-    ]
-    bound = _indexed(((circrna_key(name), each) for each, name in binding), rows, mirnas)
-    return (
-        MirnaLinks(len(mirnas), bound, of_diseases[0]),
-        LncrnaLinks(len(lncrnas), _indexed(mirna_lncrna, mirnas, lncrnas), of_diseases[1]),
+    columns = _positions([export_key(name)] for name in diseases)
+    return SideInputs(
+        mirnas=MirnaLinks(
+            len(mirnas), _indexed(binding, rows, mirnas), _indexed(mirna_disease, mirnas, columns)
+        ),
+        lncrnas=LncrnaLinks(
+            len(lncrnas),
+            _indexed(_pairs("mirna_lncrna"), mirnas, lncrnas),
+            _indexed(lncrna_disease, lncrnas, columns),
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.leak_checks import check_inputs
 from cdabench.errors import DataError
 from cdabench.files import PathLike
-from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.compat import rules_of
 from cdabench.importing.download import UnreachableError
 from cdabench.importing.manifest import VERSION
 from cdabench.importing.matching.correspondence import correspond
@@ -64,11 +64,11 @@ def _papers(data: Dataset) -> dict[str, Any]:
 
 def _mesh_coverage(data: Dataset) -> dict[str, Any] | None:
     try:
-        thesaurus = load_thesaurus()
+        thesaurus = rules_of(data.origin.edition or VERSION)(data.name).thesaurus()
     except UnreachableError as error:
         logger.warning("MeSH coverage is left out. %s", error)
         return None
-    matches = [thesaurus.match(name, data.card.get("edition", VERSION)) for name in data.diseases]
+    matches = [thesaurus.match(name) for name in data.diseases]
     hows = np.array([match.how if match else "unmapped" for match in matches])
     links = Counter(hows[data.links[:, 1]].tolist())
     return {

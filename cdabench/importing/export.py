@@ -10,9 +10,9 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike, atomic, write_whole
 from cdabench.importing.download import fetch_file
 from cdabench.importing.references import reference_files
-from cdabench.importing.registry import dataset_sources, load_dataset
+from cdabench.importing.registry import dataset_sources, find_source, load_dataset
 from cdabench.text import csv_table
-from cdabench.validation import public, resolve_name
+from cdabench.validation import public
 
 
 @public
@@ -31,8 +31,8 @@ def export_dataset(
     if data.side.semantics is not None:
         tables["similarity"] = ("disease", data.diseases, data.side.semantics)
     paths = [Path(output or data.name, f"{name}.csv") for name in tables]
-    for path in filter(Path.exists, paths):
-        raise InputError(f"{path} exists already. Choose another --output.")
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError(f"{taken[0]} exists already. Choose another --output.")
     for path, (corner, labels, values) in zip(paths, tables.values(), strict=True):
         rows = ([label, *row.tolist()] for label, row in zip(labels, values, strict=True))
         write_whole(path, csv_table([corner, *data.diseases], rows).encode())
@@ -44,12 +44,9 @@ def write_mirror(
     output: PathLike, names: Iterable[str] = (), *, workspace: PathLike | None = None
 ) -> Path:
     """Fill a folder that serves as ``CDABENCH_MIRROR`` for these datasets, by default for all."""
-    sources = dataset_sources(workspace)
-    chosen = [
-        sources[resolve_name(n.removesuffix("@1"), sources, "dataset")] for n in names or sources
-    ]
-    manifests = [each.manifest for each in chosen if each.manifest]
-    files = [file for each in manifests for file in (each.files | each.inputs).values()]
+    sources = [find_source(name, workspace) for name in names or dataset_sources(workspace)]
+    manifests = [source.manifest for source in sources if source.manifest]
+    files = [file for found in manifests for file in (found.files | found.inputs).values()]
     for file in [*reference_files().values(), *files]:
         if file.url:
             address = Path(unquote(urlsplit(file.url).path).lstrip("/"))

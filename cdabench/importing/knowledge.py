@@ -1,10 +1,13 @@
-"""The knowledge as inputs. Each is made from host genes and names of diseases, never from links."""
+"""The inputs that cdabench makes from public tables on genes. ``MAKERS`` lists them.
+
+Each is made from the host genes and the names of the diseases, and never from the links.
+"""
 
 from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -14,17 +17,21 @@ import numpy as np
 
 from cdabench.arrays import Floats, Ints, Pairs, incidence
 from cdabench.cache import cached
+from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import InputTable, PairTable
 from cdabench.files import cache_path
 from cdabench.importing.diseases.organs import organs, place_of
 from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.download import UnreachableError
 from cdabench.importing.names.tables import load_tables
 from cdabench.importing.reading.cells import GENOMES
 from cdabench.importing.references import r_columns, recipe, reference_file
 
+logger = logging.getLogger(__name__)
+
 
 class KnowledgeInputs:
-    """Has a method for each name of ``KNOWLEDGE``."""
+    """Looks up the host genes and the diseases of one dataset."""
 
     def __init__(self, host_genes: Iterable[str], diseases: Iterable[str]) -> None:
         self._genes, mesh = host_genes, load_thesaurus()
@@ -109,7 +116,32 @@ class KnowledgeInputs:
         return PairTable(distinct, self._rows[1], np.array(list(about), dtype=object), column)
 
 
-logger = logging.getLogger(__name__)
+MAKERS: dict[str, Callable[[KnowledgeInputs], InputTable]] = {
+    "organs": KnowledgeInputs.organs,
+    "disgenet_2016": KnowledgeInputs.disgenet_2016,
+    "disgenet_organ_2016": KnowledgeInputs.disgenet_organ_2016,
+    "gtex_2015": KnowledgeInputs.gtex_2015,
+    "archs4_2020": KnowledgeInputs.archs4_2020,
+    "tcga_2019": KnowledgeInputs.tcga_2019,
+}
+
+
+def make_inputs(dataset: Dataset, names: Iterable[str]) -> dict[str, InputTable]:
+    """Make those of the named inputs that have a maker, if the dataset has real host genes.
+
+    If the tables are out of reach, a user's file runs without them. An annotated dataset stops.
+    """
+    names = [name for name in names if name in MAKERS]
+    if not names or dataset.synthetic or dataset.side.host_genes is None:
+        return {}
+    try:
+        known = KnowledgeInputs(dataset.side.host_genes, dataset.diseases)
+        return {name: MAKERS[name](known) for name in names}
+    except UnreachableError as error:
+        if dataset.origin.annotated:
+            raise
+        logger.warning("The knowledge of host genes is unavailable for %s. %s", dataset.name, error)
+        return {}
 
 
 @dataclass(frozen=True, eq=False)

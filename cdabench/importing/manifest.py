@@ -56,12 +56,6 @@ class Manifest(_Strict):
     disease_names: File | None = None
     inputs: dict[str, File] = {}
 
-    def first_edition(self) -> Self:
-        """Return the manifest of ``NAME@1``."""
-        return self.model_copy(
-            update={"version": 1, "name": f"{self.name}@1", "counts": self.counts_1}
-        )
-
     @property
     def files(self) -> dict[str, File]:
         """The files, by their key in the manifest."""

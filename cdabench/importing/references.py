@@ -63,5 +63,6 @@ def r_columns(key: str) -> dict[str, list[Any]]:
 def recipe() -> str:
     """A hash of the cleaning code and the tables that it follows, for the keys of the cache."""
     tables = Path(str(files("cdabench_datasets"))).glob("tables/*")
-    paths = [*sorted(Path(__file__).parent.rglob("*.py")), *sorted(tables)]
+    core = Path(__file__).parent.parent
+    paths = sorted([*core.glob("importing/**/*.py"), *core.glob("dataset/*.py"), *tables])
     return fingerprint(*map(checksum, paths))

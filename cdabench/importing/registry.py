@@ -27,12 +27,13 @@ from cdabench.files import (
     workspace_path,
     write_whole,
 )
-from cdabench.importing.build import build_file, files_of
+from cdabench.importing.build import build_file
+from cdabench.importing.compat import split_edition
 from cdabench.importing.manifest import NAME, VERSION
-from cdabench.importing.reading.options import companions, dealt
+from cdabench.importing.reading.options import ReadPlan
 from cdabench.importing.references import reference_file, reference_files
 from cdabench.importing.sources import DatasetSource, manifest_source
-from cdabench.validation import flag, resolve_name
+from cdabench.validation import resolve_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,49 +53,67 @@ def load_dataset(
     options are those of the command line, such as ``disease_column`` and ``similarity``.
     ``NAME@1`` and ``FILE@1`` give the dataset as release 0.1.0 built it.
     """
-    if isinstance(dataset, Dataset):
-        _refuse_options(dataset.name, read_options)
-        return dataset
-    is_first = str(dataset).endswith("@1") and not Path(dataset).is_file()
-    if path := file_of(dataset, workspace):
-        from cdabench.importing.build import build_file
+    return load_planned(dataset, plan_reading(dataset, read_options, workspace), workspace)
 
-        return build_file(path, read_options, 1 if is_first else VERSION)
+
+def plan_reading(
+    dataset: PathLike | Dataset,
+    read_options: Mapping[str, Any] | None,
+    workspace: PathLike | None,
+    others: Mapping[str, Path | None] | None = None,
+) -> ReadPlan:
+    """Share a command's reading options among its dataset and its ``others``, given by role."""
+    name = dataset.name if isinstance(dataset, Dataset) else str(dataset)
+    return ReadPlan(read_options or {}, name, file_of(dataset, workspace), others)
+
+
+def load_planned(
+    dataset: PathLike | Dataset, plan: ReadPlan, workspace: PathLike | None
+) -> Dataset:
+    """Load the dataset for which ``plan`` was made."""
+    if isinstance(dataset, Dataset):
+        return dataset
+    name, edition = split_edition(str(dataset))
+    if files := plan.dataset_files():
+        return build_file(files, edition)
+    registered = find_source(name, workspace)
+    source = registered if edition == VERSION else registered.first_edition()
+    loaded: object = source.load()
+    if not isinstance(loaded, Dataset):
+        raise DataError(f"The source of {source.name} gave {type(loaded).__name__}, no Dataset.")
+    origin = replace(loaded.origin, registered=(registered.name, loaded.fingerprint))
+    return replace(loaded, name=source.name, origin=origin)
+
+
+def find_source(name: str, workspace: PathLike | None) -> DatasetSource:
+    """Return the source of a registered name, whatever edition the name asks for."""
     sources = dataset_sources(workspace)
-    source = sources[resolve_name(str(dataset).removesuffix("@1"), sources, "dataset")]
-    _refuse_options(source.name, read_options)
-    return _loaded(source.first_edition() if is_first else source)
+    return sources[resolve_name(split_edition(name)[0], sources, "dataset")]
+
+
+def source_with(
+    name: str, counts: Mapping[str, int], sources: Mapping[str, DatasetSource]
+) -> DatasetSource | None:
+    """Find the registered dataset, in either edition, that has a record's name and size."""
+    source = sources.get(split_edition(name)[0])
+    if source and any(x.counts in ({}, counts) for x in (source, source.first_edition())):
+        return source
+    return None
 
 
 def file_of(dataset: PathLike | Dataset | None, workspace: PathLike | None) -> Path | None:
     """Return the file that a dataset stands for, unless it is a name or is loaded."""
     if dataset is None or isinstance(dataset, Dataset):
         return None
-    text = str(dataset) if Path(dataset).is_file() else str(dataset).removesuffix("@1")
+    text, _ = split_edition(str(dataset))
     known = text.strip().casefold() in map(str.casefold, dataset_sources(workspace))
     is_name = isinstance(dataset, str) and (known or not _is_path(text))
     return None if is_name else Path(text).expanduser()
 
 
-def load_among(
-    dataset: PathLike | Dataset,
-    read_options: Mapping[str, Any] | None,
-    workspace: PathLike | None,
-    **others: Path | None,
-) -> tuple[Dataset, dict[str, dict[str, Any]]]:
-    """Load a command's dataset, and return it with the reading options of each other file."""
-    named = companions(read_options or {})
-    files = {"dataset": file_of(dataset, workspace), **named, **others}
-    options = dealt(read_options or {}, {role: path for role, path in files.items() if path})
-    own = options["dataset"] | named | {f"{r}.{k}": v for r in named for k, v in options[r].items()}
-    return load_dataset(dataset, workspace=workspace, **own), {
-        r: options.get(r, {}) for r in others
-    }
-
-
 def fetch_dataset(name: str, *, workspace: PathLike | None = None) -> Dataset:
     """Download, check and cache a registered dataset, so that it loads offline afterwards."""
-    resolve_name(name.removesuffix("@1"), dataset_sources(workspace), "dataset")
+    find_source(name, workspace)
     dataset = load_dataset(name, workspace=workspace)
     for source in dataset.sources.values():
         if callable(source.table):
@@ -126,12 +145,28 @@ def add_dataset(
     name: str, file: PathLike, *, workspace: PathLike | None = None, **read_options: Any
 ) -> Dataset:
     """Copy ``file`` into the workspace, where ``name`` loads it from then on."""
-    from cdabench.importing.registry import add_to_folder
-
     if name.casefold() in map(str.casefold, _installed()):
         raise InputError(f"An installed dataset is already named {name}. Choose another name.")
-    folder = workspace_path(workspace) / "datasets"
-    return add_to_folder(name, Path(file).expanduser(), folder, read_options)
+    if not re.fullmatch(NAME, name):
+        raise InputError(f"{name!r} cannot name a dataset. Use up to 64 letters, digits, - and _.")
+    path = Path(file).expanduser()
+    files = ReadPlan(read_options, name, path).dataset_files()
+    dataset = build_file(files)
+    manifest = workspace_path(workspace) / "datasets" / f"{name.lower()}.toml"
+    with locked(cache_path() / "adding"):
+        if manifest.exists():
+            raise InputError(
+                f"The workspace already has a dataset named {name}. Choose another name, or "
+                f"delete {manifest} first."
+            )
+        content: dict[str, Any] = {"version": VERSION, "name": name, "counts": dataset.counts}
+        content["summary"] = f"Added from {path.name}"
+        for key, (source, options) in files.items():
+            content[key] = _copy(source, manifest.with_suffix(""), key)
+            content[key]["read"] = options.model_dump(exclude_defaults=True)
+        # The manifest comes last, so an interrupted command adds nothing.
+        write_whole(manifest, tomli_w.dumps(content).encode(errors="replace"))
+    return replace(dataset, name=name)
 
 
 def dataset_sources(workspace: PathLike | None = None) -> dict[str, DatasetSource]:
@@ -163,43 +198,8 @@ def _name_of(source: object) -> str:
     return source.name
 
 
-def _loaded(source: DatasetSource) -> Dataset:
-    dataset: object = source.load()
-    if not isinstance(dataset, Dataset):
-        raise DataError(f"The source of {source.name} gave {type(dataset).__name__}, no Dataset.")
-    return dataset if dataset.name == source.name else replace(dataset, name=source.name)
-
-
 def _is_path(text: str) -> bool:
     return any(mark in text for mark in (".", "/", os.sep)) or Path(text).is_file()
-
-
-def _refuse_options(name: str, read_options: dict[str, Any]) -> None:
-    if read_options:
-        given = ", ".join(map(flag, read_options))
-        raise InputError(f"{given} has no effect on {name}: reading options are for files.")
-
-
-def add_to_folder(name: str, file: Path, folder: Path, read_options: Mapping[str, Any]) -> Dataset:
-    """Check that ``file`` reads, and copy it. The manifest comes last, so a kill is harmless."""
-    if not re.fullmatch(NAME, name):
-        raise InputError(f"{name!r} cannot name a dataset. Use up to 64 letters, digits, - and _.")
-    dataset = build_file(file, read_options)
-    manifest, copies = folder / f"{name.lower()}.toml", folder / name.lower()
-    with locked(cache_path() / "adding"):
-        if manifest.exists():
-            raise InputError(
-                f"The workspace already has a dataset named {name}. Choose another name, or "
-                f"delete {manifest} first."
-            )
-        content: dict[str, Any] = {"version": VERSION, "name": name, "counts": dataset.counts}
-        content["summary"] = f"Added from {file.name}"
-        for key, (path, options) in files_of(file, read_options).items():
-            content[key] = _copy(path, copies, key) | {
-                "read": options.model_dump(exclude_defaults=True)
-            }
-        write_whole(manifest, tomli_w.dumps(content).encode(errors="replace"))
-    return replace(dataset, name=name)
 
 
 def _copy(file: Path, folder: Path, role: str) -> dict[str, Any]:

@@ -1,30 +1,35 @@
-"""The rules by which one file's names are read. A manifest's version says which edition applies.
+"""The rules by which the names in a file are read.
 
-| Edition | A circRNA is known by | A disease is known by |
-|---|---|---|
-| 1 | Stated ids, and the Arraystar table if ``annotate`` | Its spelling and ``diseases.tsv`` |
-| 2 | All that the resolver knows | Also ``diseases-2.tsv`` and its MeSH concept |
+A change here, or in the packages that these rules call, can change the fingerprint of a dataset.
+Records open from their snapshots and are not affected. Data that were stored without a snapshot
+must still be rebuilt as they were, which is the job of ``compat.py``.
 """
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
-from cdabench.importing.annotation import Probes, load_probes
-from cdabench.importing.diseases import thesaurus
+from cdabench.arrays import Pairs
+from cdabench.dataset.leak_checks import Screening
 from cdabench.importing.diseases.spelling import disease_key
+from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
 from cdabench.importing.download import UnreachableError
 from cdabench.importing.manifest import VERSION
 from cdabench.importing.names import tables
-from cdabench.importing.names.circrnas import alias_keys, circbase_id, split_aliases
+from cdabench.importing.names.circrnas import circbase_id, split_aliases
 from cdabench.importing.names.genome import Genes, Junctions
+from cdabench.importing.names.identities import possible_twins
 from cdabench.importing.names.resolver import Resolution, resolve
 from cdabench.importing.reading.cells import GENOMES, clean
-from cdabench.importing.reading.listing import Mention
+from cdabench.importing.reading.links import read_links
+from cdabench.importing.reading.listing import Listing, Mention
+from cdabench.importing.reading.matrix import Matrix
+from cdabench.importing.reading.options import ReadOptions
 from cdabench.validation import public, resolve_name
 
 logger = logging.getLogger(__name__)
@@ -32,27 +37,31 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Rules:
-    """Unless the tables are ``required``, a file is read without those that are out of reach.
+    """The rules for one ``file``.
 
-    ``offline`` never asks for them, as for synthetic data. With ``keep_names``, nothing merges.
+    Attributes:
+        annotate: the manifest asks for links to miRNAs and lncRNAs.
+        keep_names: merge no aliases or spellings.
+        required: raise if the public tables are out of reach, instead of reading without them.
+        offline: never ask for those tables, as for synthetic data.
     """
 
+    edition: ClassVar[int] = VERSION
     file: str
-    edition: int = VERSION
     annotate: bool = False
     genome: str | None = None
     keep_names: bool = False
     required: bool = False
     offline: bool = False
 
-    @cached_property
-    def probes(self) -> Probes:
-        """The Arraystar table of edition 1."""
-        return load_probes() if self.annotate and self.edition == 1 else Probes({}, {})
+    @property
+    def trusts_inputs(self) -> bool:
+        """Whether the dataset's built-in inputs are exempt from the leak screen."""
+        return self.annotate
 
     @cached_property
     def tables(self) -> tuple[Junctions, Genes]:
-        """The public tables, or empty ones."""
+        """The public tables of circRNAs and genes, or empty ones."""
         try:
             return (Junctions(), Genes()) if self.offline else tables.load_tables()
         except UnreachableError as error:
@@ -66,34 +75,55 @@ class Rules:
             )
             return Junctions(), Genes()
 
-    def resolve(self, mentions: Sequence[Mention]) -> Resolution:
-        """Find the circRNA of each mention."""
-        if self.edition > 1:
-            return resolve(mentions, *self.tables, self.genome, self.file)
-        keys = (alias_keys(each.circrna, each.aliases) for each in mentions)
-        ids = (
-            circbase_id(each) or next(filter(None, map(self.probes.ids.get, each)), "")
-            for each in keys
-        )
-        return Resolution(
-            [each._replace(identity=i) for each, i in zip(mentions, ids, strict=True)]
-        )
-
-    def disease_keys(self, name: str) -> tuple[str, ...]:
-        """Return a disease's keys. Names with the same first key are one disease."""
-        own = disease_key(name, self.edition)
-        match = self.mesh and self.mesh.match(name)
-        return (f"mesh {match.heading}", own) if match and "broader" not in match.how else (own,)
-
     @cached_property
-    def mesh(self) -> thesaurus.Thesaurus | None:
-        """The thesaurus, if these rules use it and it is in reach."""
+    def mesh(self) -> Thesaurus | None:
+        """The thesaurus, if it is in rmention."""
         try:
-            return None if self.offline or self.edition == 1 else thesaurus.load_thesaurus()
+            return None if self.offline else self.thesaurus()
         except UnreachableError:
             if self.required:
                 raise
-            return None  # Building the semantics says so.
+            return None  # Building the semantics gives the warning.
+
+    def thesaurus(self) -> Thesaurus:
+        """Return the thesaurus, or raise ``UnreachableError``."""
+        return load_thesaurus()
+
+    def read_links(self, path: Path, options: ReadOptions) -> Listing | Matrix:
+        """Read a list of pairs or a matrix."""
+        return read_links(path, options)
+
+    def resolve(self, mentions: Sequence[Mention]) -> Resolution:
+        """Find the circRNA of each mention."""
+        return resolve(mentions, *self.tables, self.genome, self.file)
+
+    def complete(self, keys: tuple[str, ...], first: Mention) -> tuple[tuple[str, ...], Mention]:
+        """Return a circRNA's final keys and first report, once all its reports are merged."""
+        return keys, first
+
+    def twins(
+        self,
+        keys: Sequence[Sequence[str]],
+        genes: Sequence[Collection[str]],
+        readings: Sequence[Collection[str]] = (),
+    ) -> Pairs | None:
+        """Return the pairs of rows that may be one molecule."""
+        return possible_twins(keys, genes, readings)
+
+    def disease_key(self, name: str) -> str:
+        """Return the key that a disease has by its spelling."""
+        return disease_key(name)
+
+    def disease_keys(self, name: str) -> tuple[str, ...]:
+        """Return all keys of a disease. Names with the same first key are one disease."""
+        match = self.mesh and self.mesh.match(name)
+        if match and match.how != "model_labelled_broader":
+            return f"mesh {match.heading}", self.disease_key(name)
+        return (self.disease_key(name),)
+
+    def on_leak(self, screening: Screening, file: str) -> None:
+        """Refuse a dataset's own similarity if it leaks."""
+        screening.refuse_leak(file)
 
 
 if TYPE_CHECKING:
@@ -114,10 +144,10 @@ def resolve_circrnas(names: Iterable[str], *, genome: str | None = None) -> pd.D
     )
     found = rules.resolve([Mention(clean(str(name)) or "?") for name in given])
     rows = []
-    for name, each in zip(given, found.mentions, strict=True):
-        place = rules.tables[0].position(each.identity)
-        readings = found.doubts.get(split_aliases(each.circrna)[0], ())
+    for name, mention in zip(given, found.mentions, strict=True):
+        place = rules.tables[0].position(mention.identity)
+        readings = found.doubts.get(split_aliases(mention.circrna)[0], ())
         rows.append(
-            (name, circbase_id([each.identity]), place, each.host_gene, "; ".join(readings))
+            (name, circbase_id([mention.identity]), place, mention.host_gene, "; ".join(readings))
         )
     return pd.DataFrame(rows, columns=["input", "circbase", "position", "host_gene", "readings"])

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from cdabench.cache import cached
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.sources import InputSource
+from cdabench.dataset.side import InputSource
 from cdabench.files import PathLike
 from cdabench.importing import references
-from cdabench.importing.manifest import File, Manifest, read_manifest
+from cdabench.importing.build import build_manifest
+from cdabench.importing.compat import first_manifest
+from cdabench.importing.download import fetch_file
+from cdabench.importing.manifest import Manifest, read_manifest
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,7 @@ class DatasetSource:
 
     def first_edition(self) -> "DatasetSource":
         """Return the source of ``NAME@1``. Only manifests after version 1 have another."""
-        if self.manifest is None or self.manifest.version == 1:
-            return self
-        return _source(self.manifest.first_edition(), self.folder)
+        return _source(first_manifest(self.manifest), self.folder) if self.manifest else self
 
 
 def manifest_sources(folder: PathLike) -> list[DatasetSource]:
@@ -51,23 +52,15 @@ def _source(manifest: Manifest, folder: Path) -> DatasetSource:
 
 
 def _load(manifest: Manifest, folder: Path) -> Dataset:
-    def build() -> Dataset:
-        from cdabench.importing.build import build_manifest
-
-        return build_manifest(manifest, folder)
-
-    # A local file is read afresh: it may have been edited, and it must open without MeSH.
-    key = manifest.links.url and manifest.model_dump_json() + references.recipe()
+    build = partial(build_manifest, manifest, folder)
+    if manifest.links.url:
+        dataset = cached(manifest.name, manifest.model_dump_json() + references.recipe(), build)
+    else:
+        dataset = build()  # A local file may have been edited, and must open without MeSH.
     sources = {
         name: InputSource(
-            name, partial(_fetch, file, folder), file.read.model_dump(exclude_defaults=True)
+            name, partial(fetch_file, file, folder), file.read.model_dump(exclude_defaults=True)
         )
         for name, file in manifest.inputs.items()
     }
-    return replace(cached(manifest.name, key, build) if key else build(), sources=sources)
-
-
-def _fetch(file: File, folder: Path) -> Path:
-    from cdabench.importing.download import fetch_file
-
-    return fetch_file(file, folder)
+    return replace(dataset, sources=sources)

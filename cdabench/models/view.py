@@ -19,7 +19,8 @@ from cdabench.arrays import (
     read_only,
     sort_pairs,
 )
-from cdabench.dataset.side import LncrnaLinks, MirnaLinks, Names, SideInputs
+from cdabench.dataset.inputs import LncrnaLinks, MirnaLinks, Names
+from cdabench.dataset.side import SideInputs
 from cdabench.errors import ModelError
 from cdabench.models.axis import Axis
 from cdabench.models.journal import Explainer, Journal

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,24 +12,39 @@ from cdabench.protocols.fold import Fold, Labelled
 
 
 class Mistake(StrEnum):
-    """A way in which published evaluations go wrong."""
+    """A way in which published evaluations go wrong. Records store these values."""
 
-    SIMILARITIES = "similarities from the full matrix"
-    GRAPH = "test links left in the graph"
-    TRAINING_SCORED = "training links scored"
-    PICKED_ON_TEST = "epoch and threshold picked on test"
-    FILE_ORDER = "file's row order kept"
-    LEAKING_INPUT = "leaking inputs as they are"
+    SIMILARITIES = "similarities"
+    GRAPH = "graph"
+    TRAINING_SCORED = "training_scored"
+    PICKED_ON_TEST = "picked_on_test"
+    FILE_ORDER = "file_order"
+    LEAKING_INPUT = "leaking_input"
 
 
-USUAL = tuple(each for each in Mistake if each is not Mistake.LEAKING_INPUT)
+Condition: TypeAlias = tuple[Mistake, ...]
+"""The mistakes that one run of an audit makes."""
+USUAL: Condition = tuple(mistake for mistake in Mistake if mistake is not Mistake.LEAKING_INPUT)
 """The mistakes that can be made with any model."""
-CONDITIONS: dict[tuple[Mistake, ...], str] = {
-    **{(mistake,): str(mistake) for mistake in USUAL},
-    (Mistake.SIMILARITIES, Mistake.GRAPH): "full matrix in similarities and graph",
+_FULL_MATRIX: Condition = (Mistake.SIMILARITIES, Mistake.GRAPH)
+CONDITIONS: list[Condition] = [*((mistake,) for mistake in USUAL), _FULL_MATRIX, USUAL]
+"""What every audit tries. The first two mistakes usually come together."""
+_DESCRIPTIONS: dict[Condition, str] = {
+    (Mistake.SIMILARITIES,): "similarities from the full matrix",
+    (Mistake.GRAPH,): "test links left in the graph",
+    (Mistake.TRAINING_SCORED,): "training links scored",
+    (Mistake.PICKED_ON_TEST,): "epoch and threshold picked on test",
+    (Mistake.FILE_ORDER,): "file's row order kept",
+    (Mistake.LEAKING_INPUT,): "leaking inputs as they are",
+    _FULL_MATRIX: "full matrix in similarities and graph",
     USUAL: "all of these mistakes",
 }
-"""What every audit tries. The first two mistakes usually come together."""
+
+
+def describe(condition: Condition) -> str:
+    """Put a set of mistakes into words."""
+    singles = (_DESCRIPTIONS[mistake,] for mistake in condition)
+    return _DESCRIPTIONS.get(condition) or " + ".join(singles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +59,11 @@ class _UnshuffledFold(Fold):
 class Mistakes:
     """The mistakes of one run. ``file_order`` lists the rows and columns as the file has them."""
 
-    made: tuple[Mistake, ...]
+    made: Condition
     file_order: tuple[Ints, Ints]
 
     def __str__(self) -> str:
-        return CONDITIONS.get(self.made) or " + ".join(self.made)
+        return describe(self.made)
 
     @property
     def identity(self) -> str:

@@ -1,7 +1,5 @@
 """A split: the folds of a dataset under a protocol, on which any number of models can run."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,14 +8,12 @@ import numpy as np
 
 from cdabench.arrays import fingerprint, generator
 from cdabench.dataset.dataset import Dataset
-from cdabench.errors import DataError, UnsupportedProtocolError
-from cdabench.files import PathLike
-from cdabench.importing.registry import file_of, load_among, load_dataset
+from cdabench.dataset.side import RunInputs
+from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols import splitters
 from cdabench.protocols.fold import Fold
-from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
+from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.validation import public
 
 MAX_LOOCV_LINKS = 5000
 
@@ -27,12 +23,14 @@ class Split:
     """Every model gets the same folds. Under ``external``, ``dataset`` is the two joined.
 
     ``facts`` holds what a reader should know, such as the cut-off or the largest paper's share.
+    ``inputs`` are the dataset's own side inputs, and any that were supplied for the models.
     """
 
     dataset: Dataset
     options: SplitOptions
     folds: tuple[Fold, ...]
     facts: dict[str, Any]
+    inputs: RunInputs
 
     @property
     def pooled(self) -> bool:
@@ -45,61 +43,10 @@ class Split:
         return fingerprint(self.options.protocol, *(fold.fingerprint for fold in self.folds))
 
 
-@public
-def split(
-    dataset: DatasetLike,
-    protocol: str = "5fold",
-    *,
-    seed: int = DEFAULT_SEED,
-    repeats: int | None = None,
-    folds: int | None = None,
-    validation: float = DEFAULT_VALIDATION,
-    negatives: float = 1.0,
-    drop_links: float = 0.0,
-    test_dataset: DatasetLike | None = None,
-    cutoff: int | None = None,
-    read_options: Mapping[str, Any] | None = None,
-    workspace: PathLike | None = None,
-) -> Split:
-    """Load a dataset and split it, or raise ``UnsupportedProtocolError`` with the reason.
-
-    Args:
-        repeats: times to split anew; by default five under ``by-study``, and else once.
-        folds: the number of folds, where it is not the protocol's own.
-        validation: the share of the links that are not tested which is set aside for validation.
-        negatives: sampled unknown pairs for each link, in training, validation and test.
-        drop_links: the share of the training and validation links that is hidden from models.
-    """
-    options = SplitOptions.parse(**SplitOptions.among(locals()))
-    other = file_of(test_dataset, workspace)
-    loaded, rest = load_among(dataset, options.read_options, workspace, test_dataset=other)
-    second = (
-        None
-        if test_dataset is None
-        else load_dataset(test_dataset, workspace=workspace, **rest["test_dataset"])
-    )
-    return make_split(options, loaded, second)
-
-
-def editions(
-    options: SplitOptions, dataset: DatasetLike | None, workspace: PathLike | None
-) -> Iterator[Split]:
-    """Make a stored split again: from today's data, then from the data as 0.1.0 built them.
-
-    ``dataset`` replaces the one that the options name.
-    """
-    given: dict[str, Any] = options.given | {"dataset": dataset or options.dataset}
-    with suppress(DataError, UnsupportedProtocolError):  # Today's reader refuses more.
-        yield split(**given, workspace=workspace)
-    for key in given.keys() & {"dataset", "test_dataset"}:
-        if not isinstance(given[key], Dataset):
-            given[key] = f"{str(given[key]).removesuffix('@1')}@1"
-    yield split(**given, workspace=workspace)
-
-
-def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None = None) -> Split:
-    """Split the datasets that ``options`` name, once they are loaded."""
-    name, seed, label = options.protocol, options.seed, dataset.name
+def make_split(options: SplitOptions, dataset: Dataset) -> Split:
+    """Split a dataset as ``options`` say. Under ``external``, it must be the two joined."""
+    name = options.protocol
+    seed = options.seed
     protocol = PROTOCOLS[name]
     splitter = partial(protocol.splitter, validation=options.validation)
     if protocol.folds:
@@ -107,12 +54,9 @@ def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None =
     facts: dict[str, Any] = {}
     if options.cutoff is not None:
         dataset = replace(dataset, cutoff=options.cutoff)
-    if second is not None:
-        from cdabench.importing.matching.extension import join
-
-        joined = join(dataset, second)
-        dataset, splitter = joined.dataset, partial(splitter, is_test=joined.is_new)
-        facts = {"test_dataset": second.name, "overlap": joined.overlap}
+    if name == "external" and (second := dataset.external):
+        splitter = partial(splitter, is_test=second.is_new)
+        facts = {"test_dataset": second.name, "overlap": second.overlap}
     try:
         if name == "loocv" and len(dataset.links) > MAX_LOOCV_LINKS:
             raise UnsupportedProtocolError(f"it has over {MAX_LOOCV_LINKS} links; use 10fold")
@@ -132,8 +76,12 @@ def make_split(options: SplitOptions, dataset: Dataset, second: Dataset | None =
         )
     except UnsupportedProtocolError as error:
         reason = str(error).rstrip(".")
-        raise UnsupportedProtocolError(f"{label} cannot be split by {name}: {reason}.") from None
-    return Split(dataset, options, folds, facts | _facts(dataset, name, folds))
+        raise UnsupportedProtocolError(
+            f"{dataset.name} cannot be split by {name}: {reason}."
+        ) from None
+    return Split(
+        dataset, options, folds, facts | _facts(dataset, name, folds), RunInputs(dataset.side)
+    )
 
 
 def _facts(dataset: Dataset, name: str, folds: tuple[Fold, ...]) -> dict[str, Any]:

@@ -4,14 +4,15 @@ import base64
 import json
 import shlex
 import statistics
-from itertools import chain
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     AwareDatetime,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
@@ -23,9 +24,11 @@ from pydantic import (
 from cdabench.arrays import Floats
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLES
 from cdabench.models.journal import Curves
+from cdabench.protocols.mistakes import Condition, describe
 from cdabench.protocols.options import SplitOptions
+from cdabench.records.migrations import stored_dataset, stored_mistakes
 
-FORMAT = 3
+FORMAT = 4
 """``docs/records.md`` says what the earlier formats lack."""
 Status: TypeAlias = Literal["finished", "failed", "skipped"]
 _STEPS = 60_000
@@ -132,13 +135,20 @@ class ModelPart(_Part):
 
 
 class DatasetPart(_Part):
-    """The data. Datasets of one ``family`` share most of their links."""
+    """The data. Datasets of one ``family`` share most of their links.
+
+    Attributes:
+        snapshot: the name under which a workspace stores the dataset.
+        rewired_from: for null data, the name of the dataset whose links were swapped.
+    """
 
     name: str
     fingerprint: str
     counts: Annotated[dict[str, int], _shaped(_Counts)]
     synthetic: bool = False
     family: str = ""
+    snapshot: str = ""
+    rewired_from: str = ""
 
 
 class SplitPart(_Part):
@@ -210,11 +220,11 @@ class Resamples(_Part):
 class Record(_Part):
     """One model on one split. Runs with equal ``key`` were asked to do the same work.
 
-    ``mistake`` is set on the deliberately leaky runs of an audit, which never rank. ``resamples``
+    Only the deliberately leaky runs of an audit have ``mistakes``; they never rank. ``resamples``
     are those of ``matched_auc`` by unit, and ``other_resamples`` those of other metrics.
     """
 
-    format: Literal[1, 2, 3] = 3
+    format: Literal[1, 2, 3, 4] = 4
     id: Annotated[str, Field(pattern=r"^[0-9a-z][0-9a-z-]{0,99}$")]
     key: str
     created: AwareDatetime
@@ -222,9 +232,11 @@ class Record(_Part):
     error: str | None = None
     traceback: str | None = None
     model: ModelPart
-    dataset: DatasetPart
+    dataset: Annotated[DatasetPart, BeforeValidator(stored_dataset)]
     split: SplitPart
-    mistake: str | None = None
+    mistakes: Annotated[Condition, BeforeValidator(stored_mistakes)] = Field(
+        default=(), validation_alias=AliasChoices("mistakes", "mistake")
+    )
     metrics_version: int
     metrics: dict[str, Metric] = {}
     folds: tuple[FoldPart, ...] = ()
@@ -243,6 +255,11 @@ class Record(_Part):
         return self
 
     @property
+    def mistake(self) -> str | None:
+        """Its mistakes in words, if it has any."""
+        return describe(self.mistakes) or None
+
+    @property
     def label(self) -> str:
         """The model's label."""
         return self.model.label
@@ -255,17 +272,17 @@ class Record(_Part):
     @property
     def command(self) -> str | None:
         """The shell command that reproduces the run, if there is one."""
-        if self.model.elsewhere or not self.model.installed:
+        model = self.model
+        # Release 0.1.0 built other datasets under the same names, and had other metrics.
+        if model.elsewhere or not model.installed or self.format == 1:
             return None
-        options = self.split.options
-        if self.format == 1 and not self.dataset.synthetic:
-            names = {key: getattr(options, key) for key in ("dataset", "test_dataset")}
-            options = options.model_copy(update={k: f"{v}@1" for k, v in names.items() if v})
-        verb = ["tune", "--trials", str(self.model.trials)] if self.model.trials else ["run"]
-        params = [("--param", f"{k}={_text(v)}") for k, v in sorted(self.model.changed.items())]
-        words = [*verb, "--model", self.model.file or self.model.name, *options.arguments]
-        words += [*self.model.arguments, *chain(*params)]
-        words += ["--device", "cuda"] * (self.device == "cuda")
+        words = ["tune", "--trials", str(model.trials)] if model.trials else ["run"]
+        words += ["--model", model.file or model.name, *self.split.options.arguments]
+        words += model.arguments
+        for key, value in sorted(model.changed.items()):
+            words += ["--param", f"{key}={_text(value)}"]
+        if self.device == "cuda":
+            words += ["--device", "cuda"]
         return shlex.join(["cdabench", *words])
 
     def mean(self, metric: str) -> float | None:

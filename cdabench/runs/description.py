@@ -5,12 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from cdabench.arrays import fingerprint
-from cdabench.dataset.dataset import Dataset
-from cdabench.importing.registry import dataset_sources
-from cdabench.importing.supply import input_arguments
 from cdabench.models.contract import Model
 from cdabench.models.external.program import Program
 from cdabench.models.registry import ORIGINS, get_model, registered_models
+from cdabench.protocols.splits import Split
 from cdabench.records.schema import ModelPart
 from cdabench.workers.digest import digest
 from cdabench.workers.usage import data_files
@@ -21,16 +19,14 @@ def model_label(model: Model, trials: int) -> str:
     return ModelPart(name=model.name, code="", changed=_changed(model, trials), trials=trials).label
 
 
-def model_part(model: Model, dataset: Dataset, trials: int, code: str) -> ModelPart:
-    """Describe a model that runs on ``dataset``."""
-    same_data = [each for each in model.published if _is_registered(dataset, each.dataset)]
+def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
+    """Describe a model that runs on ``split``."""
+    same_data = [each for each in model.published if split.dataset.is_registered_as(each.dataset)]
     published, changed = [*same_data, *model.published], _changed(model, trials)
-    inputs = tuple(each for each in model.used_inputs() if each in dataset.side.available)
-    supplied = {
-        name: dataset.side[name].fingerprint for name in inputs if name in dataset.side.more
-    }
-    sources = (dataset.sources.get(name) for name in supplied)
-    arguments = [input_arguments(each) if each else None for each in sources]
+    side = split.inputs.side
+    inputs = tuple(name for name in model.used_inputs() if name in side)
+    supplied = {name: side[name].fingerprint for name in inputs if split.inputs.is_supplied(name)}
+    arguments = [split.inputs.arguments.get(name) for name in supplied]
     return ModelPart(
         name=model.name,
         params={name: _shown(model, name) for name in type(model).model_fields},
@@ -89,9 +85,3 @@ def _is_installed(model: Model, changed: dict[str, Any]) -> bool:
                 model.__pydantic_private__,
             )
     return False
-
-
-def _is_registered(dataset: Dataset, name: str | None) -> bool:
-    """Whether this is the registered dataset, and not a user's file that has its name."""
-    source = dataset_sources().get(name or "") if dataset.name.removesuffix("@1") == name else None
-    return source is not None and source.counts == dataset.counts

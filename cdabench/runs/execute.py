@@ -135,8 +135,12 @@ class _Batch:
                     yield (job, fold), job.task(fold, self._execution)
 
     def _record(self, job: Job, status: Status, **fields: Any) -> Record:
-        mistake, device = job.mistakes and str(job.mistakes), self._execution.device
-        fields |= {"mistake": mistake, "device": device, "started": self._started.get(job)}
+        mistakes = job.mistakes.made if job.mistakes else ()
+        fields |= {
+            "mistakes": mistakes,
+            "device": self._execution.device,
+            "started": self._started.get(job),
+        }
         return new_record(self._keys[job], job.part, job.split, status, **fields)
 
     def _finish(self, job: Job) -> Record:

@@ -1,14 +1,12 @@
 """A job: one model on one split, which ends as one record."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 from cdabench.arrays import fingerprint
 from cdabench.dataset.side import BUILT_IN
-from cdabench.dataset.sources import InputSource
 from cdabench.errors import InputError
-from cdabench.importing.supply import with_inputs
 from cdabench.metrics.resamples import clusterings
 from cdabench.models.contract import Model
 from cdabench.models.external.program import Program
@@ -51,7 +49,7 @@ class Job:
     @cached_property
     def part(self) -> ModelPart:
         """The model as the record describes it."""
-        return model_part(self.model, self.split.dataset, self.trials, self.parcel.code)
+        return model_part(self.model, self.split, self.trials, self.parcel.code)
 
     def key(self, device: str) -> str:
         """Hash all that is known of the run before it starts. Its usage is the rest."""
@@ -59,7 +57,7 @@ class Job:
         return fingerprint(
             [self.parcel.identity, self.part.label, core_fingerprint(), device, mistakes],
             [self.part.supplied, self.part.arguments, self.part.file],
-            [dataset.fingerprint, dataset.name, self.split.fingerprint],
+            [dataset.snapshot, self.split.fingerprint],
             # Another file with the same data gets its own record, which names it.
             [self.split.options.dataset.casefold(), self.split.options.read_options],
         )
@@ -67,7 +65,7 @@ class Job:
     def reason_to_skip(self) -> str | None:
         """Say why the model cannot run on this split, if it cannot."""
         dataset = self.split.dataset
-        if missing := missing_inputs(self.model, dataset.side.available):
+        if missing := missing_inputs(self.model, self.split.inputs.side.available):
             hint = "".join(f" Give --input {x}=FILE." for x in missing if x not in BUILT_IN)
             return f"It needs the input {' and '.join(missing)}, which {dataset.name} lacks.{hint}"
         if self.trials and not open_space(self.model):
@@ -76,7 +74,7 @@ class Job:
 
     def fit(self, fold: Fold, execution: Execution) -> Fit:
         """Pack the fit of one fold for a worker. Only declared inputs go with it."""
-        side = self.split.dataset.side.select(self.part.inputs)
+        side = self.split.inputs.side.select(self.part.inputs)
         tuning = self.trials, dict(open_space(self.model)) if self.trials else {}
         known = isinstance(self.model, Program) and self.model.declares_files
         return Fit(
@@ -93,19 +91,6 @@ class Job:
     def task(self, fold: Fold, execution: Execution) -> Task:
         """Pack the fit of one fold, and its measuring."""
         return Task(self.fit(fold, execution), clusterings(self.split), not self.split.pooled)
-
-
-def supplied(
-    split: Split,
-    models: Iterable[Model],
-    given: Mapping[str, InputSource],
-    *,
-    refuse_leaks: bool = True,
-) -> Split:
-    """Return the split with the inputs that these models declare, wherever they come from."""
-    wanted = (name for model in models for name in model.used_inputs())
-    dataset = with_inputs(split.dataset, wanted, given, refuse_leaks=refuse_leaks)
-    return split if dataset is split.dataset else replace(split, dataset=dataset)
 
 
 def control_jobs(split: Split) -> list[Job]:

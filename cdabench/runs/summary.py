@@ -52,7 +52,9 @@ def new_record(
             "fingerprint": dataset.fingerprint,
             "counts": dataset.counts,
             "synthetic": dataset.synthetic,
-            "family": dataset.card.get("family") or "",
+            "family": dataset.origin.family,
+            "snapshot": dataset.snapshot,
+            "rewired_from": dataset.origin.rewired_from,
         },
         "split": dict(options)
         | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given},

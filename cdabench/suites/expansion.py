@@ -7,9 +7,11 @@ from functools import cache, cached_property, partial
 from itertools import groupby, product
 from typing import Any
 
-from cdabench.dataset.sources import InputSource
+from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
+from cdabench.importing.loading import with_inputs
+from cdabench.importing.matching.extension import join
 from cdabench.importing.registry import load_dataset
 from cdabench.models.contract import Model
 from cdabench.models.registry import configure, model_file, registered_models
@@ -17,7 +19,7 @@ from cdabench.protocols.options import ONLY_UNDER, SplitOptions
 from cdabench.protocols.splits import Split, make_split
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.runs.description import model_label
-from cdabench.runs.job import Job, supplied, with_controls
+from cdabench.runs.job import Job, with_controls
 from cdabench.suites.schema import Grid, Suite
 from cdabench.validation import resolve_name
 
@@ -84,14 +86,16 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
 
     @cache
     def split(options: SplitOptions) -> Split:
-        second = load(options.test_dataset) if options.test_dataset else None
-        return make_split(options, load(options.dataset), second)
+        dataset = load(options.dataset)
+        if options.test_dataset:
+            dataset = join(dataset, load(options.test_dataset))
+        return make_split(options, dataset)
 
     jobs = []
     for (grid, options), runs in groupby(list(expand(suite)), lambda run: (run.grid, run.options)):
         planned = list(runs)
         given = {k: InputSource(k, suite.folder / file) for k, file in grid.inputs.items()}
-        folds = supplied(split(options), (each.model for each in planned), given)
+        folds = with_inputs(split(options), (each.model for each in planned), given)
         jobs += [Job(each.model, folds, each.trials, left_out=each.left_out) for each in planned]
     return with_controls(jobs)
 

@@ -2,14 +2,14 @@
 
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.demo import synthetic_dataset
-from cdabench.importing.supply import with_inputs
+from cdabench.importing.loading import split
+from cdabench.importing.supply import find_inputs
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import Undefined
 from cdabench.models.registry import ModelLike, get_model
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold
-from cdabench.protocols.splits import split
 from cdabench.testing.checks import fit_here
 
 __all__ = ["first_view", "fit_here", "measure_fold", "synthetic_dataset"]
@@ -24,8 +24,7 @@ def first_view(dataset: Dataset | None = None) -> TrainingView:
 def measure_fold(model: ModelLike, dataset: Dataset, fold: Fold) -> dict[str, float | None]:
     """Fit ``model`` on one fold and return its metrics; ``None`` where one is undefined."""
     model = get_model(model)
-    absent = (name for name in model.used_inputs() if name not in dataset.side.available)
-    side = with_inputs(dataset, absent, {}).side
+    side = find_inputs(dataset, model.used_inputs(), {}, refuse_leaks=False).side
     scores = checked_scores(model, fold.view(side, model.used_inputs()), fold.rng())
     metrics = evaluate_fold(fold.restore(scores), fold).metrics
     return {key: None if isinstance(value, Undefined) else value for key, value in metrics.items()}

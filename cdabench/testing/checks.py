@@ -26,14 +26,14 @@ from cdabench.arrays import Floats, fingerprint
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.demo import synthetic_dataset
 from cdabench.errors import InputError, ModelError
+from cdabench.importing.loading import split
 from cdabench.importing.registry import load_dataset
-from cdabench.importing.supply import Inputs, given_sources, with_inputs
+from cdabench.importing.supply import Inputs, find_inputs, given_sources
 from cdabench.models.contract import Model
 from cdabench.models.registry import ModelLike, get_model, missing_inputs
 from cdabench.models.scoring import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.options import DatasetLike
-from cdabench.protocols.splits import split
 from cdabench.workers.fresh import FitError, run_fresh
 from cdabench.workers.parcel import Parcel
 from cdabench.workers.server import Worker
@@ -148,7 +148,8 @@ def _data(model: Model, dataset: DatasetLike | None, inputs: Inputs | None) -> D
         raise InputError("Give the --dataset that the inputs are for.")
     data = synthetic_dataset(60, 18, 300) if dataset is None else load_dataset(dataset)
     if dataset is not None:
-        data = with_inputs(data, model.used_inputs(), given_sources(inputs)[0])
+        found = find_inputs(data, model.used_inputs(), given_sources(inputs))
+        data = replace(data, side=found.side)
     for name in missing_inputs(model, data.side.available):
         raise InputError(f"{model.name} needs {name}. Give --dataset, and --input {name}=FILE.")
     return replace(data, sources={})

@@ -24,6 +24,7 @@ class Execution:
         timeout: the seconds after which a fold fails.
         scheduler: the address of a Dask scheduler, to run on its workers instead.
         rerun: train even if the same work has been done before.
+        reuse: reuse the runs of a user's model without refitting a fold to check them.
     """
 
     jobs: int | None = None
@@ -31,6 +32,7 @@ class Execution:
     timeout: float | None = None
     scheduler: str | None = None
     rerun: bool = False
+    reuse: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -39,6 +41,8 @@ class Execution:
             raise InputError(f"--timeout must be above 0 seconds, not {self.timeout}.")
         if self.device not in DEVICES:
             raise InputError(f"--device must be one of {', '.join(DEVICES)}, not {self.device!r}.")
+        if self.rerun and self.reuse:
+            raise InputError("--reuse cannot be combined with --rerun.")
         if self.scheduler and self.jobs:
             raise InputError("--jobs has no effect with --scheduler; start more workers instead.")
         if self.device != "cpu" and not self.scheduler:

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from cdabench.dataset.snapshots import store_snapshot
 from cdabench.files import PathLike, workspace_path
-from cdabench.importing.supply import Inputs, given_sources
+from cdabench.importing.loading import prepare_split, with_inputs
+from cdabench.importing.supply import Inputs
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
-from cdabench.protocols.splits import split
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import Record
 from cdabench.records.store import records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job, supplied, with_controls
+from cdabench.runs.job import Job, with_controls
 from cdabench.tracking.mirror import mirrored
 from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
@@ -52,6 +53,7 @@ def run_records(
     timeout: float | None = None,
     scheduler: str | None = None,
     rerun: bool = False,
+    reuse: bool = False,
 ) -> list[Record]:
     """Run models on the same folds, and return their records, then those of the controls.
 
@@ -64,15 +66,13 @@ def run_records(
         inputs: a file, array or DataFrame for each further input that the models declare.
         repeats, folds, validation, negatives, drop_links: as in :func:`split`.
         trials: settings to try inside each fold; 0 runs the model as it is.
-        jobs, device, timeout, scheduler, rerun: as the command's options.
+        jobs, device, timeout, scheduler, rerun, reuse: as the command's options.
     """
-    execution = Execution(jobs, device, timeout, scheduler, rerun)
+    execution = Execution(jobs, device, timeout, scheduler, rerun, reuse)
     models = configure(model, params or {})
-    given, read_options = given_sources(
-        inputs, read_options, dataset, test_dataset, workspace=workspace
-    )
-    made = supplied(split(**SplitOptions.among(locals()), workspace=workspace), models, given)
-    work = [Job(each, made, 0 if each.control else trials) for each in models]
+    split, sources = prepare_split(SplitOptions.among(locals()), workspace, inputs)
+    split = with_inputs(split, models, sources)
+    work = [Job(built, split, 0 if built.control else trials) for built in models]
     records = run_jobs(with_controls(work) if controls else work, workspace, execution)
     return as_on_the_board(records, workspace)
 
@@ -81,6 +81,8 @@ def run_jobs(
     jobs: Sequence[Job], workspace: PathLike | None, options: Execution, also: Sequence[Record] = ()
 ) -> list[Record]:
     """Execute jobs in a workspace, and mirror their records to MLflow, with ``also``."""
+    for dataset in {job.split.dataset for job in jobs}:
+        store_snapshot(dataset, workspace)
     with mirrored(workspace_path(workspace)) as send:
         for record in also:
             send(record)

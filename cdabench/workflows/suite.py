@@ -72,13 +72,14 @@ def suite_records(
     timeout: float | None = None,
     scheduler: str | None = None,
     rerun: bool = False,
+    reuse: bool = False,
 ) -> list[Record]:
     """Run a suite file or a shipped suite, reusing finished work, and return its records.
 
     ``export`` names a folder that also gets the records, which hold no scores and no data.
     ``paper`` names one that gets these very runs as LaTeX: see :func:`write_paper`.
     """
-    options = Execution(jobs, device, timeout, scheduler, rerun)
+    options = Execution(jobs, device, timeout, scheduler, rerun, reuse)
     read = _checked(suite)
     records = run_jobs(suite_jobs(read, workspace), workspace, options)
     if export is not None:

@@ -11,14 +11,14 @@ import numpy as np
 from cdabench.arrays import Floats
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
+from cdabench.importing.loading import load_split, with_inputs
 from cdabench.importing.supply import Inputs, given_sources
 from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
 from cdabench.models.registry import ModelLike, get_model, model_class, registered_models
-from cdabench.protocols.splits import editions
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job, supplied
+from cdabench.runs.job import Job
 from cdabench.validation import public, resolve_name
 from cdabench.workers.execution import Execution
 
@@ -50,7 +50,7 @@ def verify(
     import pandas as pd
 
     claimed = record if isinstance(record, Record) else read_record(record)
-    if claimed.status != "finished" or claimed.mistake or claimed.model.elsewhere:
+    if claimed.status != "finished" or claimed.mistakes or claimed.model.elsewhere:
         raise InputError("Only a finished, leak-free run of a plugin can be verified.")
     if claimed.metrics_version != METRICS_VERSION:
         raise InputError(
@@ -70,17 +70,15 @@ def verify(
             f"The record is of {part.kind}, version {part.version}, which is not the installed "
             f"{part.name}."
         )
-    made = editions(claimed.split.options, None, workspace)
-    folds = next(
-        (x for x in made if (x.dataset.fingerprint, x.fingerprint) == claimed.table[:2]), None
-    )
-    if folds is None:
-        raise InputError(f"{claimed.dataset.name} or its split is not the one that was recorded.")
+    if part.supplied:
+        # A snapshot lacks the inputs that a dataset's manifest names, so build it again if we can.
+        unnamed = claimed.dataset.model_copy(update={"snapshot": ""})
+        claimed = claimed.model_copy(update={"dataset": unnamed})
     built = get_model(kind, **part.changed)
-    folds = supplied(folds, [built], given_sources(inputs)[0])
-    job = Job(built, folds, part.trials)
-    for name, _ in part.supplied.items() - job.part.supplied.items():
-        raise InputError(f"Give the input that was recorded, as --input {name}=FILE.")
+    split = with_inputs(load_split(claimed, workspace=workspace), [built], given_sources(inputs))
+    job = Job(built, split, part.trials)
+    if other := dict(part.supplied.items() - job.part.supplied.items()):
+        raise InputError(f"Give the input that was recorded, as --input {min(other)}=FILE.")
     if (job.part.params, job.part.inputs) != (claimed.model.params, claimed.model.inputs):
         raise InputError(f"{job.model.name} now has other defaults or inputs than recorded.")
     with tempfile.TemporaryDirectory() as scratch:

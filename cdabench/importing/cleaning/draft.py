@@ -1,24 +1,20 @@
 """A dataset in the file's own order, and its canonical form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdabench.arrays import Floats, Ints, Pairs, Texts, pair_order, renumber
+from cdabench.arrays import Ints, Pairs, Texts, pair_order, renumber
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.side import Names, SideInputs
-from cdabench.errors import DataError
-from cdabench.importing.annotation import Probes
-from cdabench.importing.diseases.spelling import disease_key
-from cdabench.importing.names.circrnas import KeyIndex, alias_keys, circbase_id, split_aliases
+from cdabench.dataset.inputs import Names
+from cdabench.dataset.side import SideInputs
+from cdabench.importing.names.circrnas import KeyIndex, alias_keys, split_aliases
 from cdabench.importing.reading.binary import read_array
 from cdabench.importing.reading.cells import clean
-from cdabench.importing.reading.features import read_similarity
 from cdabench.importing.reading.listing import Mention
-from cdabench.importing.reading.options import ReadOptions
 
 
 class Circrna(NamedTuple):
@@ -56,11 +52,6 @@ def texts(values: list[str]) -> Texts:
     return np.array(values, dtype=object)
 
 
-def model_name(cell: str) -> str:
-    """The one name that a model sees: a cell's first, in lower case."""
-    return split_aliases(cell)[0].casefold()
-
-
 def earliest(records: list[Mention]) -> Mention:
     """Return the first report. Ties are broken without regard to row order or letter case."""
 
@@ -71,23 +62,25 @@ def earliest(records: list[Mention]) -> Mention:
     return records[0] if len(records) == 1 else min(records, key=rank)
 
 
+def reported_inputs(circrnas: Sequence[Circrna], diseases: Sequence[str]) -> SideInputs:
+    """Return the names, host genes and sequences of the first reports.
+
+    The one name that a model sees of a circRNA is the first in its cell, in lower case.
+    """
+    firsts = [circrna.first for circrna in circrnas]
+    names = [split_aliases(first.circrna)[0].casefold() for first in firsts]
+    return SideInputs(
+        names=Names(texts(names), texts([disease.casefold() for disease in diseases])),
+        host_genes=texts([first.host_gene for first in firsts]),
+        sequences=texts([first.sequence for first in firsts]),
+    )
+
+
 def own_inputs(draft: Draft) -> SideInputs:
     """Return the side inputs that the draft holds, in its order."""
-    if draft.circrnas is None:
-        return SideInputs()
-    firsts = [each.first for each in draft.circrnas]
-    genes, sequences = [each.host_gene for each in firsts], [each.sequence for each in firsts]
-    names = None
-    if draft.diseases:
-        names = Names(
-            texts([model_name(each.circrna) for each in firsts]),
-            texts([each.casefold() for each in draft.diseases]),
-        )
-    return SideInputs(
-        names=names,
-        host_genes=texts(genes) if any(genes) else None,
-        sequences=texts(sequences) if any(sequences) else None,
-    )
+    side = reported_inputs(draft.circrnas or (), draft.diseases or ())
+    present = [name for name in side.available if side[name].known.any()]
+    return side.select(present if draft.diseases else set(present) - {"names"})
 
 
 def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
@@ -95,7 +88,7 @@ def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
     rows, columns = _canonical_order(draft)
     links = renumber(draft.links, rows, columns)
     order = pair_order(links)
-    years, pmids = (each if each.any() else None for each in draft.dates[order].T.copy())
+    years, pmids = draft.dates[order].T
     circrnas, diseases = draft.circrnas, draft.diseases
     return Dataset(
         name=name,
@@ -103,8 +96,8 @@ def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
         diseases=texts([diseases[i] if diseases else f"disease #{i + 1}" for i in columns]),
         links=links[order],
         side=side.take(rows, columns),
-        pmids=pmids,
-        years=years,
+        pmids=pmids if pmids.any() else None,
+        years=years if years.any() else None,
         circrna_keys=tuple(circrnas[i].keys if circrnas else () for i in rows),
         disease_keys=tuple(draft.disease_keys[i] if draft.disease_keys else () for i in columns),
         twins=None if draft.twins is None else np.argsort(rows)[draft.twins],
@@ -140,29 +133,6 @@ def _order(keys: list[Any]) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
 
 
-def first_keys(circrna: Circrna) -> tuple[str, ...]:
-    """The keys of a circRNA's first report. Side inputs are looked up by no later alias."""
-    first = circrna.first
-    return (
-        (first.identity,)
-        if circbase_id([first.identity])
-        else alias_keys(first.circrna, first.aliases)
-    )
-
-
-def with_probes(draft: Draft, probes: Probes) -> Draft:
-    """In edition 1, add a circRNA's Arraystar id to its keys,
-    and its host gene where none was reported."""
-    by_id = {identity: probe for probe, identity in probes.ids.items()}
-    circrnas = []
-    for each in draft.circrnas or ():
-        genes = (probes.genes.get(key, "") for key in first_keys(each))
-        first = each.first._replace(host_gene=each.first.host_gene or next(filter(None, genes), ""))
-        keys = tuple(dict.fromkeys([*each.keys, *(by_id[k] for k in each.keys if k in by_id)]))
-        circrnas.append(Circrna(each.label, keys, first))
-    return replace(draft, circrnas=circrnas or None)
-
-
 def with_sequences(draft: Draft, path: Path) -> Draft:
     """Add the sequences of a MATLAB cell array of names and sequences."""
     _, cells = read_array(path, None, lambda array: array.dtype == object, "sequences")
@@ -174,31 +144,3 @@ def with_sequences(draft: Draft, path: Path) -> Draft:
         bases = table.get(each.label.casefold()) or next(iter(found), "")
         circrnas.append(each._replace(first=each.first._replace(sequence=bases.upper())))
     return replace(draft, circrnas=circrnas or None)
-
-
-def supplied_similarity(
-    path: Path, options: ReadOptions, draft: Draft, order: Callable[[int], list[str] | None]
-) -> Floats:
-    """Read a similarity in the draft's order of diseases.
-
-    ``order(count)`` names the rows of one that has no names; ``None`` means the draft's order.
-    """
-    values, names = read_similarity(path, options)
-    names = names if names and draft.diseases else order(len(values))
-    if names and draft.diseases:
-        positions = _positions(names, draft.diseases, path.name)
-        values = values[np.ix_(positions, positions)]
-    elif len(values) != draft.shape[1]:
-        raise DataError(
-            f"{path.name} compares {len(values)} diseases, but the matrix has {draft.shape[1]}."
-        )
-    return values
-
-
-def _positions(names: list[str], diseases: list[str], file: str) -> list[int]:
-    exact = {name.casefold(): at for at, name in enumerate(names)}
-    keyed = {disease_key(name): exact[name] for name in sorted(exact)}
-    found = [exact.get(each.casefold(), keyed.get(disease_key(each), -1)) for each in diseases]
-    if absent := [name for name, at in zip(diseases, found, strict=True) if at < 0]:
-        raise DataError(f"{file} lacks {len(absent)} of the diseases, such as {min(absent)!r}.")
-    return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from cdabench.arrays import Ints
 from cdabench.importing.cleaning.draft import Circrna, Draft, earliest
-from cdabench.importing.diseases.spelling import disease_key
+from cdabench.importing.diseases.spelling import export_key
 from cdabench.importing.names.circrnas import KeyIndex, alias_keys
 from cdabench.importing.names.identities import identify
 from cdabench.importing.reading.listing import Mention
@@ -50,7 +50,7 @@ def _traced(draft: Draft, names: list[str], export: list[Mention], rules: Rules)
     for record in export:
         by_name[record.circrna.casefold()].append(record)
     index = KeyIndex(alias_keys(each.circrna, each.aliases) for each in export)
-    columns = [disease_key(name, 1) for name in draft.diseases or ()]
+    columns = [export_key(name) for name in draft.diseases or ()]
     of_row = defaultdict(list)
     for position, (row, column) in enumerate(draft.links.tolist() if export else ()):
         of_row[row].append((position, columns[column]))
@@ -79,5 +79,4 @@ def _traced(draft: Draft, names: list[str], export: list[Mention], rules: Rules)
 
 
 def _about(records: list[Mention], disease: str) -> list[Mention]:
-    """An export spells diseases as its own matrix does, so the first edition's keys will do."""
-    return [each for each in records if disease_key(each.disease, 1) == disease]
+    return [record for record in records if export_key(record.disease) == disease]

@@ -8,9 +8,9 @@ import numpy as np
 
 from cdabench.arrays import Pairs
 from cdabench.importing.cleaning.draft import Circrna, Draft, earliest
-from cdabench.importing.diseases.spelling import disease_key, loose_key
+from cdabench.importing.diseases.spelling import loose_key
 from cdabench.importing.names.circrnas import alias_keys, is_identity, split_aliases
-from cdabench.importing.names.identities import Identities, identify, possible_twins
+from cdabench.importing.names.identities import Identities, identify
 from cdabench.importing.reading.listing import Listing, Mention
 from cdabench.importing.rules import Rules
 
@@ -48,7 +48,7 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
             )
         )
     circrnas = _told_apart(circrnas)
-    diseases = [_usual_spelling(each, rules.edition) for each in spellings.values()]
+    diseases = [_usual_spelling(names, rules) for names in spellings.values()]
     cleaning = {
         "rows": listing.rows,
         "dropped": dict(listing.dropped),
@@ -62,11 +62,10 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
         "ambiguous_names": identities.ambiguous,
     }
     twins = None
-    if rules.edition > 1 and any(diseases):
-        twins = _twins(circrnas, list(reports.values()), resolved.doubts)
-        labels = (
-            [circrnas[row].label for row in pair] for pair in (() if twins is None else twins)
-        )
+    if any(diseases):
+        twins = _twins(circrnas, list(reports.values()), resolved.doubts, rules)
+        pairs = [] if twins is None else twins.tolist()
+        labels = ([circrnas[row].label for row in pair] for pair in pairs)
         cleaning["possible_twins"] = sorted(map(sorted, labels))
     cleaning |= {"doubts": resolved.doubts, "genome": resolved.genome}
     dates = np.array([(each.year, each.pmid) for each in links.values()])
@@ -81,12 +80,15 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
 
 
 def _twins(
-    circrnas: list[Circrna], reports: list[list[Mention]], doubts: Mapping[str, list[str]]
+    circrnas: list[Circrna],
+    reports: list[list[Mention]],
+    doubts: Mapping[str, list[str]],
+    rules: Rules,
 ) -> Pairs | None:
     genes = [{each.host_gene for each in found} for found in reports]
     names = ((split_aliases(each.circrna)[0] for each in found) for found in reports)
     readings = [{one for name in found for one in doubts.get(name, ())} for found in names]
-    return possible_twins([each.keys for each in circrnas], genes, readings)
+    return rules.twins([each.keys for each in circrnas], genes, readings)
 
 
 def _as_written(records: list[Mention]) -> Identities:
@@ -107,14 +109,14 @@ def _told_apart(circrnas: list[Circrna]) -> list[Circrna]:
     ]
 
 
-def _usual_spelling(spellings: Mapping[str, set[int]], edition: int) -> str:
+def _usual_spelling(spellings: Mapping[str, set[int]], rules: Rules) -> str:
     rows: dict[str, set[int]] = defaultdict(set)
     for name, found in spellings.items():
         rows[name.casefold()] |= found
 
     def rank(name: str) -> tuple[object, ...]:
         folded = name.casefold()
-        return loose_key(name) != disease_key(name, edition), -len(rows[folded]), folded, name
+        return loose_key(name) != rules.disease_key(name), -len(rows[folded]), folded, name
 
     return min(spellings, key=rank)
 

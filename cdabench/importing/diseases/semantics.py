@@ -6,19 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from cdabench.arrays import Floats
-from cdabench.importing.diseases.thesaurus import load_thesaurus
-from cdabench.importing.manifest import VERSION
+from cdabench.importing.diseases.thesaurus import Thesaurus
 
 DECAY = 0.5
 
 
-def mesh_semantics(diseases: Iterable[str], edition: int = VERSION) -> Floats | None:
+def mesh_semantics(diseases: Iterable[str], thesaurus: Thesaurus) -> Floats | None:
     """Return the similarity of named diseases, or ``None`` if MeSH knows fewer than two."""
-    thesaurus = load_thesaurus()
     parents = dict(thesaurus.parents)
     nodes: list[str | None] = []
     for name in diseases:
-        match = thesaurus.match(name, edition)
+        match = thesaurus.match(name)
         if match and match.how == "model_labelled_broader":
             # A subtype hangs below its heading, so that it is like its parent but not equal to it.
             parents[f"subtype {len(nodes)}"] = [match.heading]

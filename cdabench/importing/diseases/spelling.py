@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from cdabench.importing.manifest import VERSION
 from cdabench.importing.references import table_rows
 
 _WORD = re.compile(r"[^\W_]+|\+|(?<=\d)[\W_](?=\d)")
@@ -33,24 +32,35 @@ def spelling_key(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def disease_key(name: str, edition: int = VERSION) -> str:
+def disease_key(name: str) -> str:
     """Return what all names of one disease share. A subtype never shares it with its parent."""
-    label = label_of(name, edition)
-    return loose_key(label.same_as if label and label.same_as else name)
+    return _key(name, label_of(name))
 
 
-def label_of(name: str, edition: int = VERSION) -> Label | None:
+@lru_cache(maxsize=1 << 14)
+def export_key(name: str) -> str:
+    """Return the key by which the databases' own files are joined. It knows no abbreviations."""
+    return _key(name, export_label(name))
+
+
+def label_of(name: str) -> Label | None:
     """Return a name's row of the mapping tables, unless it has none or several."""
-    found = _table("diseases-2.tsv", spelling_key).get(spelling_key(name)) if edition > 1 else None
-    found = found or _table("diseases.tsv", loose_key).get(loose_key(name), [])[-1:]
+    found = _table("diseases-2.tsv", spelling_key).get(spelling_key(name))
+    if not found:
+        return export_label(name)
     return found[0] if len(found) == 1 else None
+
+
+def export_label(name: str) -> Label | None:
+    """Return a name's row of the table of the databases' own spellings."""
+    found = _table("diseases.tsv", loose_key).get(loose_key(name))
+    return found[-1] if found else None
 
 
 def meanings(name: str) -> list[str]:
     """Return the diseases that an abbreviation may stand for."""
-    return [
-        each.same_as for each in _table("diseases-2.tsv", spelling_key).get(spelling_key(name), [])
-    ]
+    labels = _table("diseases-2.tsv", spelling_key).get(spelling_key(name), [])
+    return [label.same_as for label in labels]
 
 
 def loose_key(name: str) -> str:
@@ -59,12 +69,18 @@ def loose_key(name: str) -> str:
     return first + "".join("cancer" if word == "carcinoma" else word for word in rest)
 
 
+def _key(name: str, label: Label | None) -> str:
+    return loose_key(label.same_as if label and label.same_as else name)
+
+
 @cache
 def _table(file: str, key: Callable[[str], str]) -> dict[str, list[Label]]:
     table: dict[str, list[Label]] = {}
     for row in table_rows(file):
-        target, same = row["target"], row["relation"] == "same"
-        label = Label(target * same, target * (not same), row["relation"] == "broader")
+        if row["relation"] == "same":
+            label = Label(same_as=row["target"], heading="", broader=False)
+        else:
+            label = Label(same_as="", heading=row["target"], broader=row["relation"] == "broader")
         table.setdefault(key(row["name"]), []).append(label)
     return table
 

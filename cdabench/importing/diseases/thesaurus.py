@@ -7,12 +7,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from cdabench.cache import cached
 from cdabench.files import cache_path
-from cdabench.importing.diseases.spelling import label_of, loose_key, spelling_key
-from cdabench.importing.manifest import VERSION
+from cdabench.importing.diseases.spelling import Label, label_of, loose_key, spelling_key
 from cdabench.importing.references import recipe, reference_file
 
 logger = logging.getLogger(__name__)
@@ -31,33 +30,38 @@ class Thesaurus:
     """``terms`` gives the heading of a normalised term, and ``parents`` the nodes above a node.
 
     A heading's entry terms include narrower concepts. ``concepts`` gives the node of a term: its
-    heading, or such a concept below it. Edition 1 of the datasets took them all for synonyms.
+    heading, or such a concept below it.
     """
 
     terms: dict[str, str]
     parents: dict[str, list[str]]
     concepts: dict[str, str]
 
-    def match(self, name: str, edition: int = VERSION) -> Match | None:
+    def match(self, name: str) -> Match | None:
         """Find the node of a disease. Nothing is guessed from a partial match."""
-        label = label_of(name, edition)
+        label = self.label(name)
         if label is None:
-            node = self.concepts.get(loose_key(name))
-            if edition == 1:
-                node = self.terms.get(spelling_key(name)) or self.terms.get(loose_key(name))
+            node = self.node(name)
             return Match(node, "entry_term") if node else None
         if label.same_as:
-            usual = self.match(label.same_as, edition)
+            usual = self.match(label.same_as)
             if usual and usual.how == "entry_term":
                 return Match(usual.heading, "model_labelled")
             return usual
-        node = (
-            label.heading
-            if label.heading in self.parents
-            else self.concepts.get(loose_key(label.heading))
-        )
-        how: Any = "model_labelled_broader" if label.broader else "model_labelled"
-        return Match(node, how) if node else None
+        node = label.heading
+        if node not in self.parents:
+            node = self.concepts.get(loose_key(label.heading))
+        if not node:
+            return None
+        return Match(node, "model_labelled_broader" if label.broader else "model_labelled")
+
+    def label(self, name: str) -> Label | None:
+        """Return what our own tables say of a name."""
+        return label_of(name)
+
+    def node(self, name: str) -> str | None:
+        """Return the node that MeSH itself gives a name."""
+        return self.concepts.get(loose_key(name))
 
 
 def load_thesaurus() -> Thesaurus:
@@ -115,24 +119,21 @@ def _rank(heading: str, terms: list[str]) -> int:
     """
     if heading in terms:
         return 0
-    organs = (
-        each.removeprefix("Cancer of ").removeprefix("the ")
-        for each in terms
-        if each.startswith("Cancer of ")
-    )
-    return (
-        1
-        if (heading.endswith(" Neoplasms") and any(organs))
-        or heading.replace("Neoplasms", "Cancer") in terms
-        else 2
-    )
+    names_an_organ = any(term.startswith("Cancer of ") for term in terms)
+    if heading.endswith(" Neoplasms") and names_an_organ:
+        return 1
+    return 1 if heading.replace("Neoplasms", "Cancer") in terms else 2
 
 
 _TWO_INTS = struct.Struct(">ii")
 
 
 def text_columns(path: Path, count: int) -> list[list[bytes]]:
-    """Return the first ``count`` columns of a gzipped version 3 ``.rds``, which must be text."""
+    """Return the first ``count`` columns of a gzipped version 3 ``.rds``, which must be text.
+
+    A general reader builds an object for each of the thesaurus's two million cells, which takes
+    half a minute. The file is pinned by checksum, so only its one layout needs reading.
+    """
     data = gzip.decompress(path.read_bytes())
     unpack = _TWO_INTS.unpack_from
     # The format mark and three versions, the name of the encoding, then the list's own header.

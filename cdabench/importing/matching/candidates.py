@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.side import SideInputs
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.importing.card_text import tell
@@ -83,7 +84,8 @@ def with_disease(dataset: Dataset, name: str) -> tuple[Dataset, int]:
         name = resolve_name(name, list(names.values()), "disease", hint)
     extended, column = grown(dataset, [], meanings(name) or [name]), dataset.shape[1]
     side, keys = extended.side, (*column_keys(dataset), rules.disease_keys(name))
-    if side.semantics is not None and (by_mesh := mesh_semantics(extended.diseases)) is not None:
+    by_mesh = None if side.semantics is None else mesh_semantics(extended.diseases, rules.mesh)
+    if side.semantics is not None and by_mesh is not None:
         by_mesh[:column, :column] = side.semantics[:column, :column]
-        side = replace(side, semantics=by_mesh)
+        side = side.updated(SideInputs(semantics=by_mesh))
     return replace(extended, side=side, disease_keys=keys), column

@@ -84,7 +84,8 @@ def find_circrna(dataset: Dataset, name: str) -> int:
     resolved = rules_for(dataset, repr(name)).resolve([Mention(name or "?")])
     (mention,) = resolved.mentions
     found = finder.find_mention(mention, (*filter(None, [mention.identity]), *alias_keys(name)))
-    for readings in () if found else resolved.doubts.values():
+    if resolved.doubts and not found:
+        (readings,) = resolved.doubts.values()
         raise InputError(f"{name!r} has several readings. Give one of: {'; '.join(readings)}")
     return _only(dataset, "circRNA", dataset.circrnas, name, found)
 

@@ -1,21 +1,22 @@
-"""Appending circRNAs and diseases to a dataset, with every side input extended."""
+"""Extending a dataset: by further circRNAs and diseases, or by all of a second dataset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, Pairs, Texts
-from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.side import Names, SideInputs
+from cdabench.arrays import Ints
+from cdabench.dataset.dataset import Dataset, External, Origin
+from cdabench.dataset.side import SideInputs
 from cdabench.errors import UnsupportedProtocolError
-from cdabench.importing.cleaning.draft import Circrna, model_name, texts
+from cdabench.importing.annotation import rna_links
+from cdabench.importing.cleaning.draft import Circrna, reported_inputs, texts
+from cdabench.importing.compat import rules_of
 from cdabench.importing.diseases.semantics import mesh_semantics
 from cdabench.importing.diseases.spelling import disease_key
 from cdabench.importing.limits import check_limit
 from cdabench.importing.matching.correspondence import Keys, column_keys, correspond, row_keys
 from cdabench.importing.names.circrnas import KeyIndex
-from cdabench.importing.names.identities import possible_twins
 from cdabench.importing.reading.listing import Mention
 
 
@@ -28,28 +29,14 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
     height, width = dataset.shape[0] + len(circrnas), dataset.shape[1] + len(diseases)
     check_limit("diseases", width, dataset.name)
     check_limit("circRNA-disease pairs", height * width, dataset.name)
-    side = dataset.side
-    semantics = None
-    if side.semantics is not None:
-        semantics = np.eye(width)
-        semantics[: dataset.shape[1], : dataset.shape[1]] = side.semantics
-    side = replace(
-        _with_rna_links(dataset, circrnas, diseases),
-        semantics=semantics,
-        more={name: each.padded((height, width)) for name, each in side.more.items()},
-        names=side.names
-        and Names(
-            texts([*side.names.circrnas, *(model_name(each.first.circrna) for each in circrnas)]),
-            texts([*side.names.diseases, *(each.casefold() for each in diseases)]),
-        ),
-        host_genes=_appended(side.host_genes, [each.first.host_gene for each in circrnas]),
-        sequences=_appended(side.sequences, [each.first.sequence for each in circrnas]),
-    )
+    new = reported_inputs(circrnas, diseases)
+    if dataset.origin.annotated:
+        new = new.updated(rna_links([circrna.keys for circrna in circrnas], diseases))
     return replace(
         dataset,
         circrnas=texts([*dataset.circrnas, *(each.label for each in circrnas)]),
         diseases=texts([*dataset.diseases, *diseases]),
-        side=side,
+        side=dataset.side.extended((height, width), new),
         circrna_keys=(*row_keys(dataset), *(each.keys for each in circrnas)),
         disease_keys=(*column_keys(dataset), *((disease_key(each),) for each in diseases)),
         file_rows=_positions(dataset.file_rows, height),
@@ -57,61 +44,20 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
     )
 
 
-def _with_rna_links(
-    dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
-) -> SideInputs:
-    side, (height, width) = dataset.side, dataset.shape
-    if not (dataset.card.get("annotated") and side.mirnas and side.lncrnas):
-        return side
-    from cdabench.importing.annotation import rna_links
-
-    mirnas, lncrnas = rna_links([each.keys for each in circrnas], diseases)
-    return replace(
-        side,
-        mirnas=replace(
-            mirnas,
-            circrna_mirna=_stacked(side.mirnas.circrna_mirna, mirnas.circrna_mirna, (height, 0)),
-            mirna_disease=_stacked(side.mirnas.mirna_disease, mirnas.mirna_disease, (0, width)),
-        ),
-        lncrnas=replace(
-            lncrnas,
-            lncrna_disease=_stacked(
-                side.lncrnas.lncrna_disease, lncrnas.lncrna_disease, (0, width)
-            ),
-        ),
-    )
-
-
-def _stacked(old: Pairs, new: Pairs, offset: tuple[int, int]) -> Pairs:
-    return np.unique(np.concatenate([old, new + np.array(offset)]), axis=0)
-
-
-def _appended(old: Texts | None, new: list[str]) -> Texts | None:
-    return None if old is None else texts([*old, *new])
-
-
 def _positions(old: Ints | None, count: int) -> Ints | None:
     return None if old is None else np.concatenate([old, np.arange(len(old), count)])
 
 
-@dataclass(frozen=True, eq=False)
-class Joined:
-    """``is_new`` marks the links that only the second dataset has."""
+def join(first: Dataset, second: Dataset) -> Dataset:
+    """Unite two datasets, for testing on the links that only the second has.
 
-    dataset: Dataset
-    is_new: Bools
-    overlap: dict[str, int]
-
-
-def join(first: Dataset, second: Dataset) -> Joined:
-    """Unite two datasets. The first one's rows and columns keep their positions.
-
-    Semantics are computed anew from MeSH, as no shipped matrix covers the diseases of both.
+    The first one's rows and columns keep their positions. Semantics are computed anew from
+    MeSH, as no shipped matrix covers the diseases of both.
     """
-    for each in (first, second):
-        if not (all(row_keys(each)) and all(column_keys(each))):
+    for part in (first, second):
+        if not (all(row_keys(part)) and all(column_keys(part))):
             raise UnsupportedProtocolError(
-                f"{each.name} lacks circRNA or disease names, so it cannot be matched to another."
+                f"{part.name} lacks circRNA or disease names, so it cannot be matched to another."
             )
     match = correspond(second, first)
     rows, new_rows = _place(match.rows, row_keys(second), first.shape[0])
@@ -129,25 +75,6 @@ def join(first: Dataset, second: Dataset) -> Joined:
         other = np.zeros(len(second.links), dtype=int) if other is None else other
         return np.concatenate([own, other[unseen]])[origin]
 
-    side, edition = union.side, max(each.card.get("edition", 1) for each in (first, second))
-    twins = None
-    if edition > 1 and side.host_genes is not None:
-        twins = possible_twins(row_keys(union), [[gene] for gene in side.host_genes])
-    if not first.synthetic and side.semantics is not None:
-        semantics = mesh_semantics(union.diseases, edition)
-        side = side if semantics is None else replace(side, semantics=semantics)
-    dataset = replace(
-        union,
-        name=f"{first.name}+{second.name}",
-        links=links,
-        side=side,
-        pmids=dates(first.pmids, second.pmids),
-        years=dates(first.years, second.years),
-        cutoff=None,
-        synthetic=first.synthetic or second.synthetic,
-        card={"annotated": first.card.get("annotated", False), "edition": edition},
-        twins=twins,
-    )
     known_ends = (links[is_new] < np.array(first.shape)).all(axis=1)
     overlap = {f"shared_{what}": count for what, count in match.shared().items()} | {
         "new_circrnas": len(new_rows),
@@ -155,7 +82,31 @@ def join(first: Dataset, second: Dataset) -> Joined:
         "new_links": int(is_new.sum()),
         "new_links_between_known": int(known_ends.sum()),
     }
-    return Joined(dataset, is_new, overlap)
+    name = f"{first.name}+{second.name}"
+    # A dataset that was built in Python has no resolved names, like one of the first edition.
+    rules = rules_of(max(first.origin.edition or 1, second.origin.edition or 1))(name)
+    side = union.side
+    twins = None
+    if side.host_genes is not None:
+        twins = rules.twins(row_keys(union), [[gene] for gene in side.host_genes])
+    if not first.synthetic and "semantics" in side:
+        side = side.updated(SideInputs(semantics=mesh_semantics(union.diseases, rules.thesaurus())))
+    return replace(
+        union,
+        name=name,
+        links=links,
+        side=side,
+        pmids=dates(first.pmids, second.pmids),
+        years=dates(first.years, second.years),
+        cutoff=None,
+        synthetic=first.synthetic or second.synthetic,
+        card={},
+        twins=twins,
+        origin=Origin(
+            edition=rules.edition, annotated=first.origin.annotated, trusted=first.origin.trusted
+        ),
+        external=External(second.name, is_new, overlap),
+    )
 
 
 def _place(matched: Ints, keys: Keys, start: int) -> tuple[Ints, list[int]]:

@@ -15,6 +15,7 @@ from cdabench.arrays import Pairs
 from cdabench.importing.names.circrnas import (
     CIRCBASE,
     alias_keys,
+    circbase_id,
     circrna_key,
     is_identity,
     majority,
@@ -31,6 +32,13 @@ class Identities:
     of: dict[Form, str]
     keys: dict[str, tuple[str, ...]]
     ambiguous: list[str]
+
+
+def first_keys(first: Mention) -> tuple[str, ...]:
+    """The keys of a circRNA's first report. Side inputs are looked up by no later alias."""
+    if circbase_id([first.identity]):
+        return (first.identity,)
+    return alias_keys(first.circrna, first.aliases)
 
 
 def identify(records: Collection[Mention]) -> Identities:

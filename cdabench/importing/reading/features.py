@@ -26,45 +26,102 @@ class Numbers:
     columns: list[str] | None = None
 
 
-def read_input(path: Path, options: ReadOptions) -> Numbers | list[tuple[str, str]]:
-    """Read a table of numbers, or two columns of names."""
+_SLACK = 1e-4
+
+
+def read_input(
+    path: Path, options: ReadOptions, *, square: bool = False
+) -> Numbers | list[tuple[str, str]]:
+    """Read a table of numbers, or two columns of names. A similarity must be ``square``."""
     if is_binary(path):
-        _, array = read_array(path, options.variable, is_numeric, "input")
+        _, array = read_array(path, options.variable, _is_square if square else is_numeric, "input")
         return from_memory(array, path.name)
     sheets = read_sheets(path, options)
-    tables = [each for sheet in sheets if (each := read_block(sheet) or _pairs(sheet))]
+    found = (read_block(sheet) or (None if square else _pairs(sheet)) for sheet in sheets)
+    tables = [table for table in found if table]
     if len(tables) > 1:
         names = ", ".join(sheet.sheet for sheet in sheets)
         raise DataError(f"Several sheets of {path.name} could hold the input: {names}. Give one.")
     if not tables:
+        what = (
+            "no table of numbers"
+            if square
+            else "neither a table of numbers nor two columns of names"
+        )
         raise DataError(
-            f"{path.name} is neither a table of numbers nor two columns of names. A table may have "
-            "text only in its first row and first column."
+            f"{path.name} is {what}. A table may have text only in its first row and first column."
         )
     if isinstance(table := tables[0], list):
         return table
     _refuse_thousands(table)
-    wrong = ~np.isfinite(table.values) & ~np.isnan(table.values).all(axis=1, keepdims=True)
-    for row, column in np.argwhere(wrong)[:1].tolist():
-        raise DataError(f"{table.place(row, column)}. Give a number, or empty the whole row.")
+    if cell := _first_gap(table.values):
+        raise DataError(f"{table.place(*cell)}. Give a number, or empty the whole row.")
     return Numbers(table.values, table.row_names, table.column_names)
 
 
 def from_memory(table: Any, name: str) -> Numbers:
     """Take an array, dense or sparse, or a DataFrame that is indexed by names."""
-    rows, columns = (
-        list(map(clean, labels)) if all(isinstance(each, str) for each in labels) else None
-        for labels in (getattr(table, part, [0]) for part in ("index", "columns"))
-    )
     check_limit("cells", int(np.prod(table.shape)), name)
     values = table.toarray() if hasattr(type(table), "toarray") else np.asarray(table)
     if values.dtype.kind not in "biuf" or values.ndim != 2:
         raise DataError(f"{name} is no table of numbers: it has {values.dtype}, {values.shape}.")
     values = values.astype(float)
+    if cell := _first_gap(values):
+        raise DataError(f"{name} has no finite number in row {cell[0] + 1}, column {cell[1] + 1}.")
+    return Numbers(values, _names(table, "index"), _names(table, "columns"))
+
+
+def as_similarity(table: Numbers | list[tuple[str, str]], name: str) -> Numbers:
+    """Return a symmetric table in [0, 1] with a unit diagonal, or say why this is none."""
+    if isinstance(table, list) or len(table.values) != table.values.shape[1]:
+        shape = np.shape(table if isinstance(table, list) else table.values)
+        raise DataError(f"{name} is not a square table of numbers: its shape is {shape}.")
+    values = table.values
+    check_limit("diseases", len(values), name)
+    if table.rows and table.columns:
+        values = values[_row_order(table.rows, table.columns, name)]
+    for wrong, problem in (
+        (~((values >= 0) & (values <= 1 + _SLACK)), "is not a number from 0 to 1"),
+        (~np.isclose(values, values.T, rtol=0, atol=_SLACK), "differs from its mirror image"),
+    ):
+        if wrong.any():
+            row, column = np.argwhere(wrong)[0]
+            raise DataError(
+                f"{name} is no similarity: value {column + 1} of row {row + 1} "
+                f"({values[row, column]}) {problem}."
+            )
+    if not np.diag(values).any():
+        raise DataError(
+            f"{name} has zeros on its diagonal, as distances do. A similarity has ones there."
+        )
+    similarity = np.minimum((values + values.T) / 2, 1.0)
+    np.fill_diagonal(similarity, 1.0)
+    return Numbers(similarity, table.columns or table.rows)
+
+
+def _is_square(array: Any) -> bool:
+    return is_numeric(array) and bool(array.shape[0] == array.shape[1])
+
+
+def _row_order(rows: list[str], columns: list[str], name: str) -> list[int]:
+    position = {row.casefold(): index for index, row in enumerate(rows)}
+    wanted = [column.casefold() for column in columns]
+    if len(position) < len(rows) or position.keys() != set(wanted):
+        raise DataError(f"{name} must name each disease once in its rows and once in its columns.")
+    return [position[column] for column in wanted]
+
+
+def _names(table: Any, axis: str) -> list[str] | None:
+    labels = getattr(table, axis, None)
+    if labels is None or not all(isinstance(label, str) for label in labels):
+        return None
+    return list(map(clean, labels))
+
+
+def _first_gap(values: Floats) -> list[int]:
+    """Return the row and column of the first cell without a number, outside the empty rows."""
     wrong = ~np.isfinite(values) & ~np.isnan(values).all(axis=1, keepdims=True)
-    for row, column in np.argwhere(wrong)[:1] + 1:
-        raise DataError(f"{name} has no finite number in row {row}, column {column}.")
-    return Numbers(values, rows, columns)
+    return [int(index) for index in np.argwhere(wrong)[:1].ravel()]
 
 
 def _refuse_thousands(block: Block) -> None:
@@ -86,56 +143,3 @@ def _pairs(sheet: Sheet) -> list[tuple[str, str]]:
     rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
     pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
     return pairs if 2 * len(pairs) > len(rows) and max(map(len, rows)) == 2 else []
-
-
-_SLACK = 1e-4
-
-
-def read_similarity(path: Path, options: ReadOptions) -> tuple[Floats, list[str] | None]:
-    """Return a symmetric matrix in [0, 1] with a unit diagonal, and its names if it has any."""
-    names = None
-    if is_binary(path):
-        _, values = read_array(path, options.variable, _is_square, "similarity")
-        check_limit("diseases", max(values.shape, default=0), path.name)
-        values = values.toarray() if hasattr(values, "toarray") else values
-    else:
-        blocks = [block for grid in read_sheets(path, options) if (block := read_block(grid))]
-        if len(blocks) != 1:
-            raise DataError(f"{path.name} must hold one table of numbers; it has {len(blocks)}.")
-        values, rows, columns = blocks[0].values, blocks[0].row_names, blocks[0].column_names
-        names = columns or rows
-        if rows and columns and values.shape[0] == values.shape[1]:
-            values = values[_row_order(rows, columns, path.name)]
-    if values.dtype.kind not in "fiu" or values.ndim != 2 or len(values) != values.shape[1]:
-        raise DataError(
-            f"{path.name} is not a square table of numbers: its shape is {values.shape}."
-        )
-    check_limit("diseases", len(values), path.name)
-    for wrong, problem in (
-        (~((values >= 0) & (values <= 1 + _SLACK)), "is not a number from 0 to 1"),
-        (~np.isclose(values, values.T, rtol=0, atol=_SLACK), "differs from its mirror image"),
-    ):
-        if wrong.any():
-            row, column = np.argwhere(wrong)[0]
-            raise DataError(
-                f"{path.name} is no similarity: value {column + 1} of row {row + 1} "
-                f"({values[row, column]}) {problem}."
-            )
-    if not np.diag(values).any():
-        raise DataError(
-            f"{path.name} has zeros on its diagonal, as distances do. A similarity has ones there."
-        )
-    similarity: Floats = np.minimum((values + values.T) / 2, 1.0)
-    np.fill_diagonal(similarity, 1.0)
-    return similarity, names
-
-
-def _is_square(array: Any) -> bool:
-    return is_numeric(array) and bool(array.shape[0] == array.shape[1])
-
-
-def _row_order(rows: list[str], columns: list[str], name: str) -> list[int]:
-    position = {row.casefold(): index for index, row in enumerate(rows)}
-    if len(position) < len(rows) or position.keys() != {each.casefold() for each in columns}:
-        raise DataError(f"{name} must name each disease once in its rows and once in its columns.")
-    return [position[each.casefold()] for each in columns]

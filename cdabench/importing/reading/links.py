@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -18,12 +19,23 @@ from cdabench.importing.reading.listing import Listing, Mention, Typed, read_lis
 from cdabench.importing.reading.matrix import Matrix, array_matrix, read_matrix
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.pipelines import with_header
+from cdabench.importing.reading.row_filters import row_filter
 from cdabench.importing.reading.sheet import Sheet, read_sheets
 from cdabench.validation import flag
 
+PairsReader: TypeAlias = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Listing]
 
-def read_links(path: Path, options: ReadOptions, *, strict: bool = True) -> Listing | Matrix:
-    """Read a list of pairs or a matrix, whichever the file holds. See ``read_listing``."""
+
+def read_pairs(grid: Sheet, layout: Layout, options: ReadOptions, sheets: list[Sheet]) -> Listing:
+    """Read the list of pairs in ``grid``, unless another of the file's sheets has links too."""
+    _only_one([other for other in sheets if other.sheet == grid.sheet or _has_links(other)])
+    return read_listing(grid, layout, row_filter(grid, layout, options))
+
+
+def read_links(
+    path: Path, options: ReadOptions, read_pairs: PairsReader = read_pairs
+) -> Listing | Matrix:
+    """Read a list of pairs or a matrix, whichever the file holds."""
     if is_binary(path):
         return _from_array(path, options)
     grids = read_sheets(path, options)
@@ -34,11 +46,10 @@ def read_links(path: Path, options: ReadOptions, *, strict: bool = True) -> List
         and (options.columns or not _is_matrix(grid, layout))
     ]
     if layouts:
-        listed = {grid.sheet for grid, _ in layouts}
-        _only_one([g for g in grids if g.sheet in listed or (strict and _has_links(g))])
+        _only_one([grid for grid, _ in layouts])
         if options.transpose:
             raise DataError(f"--transpose has no effect on {path.name}, which is a list of pairs.")
-        return read_listing(*layouts[0], options, strict=strict)
+        return read_pairs(*layouts[0], options, grids)
     trimmed = map(_without_remarks, [] if options.columns else grids)
     blocks = [(block, note) for grid, note in trimmed if (block := read_block(grid))]
     if not blocks:
@@ -71,10 +82,11 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
         columns = {
             role: at for role, at in layout.columns.items() if role not in ("disease", "label")
         }
-        parts.append(read_listing(grid, replace(layout, columns=columns), options))
+        layout = replace(layout, columns=columns)
+        parts.append(read_listing(grid, layout, row_filter(grid, layout, options)))
     records = [record for part in parts for record in part.records]
-    for cut in (each.circrna for each in records if re.search(r"\(\w+$", each.circrna)):
-        raise DataError(f"{path.name} has the name {cut!r}, which seems to be cut at a comma.")
+    if cut := [record.circrna for record in records if re.search(r"\(\w+$", record.circrna)]:
+        raise DataError(f"{path.name} has the name {cut[0]!r}, which seems to be cut at a comma.")
     typed = parts[0].typed
     if len(parts) > 1:
         headings = (*typed[0].headings, "sheet")
@@ -94,9 +106,11 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
 
 
 def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
-    idle = options.model_dump(exclude_defaults=True).keys()
-    for name in idle - {"variable", "transpose", "first_index", "genome", "keep_names"}:
-        raise DataError(f"{flag(name)} has no effect on {path.name}, a file of {format_of(path)}.")
+    given = options.model_dump(exclude_defaults=True).keys()
+    if idle := given - {"variable", "transpose", "first_index", "genome", "keep_names"}:
+        raise DataError(
+            f"{flag(min(idle))} has no effect on {path.name}, a file of {format_of(path)}."
+        )
 
     def is_pairs(array: Any) -> bool:
         listed = isinstance(array, np.ndarray) and is_numeric(array) and min(array.shape) == 2
@@ -109,9 +123,9 @@ def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
     name, array = read_array(path, options.variable, is_links, "links")
     if not is_pairs(array):
         return array_matrix(array, f"{path.name} ({name})", f"the matrix {name}", options.transpose)
-    pairs = (array if array.shape[1] == 2 else array.T).astype(int)[
-        :, :: -1 if options.transpose else 1
-    ]
+    pairs = (array if array.shape[1] == 2 else array.T).astype(int)
+    if options.transpose:
+        pairs = pairs[:, ::-1]
     records = [Mention(str(row), str(column)) for row, column in pairs.tolist()]
     return Listing(records, len(records), Counter(), Counter(), f"the index pairs {name}")
 
@@ -130,9 +144,8 @@ def _without_remarks(grid: Sheet) -> tuple[Sheet, str]:
     is_words = len(ends) > 1 and all(parse_number(cell) is None for cell in ends)
     if last < 3 or not is_words or not {"0", "1"} & set(before):
         return grid, ""
-    return replace(
-        grid, rows=[row[:last] for row in grid.rows]
-    ), f", less the remarks in column {last + 1}"
+    trimmed = replace(grid, rows=[row[:last] for row in grid.rows])
+    return trimmed, f", less the remarks in column {last + 1}"
 
 
 def _is_matrix(grid: Sheet, layout: Layout) -> bool:

@@ -1,13 +1,12 @@
 """A list of pairs as records."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from cdabench.errors import DataError
-from cdabench.importing.reading import row_filters as screening
 from cdabench.importing.reading.cells import (
-    TOTALS,
     clean,
     is_human,
     parse_base,
@@ -16,10 +15,10 @@ from cdabench.importing.reading.cells import (
     parse_year,
 )
 from cdabench.importing.reading.columns import COORDINATES, Layout
-from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.sheet import Sheet
 
-_FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "label")
+_FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species")
+NOT_HUMAN = "not human"
 UNKNOWN_LAST = 10**9
 
 
@@ -72,23 +71,18 @@ class Listing:
     typed: list[Typed] = field(default_factory=list)
 
 
-def read_listing(
-    grid: Sheet, layout: Layout, options: ReadOptions, *, strict: bool = True
-) -> Listing:
-    """Read the rows below the header. Those that cannot be links are counted by reason.
+RowFilter: TypeAlias = Callable[[int, Mention], str | None]
+"""Given a row's index and its content, it returns the reason to drop the row, if there is one."""
 
-    Manifests of version 1 are not ``strict``: they take every row that they always took.
-    """
+
+def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> Listing:
+    """Read the rows below the header. Those that cannot be links are counted by reason."""
     listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter(), _took(grid, layout))
     # A role without a column reads the empty cell that is appended to each row.
     at = [layout.columns.get(role, -1) for role in _FIELDS]
     header = grid.rows[layout.start - 1] if layout.start else None
     needs_disease = "disease" in layout.columns
-    if strict and needs_disease:
-        screening.check_roles(grid, layout, options.label_column == "none")
-    zeros = screening.negative_labels(grid, layout, named=bool(options.label_column), strict=strict)
-    others = screening.other_rnas(grid, layout) if strict else {}
-    placed = strict and layout.columns.keys() & {"position", "start"}
+    has_positions = "position" in layout.columns or "start" in layout.columns
     nameless = "no circRNA" if "circrna" in layout.columns else "no readable position"
     kept, headings = _other_columns(layout, header or [])
     for index in range(layout.start, len(grid.rows)):
@@ -96,35 +90,29 @@ def read_listing(
             listing.dropped["repeated header"] += 1
             continue
         row = _padded(row, layout.width, grid, index)
-        circrna, disease, pmid, year, gene, sequence, species, label = [clean(row[i]) for i in at]
+        circrna, disease, pmid, year, gene, sequence, species = [clean(row[i]) for i in at]
         aliases = [text for i in layout.aliases if (text := clean(row[i]))]
-        position, human = _position(row, layout) if placed else "", not species or is_human(species)
+        position = _position(row, layout) if has_positions else ""
         circrna = circrna or (aliases.pop(0) if aliases else position)
+        mention = Mention(
+            circrna,
+            disease,
+            aliases="/".join(aliases),
+            pmid=parse_pmid(pmid),
+            year=parse_year(year),
+            host_gene=gene.upper(),
+            sequence=sequence.upper().replace(" ", "").replace("U", "T"),
+            position=position,
+            human=not species or is_human(species),
+        )
         if not circrna or (needs_disease and not disease):
             listing.dropped["no disease" if circrna else nameless] += 1
-        elif index in others or (strict and screening.MICRO_RNA.match(circrna)):
-            listing.dropped[f"{others.get(index, 'miRNA')}, not circRNA"] += 1
-        elif not (human or options.all_species):
-            listing.dropped["not human"] += 1
-        elif label in zeros or (strict and circrna.casefold() in TOTALS):
-            listing.dropped["labelled as no link" if label in zeros else "a total"] += 1
+        elif reason := reason_to_drop(index, mention):
+            listing.dropped[reason] += 1
         else:
-            dates = parse_pmid(pmid), parse_year(year)
-            cells = zip(("PMID", "year"), (pmid, year), dates, strict=True)
-            listing.unreadable.update(what for what, cell, value in cells if cell and not value)
-            bases = sequence.upper().replace(" ", "").replace("U", "T")
-            listing.records.append(
-                Mention(
-                    circrna,
-                    disease,
-                    "/".join(aliases),
-                    *dates,
-                    gene.upper(),
-                    bases,
-                    position,
-                    human,
-                )
-            )
+            listing.records.append(mention)
+            dates = ("PMID", pmid, mention.pmid), ("year", year, mention.year)
+            listing.unreadable.update(what for what, cell, value in dates if cell and not value)
             if not needs_disease:
                 name = row[at[0]].strip() if clean(row[at[0]]) else circrna
                 listing.typed.append(Typed(name, headings, [row[i] for i in kept]))
@@ -141,7 +129,7 @@ def _other_columns(layout: Layout, header: list[str]) -> tuple[list[int], tuple[
 
 def _nothing_usable(grid: Sheet, dropped: Counter[str]) -> DataError:
     reasons = ", ".join(f"{count} {why}" for why, count in dropped.items())
-    hint = " --all-species keeps other species." if dropped["not human"] else ""
+    hint = " --all-species keeps other species." if dropped[NOT_HUMAN] else ""
     rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
     return DataError(f"{grid.name} has {rest}.{hint}")
 
@@ -177,4 +165,4 @@ def _took(grid: Sheet, layout: Layout) -> str:
         parts.append(
             what if same else f"{what} from {repr(heading) if heading else f'column {at + 1}'}"
         )
-    return f"sheet {grid.sheet}, " * bool(grid.sheet) + ", ".join(parts)
+    return ", ".join([f"sheet {grid.sheet}", *parts] if grid.sheet else parts)

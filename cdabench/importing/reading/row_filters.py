@@ -1,11 +1,13 @@
-"""Columns that say whether a row is a circRNA's link at all."""
+"""Deciding which rows of a list are links of human circRNAs, and why the others are dropped."""
 
 import re
 from collections import Counter
 
 from cdabench.errors import DataError
-from cdabench.importing.reading.cells import clean, names_circrnas, parse_number
+from cdabench.importing.reading.cells import TOTALS, clean, names_circrnas, parse_number
 from cdabench.importing.reading.columns import Layout
+from cdabench.importing.reading.listing import NOT_HUMAN, Mention, RowFilter
+from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.sheet import Sheet
 
 _SAMPLE = 1000
@@ -13,10 +15,43 @@ _WORDS = {"yes": 1.0, "positive": 1.0, "no": 0.0, "negative": 0.0}
 _OTHER_RNA = re.compile(
     r"(lnc|linc|mi|micro|m|sno|sn|pi|t|ts|e)[- ]?rnas?|pseudo(gene)?", re.IGNORECASE
 )
-MICRO_RNA = re.compile(r"(hsa-)?(mir|let)-\d", re.IGNORECASE)
+NO_LINK = "labelled as no link"
+_MICRO_RNA = re.compile(r"(hsa-)?(mir|let)-\d", re.IGNORECASE)
 
 
-def check_roles(sheet: Sheet, layout: Layout, ignore_binary: bool) -> None:
+def row_filter(sheet: Sheet, layout: Layout, options: ReadOptions) -> RowFilter:
+    """Check the columns of a list, and return the function that judges its rows."""
+    if "disease" in layout.columns:
+        _check_roles(sheet, layout, ignore_binary=options.label_column == "none")
+    negatives = _negative_rows(sheet, layout, named=bool(options.label_column))
+    other_kinds = _other_rnas(sheet, layout)
+
+    def reason_to_drop(row: int, mention: Mention) -> str | None:
+        if row in other_kinds or _MICRO_RNA.match(mention.circrna):
+            return f"{other_kinds.get(row, 'miRNA')}, not circRNA"
+        if not (mention.human or options.all_species):
+            return NOT_HUMAN
+        if row in negatives:
+            return NO_LINK
+        return "a total" if mention.circrna.casefold() in TOTALS else None
+
+    return reason_to_drop
+
+
+def labels(sheet: Sheet, layout: Layout) -> dict[int, tuple[str, float | None]]:
+    """Return each row's label as text and as a number. A repeated header has none."""
+    if "label" not in layout.columns:
+        return {}
+    cells = list(map(clean, sheet.column(layout.columns["label"])))
+    heading = cells[layout.start - 1] if layout.start else None
+    return {
+        row: (cell, _WORDS.get(cell.casefold(), parse_number(cell)))
+        for row, cell in enumerate(cells[layout.start :], layout.start)
+        if cell != heading
+    }
+
+
+def _check_roles(sheet: Sheet, layout: Layout, ignore_binary: bool) -> None:
     """Refuse a disease column of circRNAs, and zeros and ones that nothing accounts for."""
     disease = layout.columns["disease"]
     used = {*layout.columns.values(), *layout.aliases}
@@ -25,11 +60,14 @@ def check_roles(sheet: Sheet, layout: Layout, ignore_binary: bool) -> None:
         choices = "; ".join(
             f"{at + 1} has {sheet.column(at, layout.start, 1)[0]!r}" for at in others
         )
+        hint = f" (column {choices})" if others else ""
         raise DataError(
             f"{sheet.name}: column {disease + 1} holds circRNAs, not diseases. Give "
-            f"--disease-column{f' (column {choices})' * bool(others)}."
+            f"--disease-column{hint}."
         )
-    for at in () if ignore_binary or "label" in layout.columns else others:
+    if ignore_binary or "label" in layout.columns:
+        return
+    for at in others:
         values = {
             parse_number(cell) for cell in set(sheet.column(at, layout.start)) if cell.strip()
         }
@@ -41,38 +79,25 @@ def check_roles(sheet: Sheet, layout: Layout, ignore_binary: bool) -> None:
             )
 
 
-def negative_labels(sheet: Sheet, layout: Layout, *, named: bool, strict: bool) -> set[str]:
+def _negative_rows(sheet: Sheet, layout: Layout, *, named: bool) -> set[int]:
     """Files made for classifiers list negatives too. A column of mostly other words is no label."""
-    if "label" not in layout.columns:
-        return set()
-    cells = list(map(clean, sheet.column(layout.columns["label"], layout.start)))
-    heading = (
-        clean(sheet.column(layout.columns["label"], layout.start - 1, 1)[0])
-        if layout.start
-        else None
-    )
-    counts = Counter(cell for cell in cells if cell != heading)
-    values = {each: _WORDS.get(each.casefold(), parse_number(each)) for each in counts}
-    zeros = {each for each, value in values.items() if value in (0, -1)}
-    odd = {
-        each
-        for each, value in values.items()
-        if value not in (1, 0, -1) and (each or (zeros and strict))
-    }
-    if (
-        odd
-        and strict
-        and (named or zeros or 2 * sum(map(counts.__getitem__, odd)) < counts.total())
-    ):
-        at = next(at for at, cell in enumerate(cells) if cell in odd)
+    found = labels(sheet, layout)
+    negatives = {row for row, (_, value) in found.items() if value in (0, -1)}
+    # An empty cell is doubtful only beside negatives.
+    odd = [
+        row
+        for row, (cell, value) in found.items()
+        if value not in (1, 0, -1) and (cell or negatives)
+    ]
+    if odd and (named or negatives or 2 * len(odd) < len(found)):
         raise DataError(
-            f"{sheet.place(layout.start + at)} has the label {cells[at]!r}, which is neither 1 nor "
+            f"{sheet.place(odd[0])} has the label {found[odd[0]][0]!r}, which is neither 1 nor "
             "0. Correct it, or give --label-column none if every row is a link."
         )
-    return set() if odd else zeros
+    return negatives
 
 
-def other_rnas(sheet: Sheet, layout: Layout) -> dict[int, str]:
+def _other_rnas(sheet: Sheet, layout: Layout) -> dict[int, str]:
     """Return the rows that a column of RNA types marks as no circRNA, with their types."""
     for at in set(range(layout.width)) - set(layout.columns.values()):
         sample = Counter(clean(cell).casefold() for cell in sheet.column(at, layout.start, _SAMPLE))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cdabench.arrays import Floats, Pairs
+from cdabench.dataset.side import BUILT_IN
 from cdabench.models.view import TrainingView
 from cdabench.text import Rows, csv_table
 
@@ -73,6 +74,6 @@ def _inputs(view: TrainingView, circrnas: list[str], diseases: list[str]) -> Ite
         columns = table.columns or [f"x{n + 1}" for n in range(table.values.shape[1])]
         header = [table.side, *{"similarity": own, "pairs": diseases}.get(table.shape, columns)]
         yield name, header, _matrix(own, table.values)
-        if name in side.more:
+        if name not in BUILT_IN:
             known = table.known.astype(int).tolist()
             yield f"{name}.known", [table.side, "known"], zip(own, known, strict=True)

@@ -6,13 +6,14 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from cdabench.files import PathLike
+from cdabench.importing.loading import load_split
 from cdabench.records.scores import fold_name, load_kept
 from cdabench.records.store import records_folder
 from cdabench.reports.board import Row
 from cdabench.reports.figures.embeddings import embedding_figure, is_embedding
 from cdabench.reports.figures.lists import diseases_figure, recall_figure
 from cdabench.reports.suites.report import Panel
-from cdabench.reports.suites.standings import split_of, standings
+from cdabench.reports.suites.standings import standings
 
 _RECALL = (
     "The share of test links that come within the first k places when their disease's unknown "
@@ -40,7 +41,7 @@ def stored_figures(
     runs = kept(panel.named)
     if not runs:
         return
-    split = split_of(next(iter(runs.values())).record, panel.dataset, workspace)
+    split = load_split(next(iter(runs.values())).record, workspace=workspace)
     if kind == "embeddings":
         # Each variant would add its own maps, so one run stands for the section.
         for name, row in sorted(runs.items(), key=lambda x: x[1].record.label != panel.baseline):

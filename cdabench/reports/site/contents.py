@@ -10,7 +10,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from cdabench.files import PathLike
-from cdabench.importing.registry import dataset_sources
+from cdabench.importing.registry import dataset_sources, source_with
 from cdabench.protocols.options import DEFAULT_SEED
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import ModelPart, Record
@@ -19,7 +19,7 @@ from cdabench.reports.board import Row, Table
 from cdabench.reports.headings import slug
 from cdabench.reports.published import claim
 from cdabench.reports.site.glossary import PAGE
-from cdabench.reports.site.subjects import DatasetPage, ModelPage, identity, model_name, source_of
+from cdabench.reports.site.subjects import DatasetPage, ModelPage, identity, model_name
 
 if TYPE_CHECKING:
     from cdabench.reports.suites.report import SuiteReport
@@ -114,7 +114,9 @@ class Contents:
                 self.models[name] = ModelPage(name, self.slug(f"model {name}"), record.model)
             if (data := record.dataset).name not in self.datasets:
                 page = self.slug(f"dataset {data.name}")
-                self.datasets[data.name] = DatasetPage(page, data, source_of(data, sources))
+                self.datasets[data.name] = DatasetPage(
+                    page, data, source_with(data.name, data.counts, sources)
+                )
         self.audits = [each for each in stored_audits(audited) if self._shows(each.safe.model)]
 
     def _shows(self, part: ModelPart) -> bool:

@@ -63,10 +63,3 @@ class DatasetPage:
     slug: str
     part: DatasetPart
     source: DatasetSource | None
-
-
-def source_of(part: DatasetPart, sources: dict[str, DatasetSource]) -> DatasetSource | None:
-    """Find the registered dataset, in either edition, that has this name and size."""
-    source = sources.get(part.name.removesuffix("@1"))
-    editions = (source, source.first_edition()) if source else ()
-    return source if any(each.counts in ({}, part.counts) for each in editions) else None

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cdabench.arrays import Floats, Ints
-from cdabench.errors import DataError
 from cdabench.files import PathLike
 from cdabench.metrics.ties import Tolerance
-from cdabench.protocols.splits import Split, editions
+from cdabench.protocols.splits import Split
 from cdabench.records.schema import Record
 from cdabench.records.scores import load_scores
 
@@ -24,14 +23,6 @@ class Standing:
     rivals: Ints
     above: Ints
     tied: Ints
-
-
-def split_of(record: Record, dataset: str, workspace: PathLike | None) -> Split:
-    """Make a record's split of ``dataset`` again, or raise ``DataError`` if that has changed."""
-    for split in editions(record.split.options, dataset, workspace):
-        if (split.dataset.fingerprint, split.fingerprint) == record.table[:2]:
-            return split
-    raise DataError(f"{record.dataset.name} has changed since {record.label} ran on it.")
 
 
 def standings(record: Record, split: Split, workspace: PathLike | None) -> list[Standing]:

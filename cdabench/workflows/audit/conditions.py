@@ -11,17 +11,20 @@ import numpy as np
 
 from cdabench.arrays import generator
 from cdabench.dataset.rewiring import rewire
+from cdabench.dataset.side import RunInputs
+from cdabench.dataset.snapshots import store_snapshot
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
-from cdabench.importing.supply import Inputs, given_sources, screenings
+from cdabench.importing.loading import prepare_split, with_inputs
+from cdabench.importing.supply import Inputs, screenings
 from cdabench.models.registry import ModelLike, get_model
-from cdabench.protocols.mistakes import CONDITIONS, USUAL, Mistake, Mistakes
+from cdabench.protocols.mistakes import CONDITIONS, USUAL, Condition, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import Split, make_split, split
+from cdabench.protocols.splits import Split, make_split
 from cdabench.records.schema import Record
 from cdabench.reports.audits import reaches
 from cdabench.runs.execute import execute
-from cdabench.runs.job import Job, supplied, with_controls
+from cdabench.runs.job import Job, with_controls
 from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 
@@ -103,61 +106,69 @@ def audit_records(
     timeout: float | None = None,
     scheduler: str | None = None,
     rerun: bool = False,
+    reuse: bool = False,
 ) -> Audit:
     """Run every condition of :func:`audit`."""
-    options, model = (
-        Execution(jobs, device, timeout, scheduler, rerun),
-        get_model(model, **(params or {})),
-    )
-    given, read_options = given_sources(inputs, read_options, dataset, workspace=workspace)
-    as_given = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
-    as_given = supplied(as_given, [model], given, refuse_leaks=False)
-    folds, leaks = _without_leaks(as_given, model.used_inputs())
-    safe, *controls = with_controls([Job(model, folds)])
+    execution = Execution(jobs, device, timeout, scheduler, rerun, reuse)
+    model = get_model(model, **(params or {}))
+    arguments = {
+        "dataset": dataset,
+        "protocol": "5fold",
+        "seed": seed,
+        "read_options": read_options,
+    }
+    as_given, sources = prepare_split(arguments, workspace, inputs)
+    as_given = with_inputs(as_given, [model], sources, refuse_leaks=False)
+    split, leaks = _without_leaks(as_given, model.used_inputs())
+    safe, *controls = with_controls([Job(model, split)])
     if reason := safe.reason_to_skip():
         raise InputError(f"{model.name} cannot be audited. {reason}")
-    data = folds.dataset
+    data = split.dataset
     rows, columns = (
         np.arange(size) if places is None else np.argsort(places, kind="stable")
         for size, places in zip(data.shape, (data.file_rows, data.file_columns), strict=True)
     )
-    folder = workspace_path(workspace) / "audits"
+    rewired = replace(make_split(split.options, rewire(data, seed)), inputs=split.inputs)
+    store_snapshot(data, workspace)
+    store_snapshot(rewired.dataset, workspace)
 
-    def leaky(sets: Iterable[tuple[Mistake, ...]]) -> list[Job]:
+    def leaky(conditions: Iterable[Condition]) -> list[Job]:
         return [
             Job(
                 model,
-                as_given if Mistake.LEAKING_INPUT in made else folds,
+                as_given if Mistake.LEAKING_INPUT in made else split,
                 mistakes=Mistakes(made, (rows, columns)),
             )
-            for made in sets
+            for made in conditions
         ]
 
-    rewired = Job(model, make_split(folds.options, rewire(data, seed)))
-    more = (Mistake.LEAKING_INPUT,) * bool(leaks)
-    conditions = [*[more] * bool(leaks), *CONDITIONS]
-    first, second, *rest = execute([safe, rewired, *leaky(conditions), *controls], folder, options)
+    def run(work: list[Job]) -> list[Record]:
+        return execute(work, workspace_path(workspace) / "audits", execution)
+
+    conditions = [(Mistake.LEAKING_INPUT,), *CONDITIONS] if leaks else CONDITIONS
+    first, second, *rest = run([safe, Job(model, rewired), *leaky(conditions), *controls])
     tried = dict(zip([(), *conditions], [first, *rest], strict=False))
-    smallest = _smallest(tried, USUAL + more, lambda sets: execute(leaky(sets), folder, options))
+    possible = tuple(Mistake) if leaks else USUAL
+    smallest = _smallest(tried, possible, lambda sets: run(leaky(sets)))
     count = len(conditions)
     return Audit(first, tuple(rest[:count]), second, tuple(rest[count:]), smallest, leaks)
 
 
-def _without_leaks(folds: Split, used: Collection[str]) -> tuple[Split, dict[str, str]]:
-    """Deal the rows of each leaking input at random, and return the evidence against it."""
-    data, rng = folds.dataset, generator(folds.options.seed, "inputs")
-    leaks = {name: x.evidence for name, x in screenings(data, used).items() if x.evidence}
-    side = data.side
-    dealt = side.take(*map(rng.permutation, data.shape))
-    own = {name: getattr(dealt, name) for name in leaks.keys() - side.more.keys()}
-    more = {name: (dealt if name in leaks else side).more[name] for name in side.more}
-    return replace(folds, dataset=replace(data, side=replace(side, **own, more=more))), leaks
+def _without_leaks(split: Split, used: Collection[str]) -> tuple[Split, dict[str, str]]:
+    """Shuffle the rows of each leaking input, and return the evidence against it."""
+    found = screenings(split.dataset, split.inputs, used)
+    leaks = {name: screening.evidence for name, screening in found.items() if screening.evidence}
+    rng = generator(split.options.seed, "inputs")
+    side = split.inputs.side
+    shuffled = side.select(leaks).take(*map(rng.permutation, split.dataset.shape))
+    inputs = RunInputs(side.updated(shuffled), {**split.inputs.arguments, **dict.fromkeys(leaks)})
+    return replace(split, inputs=inputs), leaks
 
 
 def _smallest(
-    tried: dict[tuple[Mistake, ...], Record],
-    mistakes: tuple[Mistake, ...],
-    run: Callable[[list[tuple[Mistake, ...]]], list[Record]],
+    tried: dict[Condition, Record],
+    mistakes: Condition,
+    run: Callable[[list[Condition]], list[Record]],
 ) -> tuple[Record, ...]:
     """Given a set of mistakes that reaches the published figure, try all smaller ones by size."""
     known = min((len(made) for made, record in tried.items() if reaches(record)), default=-1)

@@ -15,10 +15,11 @@ from cdabench.arrays import fingerprint, renumber
 from cdabench.dataset.side import BUILT_IN
 from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, write_whole
+from cdabench.importing.loading import stored_splits
 from cdabench.metrics.resamples import clusterings
 from cdabench.models.external.score_files import read_scores, scores_file
 from cdabench.protocols.options import DatasetLike
-from cdabench.protocols.splits import Split, editions
+from cdabench.protocols.splits import Split
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import FoldPart, ModelPart, Record
 from cdabench.records.scores import fold_name, pack_scores
@@ -104,15 +105,19 @@ def _manifest(folder: Path) -> SplitFile:
 
 def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike | None) -> Split:
     same_links = False
-    for made in editions(manifest, dataset, workspace):
-        if made.fingerprint == manifest.split_fingerprint:
-            # MeSH may have been out of reach. Side inputs matter only if the folders hold some.
-            data, same_links = made.dataset, True
-            forms = data, replace(data, side=replace(data.side, semantics=None))
-            if set(BUILT_IN).isdisjoint(manifest.inputs) or manifest.dataset_fingerprint in (
-                x.fingerprint for x in forms
-            ):
-                return made
+    recorded = manifest.dataset_fingerprint
+    for made in stored_splits(manifest, recorded, manifest.snapshot, workspace, dataset):
+        if made.fingerprint != manifest.split_fingerprint:
+            continue
+        same_links = True
+        # Side inputs matter only if the folders hold some, and MeSH may have been out of reach.
+        data = made.dataset
+        without_mesh = replace(data, side=data.side.select({*data.side.available} - {"semantics"}))
+        if {*BUILT_IN}.isdisjoint(manifest.inputs) or recorded in (
+            data.fingerprint,
+            without_mesh.fingerprint,
+        ):
+            return made
     if same_links:
         raise DataError(
             f"{manifest.dataset} has the same links as when the folds were written, but other side "

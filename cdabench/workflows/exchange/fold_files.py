@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cdabench.dataset.snapshots import store_snapshot
 from cdabench.errors import InputError
 from cdabench.files import PathLike
+from cdabench.importing.loading import prepare_split
 from cdabench.importing.reading.options import companions
 from cdabench.importing.registry import file_of
-from cdabench.importing.supply import Inputs, given_sources, with_inputs
+from cdabench.importing.supply import Inputs, find_inputs
 from cdabench.models.external.folder import write_view
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
-from cdabench.protocols.splits import split
 from cdabench.records.scores import fold_name
 from cdabench.validation import public, resolve_name
 from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
@@ -44,15 +45,9 @@ def write_splits(
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output} exists and is not empty. Choose another --output.")
     named = dict(inputs) if isinstance(inputs, Mapping) else dict.fromkeys(inputs)
-    given, read_options = given_sources(
-        {name: table for name, table in named.items() if table is not None},
-        read_options,
-        dataset,
-        test_dataset,
-        workspace=workspace,
-    )
-    made = split(**SplitOptions.among(locals()), workspace=workspace)
-    side = with_inputs(made.dataset, named, given).side
+    tables = {name: table for name, table in named.items() if table is not None}
+    made, sources = prepare_split(SplitOptions.among(locals()), workspace, tables)
+    side = find_inputs(made.dataset, named, sources).side
     chosen = {resolve_name(each, side.available, f"input of {made.dataset.name}") for each in named}
     # Files are named in full, so that the folder can be evaluated from anywhere.
     options = made.options.model_dump()
@@ -66,8 +61,10 @@ def write_splits(
         inputs=tuple(each for each in side.available if each in chosen),
         dataset_fingerprint=made.dataset.fingerprint,
         split_fingerprint=made.fingerprint,
+        snapshot=made.dataset.snapshot,
         **options,
     )
+    store_snapshot(made.dataset, workspace)
     folders = []
     for fold in made.folds:
         folders.append(output / fold_name(fold.repeat, fold.number))

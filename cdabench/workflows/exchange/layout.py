@@ -11,12 +11,16 @@ SPLIT_FILE = "split.json"
 
 
 class SplitFile(SplitOptions):
-    """How to make the split again, and the fingerprints that show it is the same."""
+    """How to make the split again, and the fingerprints that show it is the same.
 
-    format: Literal[1, 2] = 2
+    ``snapshot`` names the dataset in the workspace. The folder itself holds no test links.
+    """
+
+    format: Literal[1, 2, 3] = 3
     inputs: tuple[str, ...]
     dataset_fingerprint: str
     split_fingerprint: str
+    snapshot: str = ""
 
 
 def labels_of(fold: Fold) -> Labels:

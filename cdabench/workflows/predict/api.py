@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.inputs import InputTable
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.importing.matching.candidates import Listed, with_circrnas, with_disease
 from cdabench.importing.matching.correspondence import find_circrna
-from cdabench.importing.registry import file_of, load_among
-from cdabench.importing.supply import Inputs, given_sources, with_inputs
+from cdabench.importing.registry import file_of, load_planned, plan_reading
+from cdabench.importing.supply import Inputs, find_inputs, given_sources, input_files
 from cdabench.models.registry import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.validation import applied_to, public
@@ -74,24 +75,22 @@ def rank_candidates(
         raise InputError("predict takes one model at a time.")
     database = next(filter(None, (file_of(each, workspace) for each in databases or ())), None)
     listed_in = None if candidates is None else Path(candidates).expanduser()
-    given, read_options = given_sources(
-        inputs, read_options, dataset, listed_in, database, workspace=workspace
-    )
-    data, rest = load_among(
-        dataset, read_options, workspace, candidates=listed_in, database=database
-    )
+    files = {"candidates": listed_in, "database": database, **input_files(inputs)}
+    plan = plan_reading(dataset, read_options, workspace, files)
+    sources = given_sources(inputs, plan)
+    data = load_planned(dataset, plan, workspace)
     given_data, listed, column = data, dict[int, Listed](), None
     if candidates is not None:
-        data, listed = with_circrnas(data, candidates, **rest["candidates"])
+        data, listed = with_circrnas(data, candidates, **plan.options("candidates"))
     if disease is not None:
         data, column = with_disease(data, disease)
-    data = with_inputs(data, built.used_inputs(), given)
+    data = replace(data, side=find_inputs(data, built.used_inputs(), sources).side)
     row = None if circrna is None else find_circrna(data, circrna)
     if row is not None and listed and row not in listed:
         raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
     pmids = known_links(given_data)
     question, known = ask(data, pmids, list(listed), row, column, top, seed)
-    confirmation = confirm(data, databases, workspace, rest["database"])
+    confirmation = confirm(data, databases, workspace, plan.options("database"))
 
     lister, told = Lister(data, listed, pmids), list[str]()
     new_disease = column is not None and column not in data.links[:, 1]
@@ -136,8 +135,9 @@ def predict(prediction: Prediction) -> pd.DataFrame:
 def _as_given(extended: Dataset, dataset: Dataset) -> Dataset:
     """Return the dataset without what was appended, and with the inputs that were supplied."""
     rows, columns = map(np.arange, dataset.shape)
-    more = {name: table.take(rows, columns) for name, table in extended.side.more.items()}
-    return replace(dataset, side=replace(dataset.side, more=more), sources=extended.sources)
+    tables = [name for name, x in extended.side.stored.items() if isinstance(x, InputTable)]
+    side = dataset.side.updated(extended.side.select(tables).take(rows, columns))
+    return replace(dataset, side=side)
 
 
 def _shares(

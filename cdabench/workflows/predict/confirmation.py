@@ -108,8 +108,8 @@ def _look_up(dataset: Dataset, other: Dataset, found: Confirmation) -> None:
         raise InputError(f"{unnamed[0]} has no names by which to look a pair up.")
     if other.name in found.checked:
         raise InputError(f"Two of the databases are named {other.name}. Give each once.")
-    family = dataset.card.get("family")
-    same_family = found.checked[other.name] = bool(family) and family == other.card.get("family")
+    family = dataset.origin.family
+    same_family = found.checked[other.name] = bool(family) and family == other.origin.family
     for pair, pmid in earliest_papers(other, placed_links(other, dataset)).items():
         found.reports[pair].append(Report(other.name, pmid, same_family))
 

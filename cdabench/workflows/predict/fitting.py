@@ -8,7 +8,7 @@ import numpy as np
 
 from cdabench.arrays import Floats, Pairs
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.side import SideInputs
+from cdabench.dataset.side import RunInputs, SideInputs
 from cdabench.errors import InputError, ModelError
 from cdabench.models.contract import Model
 from cdabench.protocols.assignment import Assignment, Role
@@ -56,4 +56,4 @@ def all_links(dataset: Dataset, seed: int) -> Split:
     bare = replace(dataset, side=SideInputs())
     fold = Assignment(np.full(len(dataset.links), Role.TRAIN)).fold(bare, seed=seed)
     options = SplitOptions.parse(dataset=dataset, protocol="5fold", seed=seed)
-    return Split(dataset, options, (fold,), {})
+    return Split(dataset, options, (fold,), {}, RunInputs(dataset.side))

@@ -11,10 +11,11 @@ from scipy.ndimage import convolve1d
 from cdabench.arrays import Floats, incidence
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.leak_checks import screen, votes
-from cdabench.dataset.sources import InputSource
+from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.importing.supply import given_sources, load_input
+from cdabench.importing.loading import prepare_split
+from cdabench.importing.supply import load_input
 from cdabench.metrics.ceiling import ceiling
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS, Undefined
@@ -22,7 +23,7 @@ from cdabench.models.contract import Model
 from cdabench.models.scoring import checked_scores
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
-from cdabench.protocols.splits import Split, make_split, split
+from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.job import control_jobs
 from cdabench.validation import public, resolve_name
 from cdabench.workflows.review.words import referee_paragraph
@@ -50,8 +51,13 @@ def review(
     claims = dict(map(_claim, (claimed or {}).items()))
     listed = [files] if isinstance(files, str | Path) else files
     named = {f"file{number}": Path(each) for number, each in enumerate(listed, 1)}
-    sources, read_options = given_sources(named, read_options, dataset, workspace=workspace)
-    folds = split(dataset, seed=seed, read_options=read_options, workspace=workspace)
+    arguments = {
+        "dataset": dataset,
+        "protocol": "5fold",
+        "seed": seed,
+        "read_options": read_options,
+    }
+    folds, sources = prepare_split(arguments, workspace, named)
     data, shown = folds.dataset, list(dict.fromkeys(["auc", "aupr", "matched_auc", *claims]))
 
     def measured(score: Callable[[Fold], Floats]) -> dict[str, float | None]:

@@ -21,7 +21,7 @@ from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
 from cdabench.metrics.ties import Tolerance
 from cdabench.records.schema import FoldPart, Metric, Resamples
-from cdabench.runs.description import model_part
+from cdabench.runs.job import model_part
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
 from cdabench.stats.inference import ALPHA, estimate

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from cdabench import split
-from cdabench.models.registry import configure
+from cdabench.model_files.loading import configure
 from cdabench.reports.board import make_tables
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
-from cdabench.workers.execution import Execution
 
 HOSTILE = (
     '<img src=x onerror="alert(1)">',

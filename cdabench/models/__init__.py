@@ -1,1 +1,1 @@
-"""The model contract, the view that models see, and their conformance checks."""
+"""The contract of a model, the view that it sees, and the registry of installed models."""

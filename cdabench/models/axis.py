@@ -103,7 +103,8 @@ def _groups(*matrices: csr_array) -> Ints:
 
 
 def _rows_as_bytes(matrix: csr_array) -> list[bytes]:
-    indices, ends = matrix.indices.tobytes(), (matrix.indptr * matrix.indices.itemsize).tolist()
+    indices = matrix.indices.tobytes()
+    ends = (matrix.indptr * matrix.indices.itemsize).tolist()
     return [indices[start:end] for start, end in pairwise(ends)]
 
 

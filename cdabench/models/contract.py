@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from cdabench.errors import ModelError
@@ -130,3 +131,31 @@ class Model(BaseModel):
     def unavailable(cls) -> str | None:
         """Say why the model cannot run here and what to install, or return ``None``."""
         return None
+
+
+class ExternalProgram(Model):
+    """A model that runs another program. ``files`` has the checksum of each file that it lists."""
+
+    files: ClassVar[Mapping[str, str]]
+
+
+def checked_scores(model: Model, view: TrainingView, rng: Generator) -> Floats:
+    """Fit ``model`` and return its scores, or raise ``ModelError`` if they are unusable."""
+    returned = model.score(view, rng)
+    scores = np.asarray(returned)
+    if scores.dtype.kind not in "biuf":
+        raise ModelError(
+            f"{model.name} returned {type(returned).__name__} ({scores.dtype}), "
+            "not a dense matrix of real numbers."
+        )
+    if scores.shape != view.shape:
+        raise ModelError(
+            f"{model.name} returned scores of shape {scores.shape}, not {view.shape}. "
+            "Rows are circRNAs and columns are diseases."
+        )
+    if bad := scores.size - np.count_nonzero(np.isfinite(scores)):
+        raise ModelError(
+            f"{model.name} returned {bad} NaN or infinite scores. "
+            "Check for division by the degree of a circRNA or disease with no training link."
+        )
+    return scores if scores.dtype == np.float32 else scores.astype(np.float64, copy=False)

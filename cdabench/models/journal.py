@@ -13,7 +13,9 @@ from cdabench.arrays import Ints, Pairs, renumber
 from cdabench.dataset.inputs import SIDES
 from cdabench.errors import ModelError
 
-MAX_CURVES, MAX_POINTS, MAX_KEPT_BYTES = 100, 500, 2**30
+MAX_CURVES = 100
+MAX_POINTS = 500
+MAX_KEPT_BYTES = 2**30
 MAX_REASONS = 3
 Curves: TypeAlias = dict[str, list[tuple[int, float | None]]]
 """The steps and values of each curve. A value that was not finite is ``None``."""
@@ -60,7 +62,7 @@ class Journal:
     def keep(
         self, name: str, array: Any, axes: Sequence[str | None] | None, shape: tuple[int, int]
     ) -> None:
-        """Copy an array. Without ``axes``, each is told by its length."""
+        """Copy an array. Without ``axes``, the length of an axis tells what it is."""
         values = np.array(array.numpy(force=True) if hasattr(array, "numpy") else array)
         sizes: dict[str, int] = dict(zip(SIDES, shape, strict=True))
         if values.dtype.kind not in "biuf":
@@ -68,12 +70,12 @@ class Journal:
         if axes is None and shape[0] == shape[1] and shape[0] in values.shape:
             raise ModelError(f"There are as many circRNAs as diseases, so give the axes of {name}.")
         axes = axes or [dict(zip(shape, SIDES, strict=True)).get(size) for size in values.shape]
-        if [sizes.get(k, 0) if k else n for k, n in zip(axes, values.shape, strict=False)] != list(
-            values.shape
-        ) or len(axes) > values.ndim:
+        if len(axes) != values.ndim or any(
+            side and sizes.get(side) != size for side, size in zip(axes, values.shape, strict=True)
+        ):
             raise ModelError(f"{name} has the shape {values.shape}, which {axes} does not suit.")
         self.kept[_checked(name)] = values, axes
-        if sum(each.nbytes for each, _ in self.kept.values()) > MAX_KEPT_BYTES:
+        if sum(array.nbytes for array, _ in self.kept.values()) > MAX_KEPT_BYTES:
             raise ModelError(f"A fit can keep {MAX_KEPT_BYTES:,} bytes, and {name} passes that.")
 
     def reasons(self, pairs: Pairs, rows: Ints, columns: Ints) -> list[list[Reason]]:
@@ -81,10 +83,10 @@ class Journal:
 
         def strongest(row: int, column: int) -> Iterator[Reason]:
             found = list(self.explainer(row, column)) if self.explainer else []
-            for each in found:
-                if not isinstance(each, Reason) or not math.isfinite(each.effect):
+            for reason in found:
+                if not isinstance(reason, Reason) or not math.isfinite(reason.effect):
                     raise ModelError(
-                        f"view.explain needs Reasons with finite effects, not {each!r}."
+                        f"view.explain needs Reasons with finite effects, not {reason!r}."
                     )
             for text, effect, links in sorted(found, key=lambda x: -abs(x.effect))[:MAX_REASONS]:
                 restored = [(int(rows[i]), int(columns[j])) for i, j in links]
@@ -101,11 +103,13 @@ class Journal:
 
     def restored(self, rows: Ints, columns: Ints) -> dict[str, NDArray[Any]]:
         """Return the kept arrays in the dataset's order, given the view's shuffle."""
-        back, arrays = {"circrna": np.argsort(rows), "disease": np.argsort(columns)}, {}
+        back = {"circrna": np.argsort(rows), "disease": np.argsort(columns)}
+        arrays = {}
         for name, (values, axes) in self.kept.items():
             arrays[name] = values
             for axis, side in enumerate(axes):
-                arrays[name] = arrays[name].take(back[side], axis) if side else arrays[name]
+                if side:
+                    arrays[name] = arrays[name].take(back[side], axis)
         return arrays
 
 

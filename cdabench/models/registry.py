@@ -1,16 +1,14 @@
-"""Finding models by name and building them with validated parameters."""
+"""The installed models, and building a model from its class with validated parameters."""
 
 import inspect
 import json
 import math
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from numbers import Real
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import cloudpickle
@@ -19,12 +17,9 @@ from pydantic import TypeAdapter, ValidationError
 from cdabench import plugins
 from cdabench.dataset.inputs import NAME
 from cdabench.errors import InputError
-from cdabench.files import PathLike
 from cdabench.models.contract import Model, Published, Range
 from cdabench.validation import explain, resolve_name
 
-ModelLike: TypeAlias = PathLike | Model | type[Model]
-_FILE = re.compile(r"(.+\.(?:py|toml))(?::([\w-]+))?", re.IGNORECASE)
 NAME_PATTERN = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 ORIGINS: WeakKeyDictionary[type[Model], str] = WeakKeyDictionary()
 """The file that each class came from, as it was typed."""
@@ -32,23 +27,23 @@ ORIGINS: WeakKeyDictionary[type[Model], str] = WeakKeyDictionary()
 
 def _are_inputs(value: Any, _model: Any) -> bool:
     return isinstance(value, tuple | list) and all(
-        isinstance(each, str) and re.fullmatch(NAME, each) for each in value
+        isinstance(name, str) and re.fullmatch(NAME, name) for name in value
     )
 
 
 def _are_published(value: Any, _model: Any) -> bool:
     return isinstance(value, tuple | list) and all(
-        isinstance(each, Published)
-        and isinstance(each.metrics, Mapping)
-        and all(isinstance(x, Real) and math.isfinite(x) for x in each.metrics.values())
-        for each in value
+        isinstance(paper, Published)
+        and isinstance(paper.metrics, Mapping)
+        and all(isinstance(x, Real) and math.isfinite(x) for x in paper.metrics.values())
+        for paper in value
     )
 
 
 def _by_parameter(kind: Any) -> Callable[[Any, Any], bool]:
     return lambda value, model: (
         isinstance(value, Mapping)
-        and all(key in model.model_fields and isinstance(each, kind) for key, each in value.items())
+        and all(key in model.model_fields and isinstance(item, kind) for key, item in value.items())
     )
 
 
@@ -92,40 +87,16 @@ def registered_models() -> Mapping[str, type[Model]]:
     return plugins.collect("register_models", checked_name)
 
 
-def model_file(model: ModelLike) -> tuple[Path, str] | None:
-    """Return the file that a model is given as, and the class that ``FILE.py:CLASS`` names."""
-    found = isinstance(model, str | os.PathLike) and _FILE.fullmatch(str(model).strip())
-    return (Path(found[1]).expanduser(), found[2] or "") if found else None
-
-
-def model_class(model: ModelLike) -> type[Model]:
-    """Return the class of a model that is given as a name, a file, a class or an instance."""
-    if file := model_file(model):
-        path, choice = file
-        if not path.is_file():
-            raise InputError(f"There is no file {path}.")
-        from cdabench.models.external import program, script
-
-        is_script, typed = path.suffix.casefold() == ".py", str(model).strip()
-        model = script.script_class(path, choice) if is_script else program.program_class(path)
-        ORIGINS[model] = typed
-    elif isinstance(model, str | os.PathLike):
-        models = registered_models()
-        hint = "`cdabench models` lists them all. A file's name ends in .py or .toml."
-        return models[resolve_name(str(model), models, "model", hint)]
-    found = type(model) if isinstance(model, Model) else model
-    checked_name(found)
-    return found
-
-
-def get_model(model: ModelLike, /, **params: Any) -> Model:
-    """Build a model from a name, class or instance, with ``params`` changed."""
-    kind = model_class(model)
-    values = {}
+def build_model(model: Model | type[Model], params: Mapping[str, Any]) -> Model:
+    """Build a model from a class, or copy an instance, with ``params`` changed."""
     if isinstance(model, Model):
         if not params:
             return model
+        kind = type(model)
         values = {name: getattr(model, name) for name in model.model_fields_set}
+    else:
+        kind = model
+        values = {}
     for key, value in params.items():
         name = resolve_name(key, kind.model_fields, f"{kind.name} parameter")
         values[name] = _typed(value, kind.model_fields[name].annotation)
@@ -159,29 +130,5 @@ def _typed(value: Any, annotation: Any) -> Any:
 
 def missing_inputs(model: Model, available: tuple[str, ...]) -> list[str]:
     """Return the inputs that ``model`` needs and a dataset lacks."""
-    needed = (each for each in model.used_inputs() if each not in model.optional_inputs)
-    return [each for each in needed if each not in available]
-
-
-def configure(model: ModelLike | Iterable[ModelLike], params: Mapping[str, Any]) -> list[Model]:
-    """Build models, giving each the parameters that it has. One that none has is refused."""
-    if isinstance(model, str) and not (model_file(model) and Path(model).is_file()):
-        wanted: list[ModelLike] = [name for name in model.split(",") if name.strip()]
-    else:
-        wanted = [model] if isinstance(model, Model | type | str | os.PathLike) else list(model)
-    if not wanted:
-        raise InputError("Name at least one model; `cdabench models` lists them.")
-    kinds = list(map(model_class, wanted))
-    values: dict[type[Model], dict[str, Any]] = {kind: {} for kind in kinds}
-    # Values for a single model come last, so that they override the general ones.
-    for key, value in sorted(params.items(), key=lambda item: "." in item[0]):
-        owner, _, field = key.rpartition(".")
-        name = owner and resolve_name(owner, [kind.name for kind in kinds], "model in --param")
-        owners = [kind for kind in values if name in ("", kind.name)]
-        known = {field for kind in owners for field in kind.model_fields}
-        field = resolve_name(field, known, f"parameter of {' or '.join(k.name for k in owners)}")
-        for kind in owners:
-            if field in kind.model_fields:
-                values[kind][field] = value
-    given = zip(wanted, kinds, strict=True)
-    return [get_model(x if isinstance(x, Model) else kind, **values[kind]) for x, kind in given]
+    needed = (name for name in model.used_inputs() if name not in model.optional_inputs)
+    return [name for name in needed if name not in available]

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -87,7 +91,8 @@ class TrainingView:
     @cached_property
     def diseases(self) -> Axis:
         """The columns: their degrees and similarities."""
-        links, profiles = self.sparse_links().T.tocsr(), self._profiles().T.tocsr()
+        links = self.sparse_links().T.tocsr()
+        profiles = self._profiles().T.tocsr()
         return Axis("disease", links, profiles, self.side.semantics)
 
     @property
@@ -160,9 +165,7 @@ class TrainingView:
 
     def to_dgl(self) -> Any:
         """Return the training links and side links as a DGL heterograph (the ``dgl`` extra)."""
-        from cdabench.models.heterograph import heterograph
-
-        return heterograph(self)
+        return _heterograph(self)
 
     def _graph(self) -> Pairs:
         return self.positives if self._graph_pairs is None else self._graph_pairs
@@ -174,7 +177,8 @@ class TrainingView:
 
 def with_validation_fitted(view: TrainingView) -> TrainingView:
     """Return the view whose training pairs include this one's validation pairs."""
-    pairs, labels = view.validation_pairs, view.validation_labels
+    pairs = view.validation_pairs
+    labels = view.validation_labels
     if not len(labels):
         return view
     return replace(
@@ -194,3 +198,53 @@ def _declared(name: str, value: T | None) -> T:
             f"`optional_inputs` and check that `view.side.{name}` is not None."
         )
     return value
+
+
+def dgl_unavailable() -> str | None:
+    """Say how to install DGL if it is missing, or return ``None``. Imports nothing."""
+    if find_spec("dgl"):
+        return None
+    return (
+        'DGL is not installed. Run `pip install ".[dgl]"` in a clone of cdabench '
+        "(Python 3.11 only, on Linux or macOS)."
+    )
+
+
+def import_dgl() -> ModuleType:
+    """Import DGL with torch as its backend, or raise ``ModelError`` with the install command."""
+    if reason := dgl_unavailable():
+        raise ModelError(reason)
+    # Without this, DGL prints a notice and writes a configuration file in the home folder.
+    os.environ["DGLBACKEND"] = "pytorch"
+    return import_module("dgl")
+
+
+def _heterograph(view: TrainingView) -> Any:
+    """Return the training links, and the side links that the view has, as a graph on the CPU.
+
+    The node types are ``circrna`` and ``disease``, with ``mirna`` and ``lncrna`` where the model
+    declares them. Nodes are numbered as in the view, those without links included. Each link is
+    an edge in both directions, of types named like ``circrna-disease`` and ``disease-circrna``.
+    """
+    dgl = import_dgl()
+    import torch
+
+    counts = {"circrna": view.shape[0], "disease": view.shape[1]}
+    links: dict[tuple[str, str], Pairs] = {
+        ("circrna", "disease"): np.column_stack(view.sparse_links().nonzero())
+    }
+    if mirnas := view.side.mirnas:
+        counts["mirna"] = mirnas.count
+        links["circrna", "mirna"] = mirnas.circrna_mirna
+        links["mirna", "disease"] = mirnas.mirna_disease
+    if lncrnas := view.side.lncrnas:
+        counts["lncrna"] = lncrnas.count
+        links["lncrna", "disease"] = lncrnas.lncrna_disease
+        if mirnas:
+            links["mirna", "lncrna"] = lncrnas.mirna_lncrna
+    edges = {}
+    for (left, right), pairs in links.items():
+        first, second = (torch.tensor(column.copy(), dtype=torch.int64) for column in pairs.T)
+        edges[left, f"{left}-{right}", right] = first, second
+        edges[right, f"{right}-{left}", left] = second, first
+    return dgl.heterograph(edges, num_nodes_dict=counts)

@@ -1,1 +1,1 @@
-"""Runs: fitting models on folds in worker processes, and keeping their records."""
+"""Runs: fitting models on folds, each fit in its own process, and recording the results."""

@@ -1,25 +1,25 @@
 """Running jobs: reuse what is finished, resume what is not, and record each as it ends."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from cdabench.protocols.fold import Fold
 from cdabench.records.schema import Record, Status
+from cdabench.records.scores import fold_name
 from cdabench.records.store import shipped_records, write_record
-from cdabench.runs.checkpoints import Checkpoints
+from cdabench.runs.execution import Execution, needed_memory
+from cdabench.runs.isolation import FitError
 from cdabench.runs.job import Job
+from cdabench.runs.pools import Pool
 from cdabench.runs.progress import Costs, Reporter
-from cdabench.runs.reuse import Earlier, keep_usage
+from cdabench.runs.reuse import Checkpoints, Fingerprints, FinishedRun, History
 from cdabench.runs.summary import new_record
-from cdabench.runs.task import Task
-from cdabench.workers import memory
-from cdabench.workers.execution import Execution
-from cdabench.workers.fresh import FitError
-from cdabench.workers.usage import UNSTEADY, merged
+from cdabench.runs.task import FoldResult
 
 logger = logging.getLogger(__name__)
 
@@ -31,135 +31,184 @@ def execute(
     on_record: Callable[[Record], None] = lambda _: None,
 ) -> list[Record]:
     """Return a record for each job, kept in ``folder``. ``on_record`` gets each as it is known."""
-    earlier, keys = Earlier(folder), {job: job.key(execution.device) for job in jobs}
-    # On a cluster, nobody can say which device `auto` will find.
-    reuse = not execution.rerun and execution.device != "auto"
+    history = History(folder)
+    keys = {job: job.key(execution.device) for job in jobs}
     records: dict[str, Record] = {}
-    waiting: dict[str, Job] = {}
+    waiting: dict[str, _Run] = {}
     for job, key in keys.items():
-        done, obstacle = earlier.finished(key) if reuse else (None, None)
-        if done:
-            records[key] = done
-            on_record(done)
+        earlier = None if execution.rerun else history.finished(key)
+        if earlier and not earlier.fingerprints.need_refit(job, execution):
+            records[key] = earlier.record
+            on_record(earlier.record)
         elif reason := job.reason_to_skip():
             logger.warning("Skipped %s. %s", job, reason)
-            records[key] = earlier.skipped(key, reason) or new_record(
+            records[key] = history.skipped(key, reason) or new_record(
                 key, job.part, job.split, "skipped", error=reason
             )
             write_record(records[key], folder)
         else:
-            waiting[key] = job
-            if obstacle:
-                _announce(f"Training {job} again: {obstacle}.")
-    if reused := [each.label for each in records.values() if each.status == "finished"]:
-        names = ", ".join(list(dict.fromkeys(reused))[:3]) + ", ..." * (len(set(reused)) > 3)
-        _announce(f"Reused {len(reused)} finished run(s) ({names}); --rerun would train again.")
+            waiting[key] = _Run(job, key, earlier)
+    if reused := [record.label for record in records.values() if record.status == "finished"]:
+        _note(f"Reused {len(reused)} finished run(s) ({_some(reused)}); --rerun would train again.")
     if waiting:
-        with Checkpoints(folder / "unfinished", waiting, resume=reuse) as checkpoints:
-            batch = _Batch(waiting, folder, checkpoints, execution, earlier.look)
-            with closing(batch.run(Costs([*shipped_records(), *earlier.records]))) as ended:
+        with Checkpoints(folder / "unfinished", waiting, resume=not execution.rerun) as checkpoints:
+            batch = _Batch(list(waiting.values()), folder, checkpoints, execution)
+            with closing(batch.run(Costs([*shipped_records(), *history.records]))) as ended:
                 for record in ended:
                     records[record.key] = record
                     on_record(record)
     return [records[key] for key in keys.values()]
 
 
-def _announce(text: str) -> None:
-    """Python shows only warnings unless logging is set up. The command line drops that word."""
+def _note(text: str) -> None:
+    """Tell the user. It is logged as a warning, since Python hides lower levels by default."""
     logger.warning("%s", text, extra={"note": True})
 
 
+def _some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct if len(distinct) <= 3 else [*distinct[:3], "..."])
+
+
+@dataclass(eq=False)
+class _Run:
+    """A job that needs at least one fit.
+
+    Attributes:
+        earlier: a finished run that is reused if a refit agrees with it.
+        results: the finished folds, by name.
+        refit: the fold to fit again before ``earlier`` or ``results`` are trusted.
+    """
+
+    job: Job
+    key: str
+    earlier: FinishedRun | None
+    results: dict[str, FoldResult] = field(default_factory=dict)
+    refit: Fold | None = None
+    started: datetime | None = None
+
+    def has(self, fold: Fold) -> bool:
+        return fold_name(fold.repeat, fold.number) in self.results
+
+    def next_folds(self) -> list[Fold]:
+        if self.refit:
+            return [self.refit]
+        return [fold for fold in self.job.split.folds if not self.has(fold)]
+
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints.of(list(self.results.values()))
+
+
 class _Batch:
-    """The jobs that need training, and the folds that each has finished."""
+    """The runs of one command that have not ended yet."""
 
     def __init__(
-        self,
-        jobs: dict[str, Job],
-        folder: Path,
-        checkpoints: Checkpoints,
-        execution: Execution,
-        look: Callable[[str], str],
+        self, runs: list[_Run], folder: Path, checkpoints: Checkpoints, execution: Execution
     ) -> None:
-        self._folder, self._checkpoints, self._execution = folder, checkpoints, execution
-        self._keys, self._started = {job: key for key, job in jobs.items()}, dict[Job, datetime]()
-        self._results = {job: checkpoints.results(key, look) for key, job in jobs.items()}
-        if resumed := sum(map(len, self._results.values())):
-            _announce(f"Resuming with {resumed} finished fold(s).")
+        # Controls go first: they are quick, and even an interrupted board should have them.
+        self._open = dict.fromkeys(sorted(runs, key=lambda run: not run.job.model.control))
+        self._folder = folder
+        self._checkpoints = checkpoints
+        self._execution = execution
+        for run in runs:
+            run.results = {result.name: result for result in checkpoints.results(run.key)}
+            if run.earlier or (run.results and run.fingerprints().need_refit(run.job, execution)):
+                folds = run.job.split.folds
+                run.refit = next(filter(run.has, folds), folds[0])
+        if resumed := sum(len(run.results) for run in runs if not run.refit):
+            _note(f"Resuming with {resumed} finished fold(s).")
+        if checked := [run.job.part.label for run in runs if run.refit]:
+            _note(f"Refitting one fold of {_some(checked)} as a check; --reuse would skip this.")
 
     def run(self, costs: Costs) -> Generator[Record, None, None]:
-        """Yield each job's record as it ends."""
+        """Yield each run's record as it ends."""
         needs = {}
-        for job in list(self._results):
+        for run in list(self._open):
             try:
-                needs[job] = memory.needed(job.model, job.split.folds[0])
+                needs[run] = needed_memory(run.job.model, run.job.split.folds[0])
             except Exception as error:
-                yield self._fail(job, FitError.of(error), "Estimating memory: ")
-        if not (left := {job: len(self._folds_left(job)) for job in needs}):
+                yield self._fail(run, FitError.of(error), "Estimating memory: ")
+        if not needs:
             return
+        fold_needs = [need for run, need in needs.items() for _ in run.job.split.folds]
+        left = {run.job: len(run.next_folds()) for run in needs}
         with (
-            closing(
-                self._execution.pool([needs[j] for j in left for _ in range(left[j] or 1)])
-            ) as pool,
-            Reporter(dict(left), costs, pool.slots) as reporter,
+            closing(self._execution.pool(fold_needs)) as pool,
+            Reporter(left, costs, pool.slots) as reporter,
         ):
-            for job, count in left.items():
-                refusal = pool.refusal(needs[job]) if count else None
-                if refusal or not count:
-                    yield self._fail(job, refusal) if refusal else self._finish(job)
-                    reporter.job_done(job)
-            tasks = self._tasks()
-            for (job, fold), outcome in pool.completed(tasks, lambda of: of[0] in self._results):
-                if isinstance(outcome, FitError):
-                    yield self._fail(job, outcome, f"Fold {fold.number + 1}: ")
-                else:
-                    result, scores = outcome
-                    self._checkpoints.add(self._keys[job], result, scores)
-                    began = datetime.now(UTC) - timedelta(seconds=result.cost.seconds)
-                    self._started[job] = min(self._started.get(job, began), began)
-                    self._results[job].append(result)
-                    reporter.fold_done(job, result.cost.seconds)
-                    if len(self._results[job]) < len(job.split.folds):
-                        continue
-                    yield self._finish(job)
-                reporter.job_done(job)
+            for run, need in needs.items():
+                if not run.next_folds():
+                    yield self._finish(run)
+                    reporter.job_done(run.job)
+                elif refusal := pool.refusal(need):
+                    yield self._fail(run, refusal)
+                    reporter.job_done(run.job)
+            yield from self._fit([run for run in self._open if run.refit], pool, reporter)
+            yield from self._fit(list(self._open), pool, reporter)
 
-    def _folds_left(self, job: Job) -> list[Fold]:
-        done = {(each.cost.repeat, each.cost.number) for each in self._results[job]}
-        return [fold for fold in job.split.folds if (fold.repeat, fold.number) not in done]
+    def _fit(self, runs: list[_Run], pool: Pool, reporter: Reporter) -> Iterator[Record]:
+        """Fit the next folds of these runs, and yield the records of those that end."""
+        tasks = (
+            ((run, fold), run.job.task(fold, self._execution))
+            for run in runs
+            for fold in run.next_folds()
+            if run in self._open
+        )
+        for (run, fold), outcome in pool.completed(tasks, lambda label: label[0] in self._open):
+            record: Record | None
+            if isinstance(outcome, FitError):
+                where = "Refit of fold" if run.refit else "Fold"
+                record = self._fail(run, outcome, f"{where} {fold.number + 1}: ")
+            else:
+                result, scores = outcome
+                record = self._accept(run, result, scores)
+                left = 0 if record else len(run.job.split.folds) - len(run.results)
+                reporter.fold_done(run.job, result.cost.seconds, left)
+            if record:
+                yield record
+                reporter.job_done(run.job)
 
-    def _tasks(self) -> Iterator[tuple[tuple[Job, Fold], Task]]:
-        # Controls go first: they are quick, and even an interrupted board should have them.
-        for job in sorted(self._results, key=lambda job: not job.model.control):
-            for fold in self._folds_left(job):
-                if job in self._results:
-                    yield (job, fold), job.task(fold, self._execution)
+    def _accept(self, run: _Run, result: FoldResult, scores: bytes | None) -> Record | None:
+        """Keep a fitted fold, and return the run's record if that ends the run."""
+        if run.refit:
+            run.refit = None
+            if run.earlier and run.earlier.fingerprints.agree_with(result):
+                _note(f"Reused {run.job}: the refit gave the same scores.")
+                self._checkpoints.discard(run.key)
+                del self._open[run]
+                return run.earlier.record
+            if run.fingerprints().agree_with(result):
+                _note(f"Resuming with {len(run.results)} finished fold(s) of {run.job}.")
+            else:
+                _note(f"Training {run.job} again: the refit gave other scores.")
+                self._checkpoints.discard(run.key)
+                run.results.clear()
+        self._checkpoints.add(run.key, result, scores)
+        run.results[result.name] = result
+        began = datetime.now(UTC) - timedelta(seconds=result.cost.seconds or 0)
+        run.started = min(run.started or began, began)
+        return self._finish(run) if len(run.results) == len(run.job.split.folds) else None
 
-    def _record(self, job: Job, status: Status, **fields: Any) -> Record:
-        mistakes = job.mistakes.made if job.mistakes else ()
-        fields |= {
-            "mistakes": mistakes,
-            "device": self._execution.device,
-            "started": self._started.get(job),
-        }
-        return new_record(self._keys[job], job.part, job.split, status, **fields)
-
-    def _finish(self, job: Job) -> Record:
-        usage = merged(each.usage for each in self._results[job])
-        for key, state in usage.items():
-            if state == UNSTEADY and (key.endswith(".py") or key.startswith("library ")):
-                return self._fail(job, FitError(f"Its folds used different versions of the {key}."))
-        record = self._record(job, "finished", results=self._results.pop(job))
+    def _finish(self, run: _Run) -> Record:
+        results = list(run.results.values())
+        record = self._end(run, "finished", results=results)
         write_record(record, self._folder)
-        self._checkpoints.release(self._keys[job], self._folder / record.id)
-        keep_usage(usage, self._folder / record.id)
+        self._checkpoints.release(run.key, results, self._folder / record.id)
+        if names := results[0].observed.session:
+            _note(f"{run.job} used this session's {_some(names)}, not the value in its file.")
         return record
 
-    def _fail(self, job: Job, failure: FitError, where: str = "") -> Record:
-        del self._results[job]
-        record = self._record(
-            job, "failed", error=where + failure.cause, traceback=failure.traceback
-        )
+    def _fail(self, run: _Run, failure: FitError, where: str = "") -> Record:
+        record = self._end(run, "failed", error=where + failure.cause, traceback=failure.traceback)
         path = write_record(record, self._folder)
         more = f" The traceback is in {path}." if failure.traceback else ""
-        logger.warning("%s failed. %s.%s", job, str(record.error).rstrip("."), more)
+        logger.warning("%s failed. %s.%s", run.job, str(record.error).rstrip("."), more)
         return record
+
+    def _end(self, run: _Run, status: Status, **fields: Any) -> Record:
+        del self._open[run]
+        run.results = {}
+        job = run.job
+        fields["mistakes"] = job.mistakes.made if job.mistakes else ()
+        fields["device"] = self._execution.device
+        return new_record(run.key, job.part, job.split, status, started=run.started, **fields)

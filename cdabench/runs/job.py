@@ -1,26 +1,33 @@
 """A job: one model on one split, which ends as one record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import metadata
+from typing import Any
 
 from cdabench.arrays import fingerprint
 from cdabench.dataset.side import BUILT_IN
 from cdabench.errors import InputError
 from cdabench.metrics.resamples import clusterings
-from cdabench.models.contract import Model
-from cdabench.models.external.program import Program
-from cdabench.models.registry import get_model, missing_inputs, registered_models
+from cdabench.models.contract import ExternalProgram, Model
+from cdabench.models.registry import ORIGINS, build_model, missing_inputs, registered_models
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.mistakes import Mistakes
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import ModelPart
-from cdabench.runs.description import model_part
+from cdabench.runs.digest import digest
+from cdabench.runs.execution import Execution
+from cdabench.runs.model_bundle import ModelBundle
+from cdabench.runs.observation import data_files
+from cdabench.runs.sources import is_as_released
 from cdabench.runs.task import Fit, Task
 from cdabench.runs.tuning import open_space
-from cdabench.workers.execution import Execution
-from cdabench.workers.libraries import core_fingerprint
-from cdabench.workers.parcel import Parcel
+from cdabench.runs.worker import HARNESS
+
+NUMERIC_LIBRARIES = ("numpy", "optuna", "pandas", "scikit-learn", "scipy", "torch")
+"""The libraries that can move the scores of a shipped model. DGL is pinned to one version."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,24 +49,34 @@ class Job:
         return f"{self.part.label} on {where}" + (f", {self.mistakes}" if self.mistakes else "")
 
     @cached_property
-    def parcel(self) -> Parcel:
-        """The model and its code, as they were when the job was first looked at."""
-        return Parcel.pack(self.model)
+    def bundle(self) -> ModelBundle:
+        """The model and its code, as they were when this was first asked for."""
+        return ModelBundle.pack(self.model)
 
     @cached_property
     def part(self) -> ModelPart:
         """The model as the record describes it."""
-        return model_part(self.model, self.split, self.trials, self.parcel.code)
+        return model_part(self.model, self.split, self.trials, self.bundle.code)
+
+    @cached_property
+    def is_shipped(self) -> bool:
+        """Whether the model and all of its modules come with cdabench, and are not edited."""
+        modules = [type(self.model).__module__, *self.bundle.sources]
+        if any(name.partition(".")[0] != "cdabench_plugins" for name in modules):
+            return False
+        return all(map(is_as_released, self.bundle.sources.values()))
 
     def key(self, device: str) -> str:
-        """Hash all that is known of the run before it starts. Its usage is the rest."""
-        dataset, mistakes = self.split.dataset, self.mistakes and self.mistakes.identity
+        """Return the cache key: a hash of all that is known of the run before it starts."""
+        options = self.split.options
         return fingerprint(
-            [self.parcel.identity, self.part.label, core_fingerprint(), device, mistakes],
-            [self.part.supplied, self.part.arguments, self.part.file],
-            [dataset.snapshot, self.split.fingerprint],
-            # Another file with the same data gets its own record, which names it.
-            [self.split.options.dataset.casefold(), self.split.options.read_options],
+            [self.bundle.identity, self.part.label, self.part.file],
+            [self.part.supplied, self.part.arguments],
+            [self.split.dataset.snapshot, self.split.fingerprint],
+            # Another file with the same data gets its own record, which names that file.
+            [options.dataset.casefold(), options.read_options],
+            self.mistakes.identity if self.mistakes else None,
+            [HARNESS, device, *map(_installed_version, NUMERIC_LIBRARIES)],
         )
 
     def reason_to_skip(self) -> str | None:
@@ -74,28 +91,34 @@ class Job:
 
     def fit(self, fold: Fold, execution: Execution) -> Fit:
         """Pack the fit of one fold for a worker. Only declared inputs go with it."""
-        side = self.split.inputs.side.select(self.part.inputs)
-        tuning = self.trials, dict(open_space(self.model)) if self.trials else {}
-        known = isinstance(self.model, Program) and self.model.declares_files
         return Fit(
-            self.parcel,
-            fold,
-            side,
-            execution.device,
-            execution.timeout,
-            self.mistakes,
-            *tuning,
-            known,
+            bundle=self.bundle,
+            fold=fold,
+            side=self.split.inputs.side.select(self.part.inputs),
+            device=execution.device,
+            timeout=execution.timeout,
+            mistakes=self.mistakes,
+            trials=self.trials,
+            space=open_space(self.model) if self.trials else {},
         )
 
     def task(self, fold: Fold, execution: Execution) -> Task:
-        """Pack the fit of one fold, and its measuring."""
+        """Pack the fit of one fold together with the computation of its metrics."""
         return Task(self.fit(fold, execution), clusterings(self.split), not self.split.pooled)
+
+
+@cache
+def _installed_version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
 
 
 def control_jobs(split: Split) -> list[Job]:
     """Return a job for each control that can run on a split."""
-    jobs = (Job(get_model(each), split) for each in registered_models().values() if each.control)
+    controls = (kind for kind in registered_models().values() if kind.control)
+    jobs = (Job(build_model(kind, {}), split) for kind in controls)
     return [job for job in jobs if not job.reason_to_skip()]
 
 
@@ -108,3 +131,79 @@ def with_controls(jobs: Iterable[Job]) -> list[Job]:
     for job in jobs:
         unique.setdefault(job.key(""), job)
     return list(unique.values())
+
+
+def model_label(model: Model, trials: int) -> str:
+    """Return the label that a run of this model gets."""
+    return ModelPart(name=model.name, code="", changed=_changed(model, trials), trials=trials).label
+
+
+def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
+    """Describe a model that runs on ``split``, for its record."""
+    same_data = [
+        paper for paper in model.published if split.dataset.is_registered_as(paper.dataset)
+    ]
+    published = [*same_data, *model.published]
+    changed = _changed(model, trials)
+    side = split.inputs.side
+    inputs = tuple(name for name in model.used_inputs() if name in side)
+    supplied = {name: side[name].fingerprint for name in inputs if split.inputs.is_supplied(name)}
+    arguments = [split.inputs.arguments.get(name) for name in supplied]
+    return ModelPart(
+        name=model.name,
+        params={name: _shown(model, name) for name in type(model).model_fields},
+        changed=changed,
+        code=fingerprint(code, supplied) if supplied else code,
+        inputs=inputs,
+        control=model.control,
+        fidelity=model.fidelity,
+        published=dict(published[0].metrics) if published else {},
+        published_on_this_data=bool(same_data),
+        published_as_5fold=bool(published) and published[0].as_5fold,
+        caveat=model.caveat,
+        reduced=model.reduced,
+        trials=trials,
+        kind=f"{type(model).__module__}.{type(model).__qualname__}",
+        version=model.version,
+        installed=_is_installed(model, changed) and None not in arguments,
+        file=ORIGINS.get(type(model)),
+        arguments=tuple(word for words in arguments for word in words or ()),
+        supplied=supplied,
+        own_files=data_files(model.files) if isinstance(model, ExternalProgram) else (),
+        unwatched=isinstance(model, ExternalProgram),
+    )
+
+
+def _changed(model: Model, trials: int) -> dict[str, Any]:
+    """Return the parameters that set a run apart from the model's defaults."""
+    default = model.model_construct()
+    changed = {}
+    for name in type(model).model_fields:
+        if name in model.model_fields_set:
+            value = _shown(model, name)
+            # Setting a parameter to its default matters if that keeps it from being tuned.
+            held_fixed = trials and name in model.search_space
+            if held_fixed or name not in vars(default) or value != _shown(default, name):
+                changed[name] = value
+    return changed
+
+
+def _shown(model: Model, name: str) -> Any:
+    """Return a parameter as JSON. One that has no such form, or is excluded, is shown as a hash."""
+    value = getattr(model, name)
+    with suppress(ValueError, KeyError):
+        plain = model.model_dump(mode="json", include={name}, warnings=False)[name]
+        return sorted(plain, key=repr) if isinstance(value, Set) else plain
+    if hashed := digest(value):
+        return f"<{type(value).__name__} {hashed[:6]}>"
+    return f"<{type(value).__name__}>"
+
+
+def _is_installed(model: Model, changed: dict[str, Any]) -> bool:
+    """Whether a command line can build the same model from its name or file, and parameters."""
+    with suppress(Exception):
+        if type(model) in ORIGINS or registered_models()[model.name] is type(model):
+            built = build_model(type(model), changed)
+            same_private = built.__pydantic_private__ == model.__pydantic_private__
+            return same_private and vars(built) == vars(model)
+    return False

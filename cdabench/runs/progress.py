@@ -1,7 +1,8 @@
-"""Progress and time left, on stderr: a bar on a terminal, and a line for each finished run."""
+"""Progress and time left, on stderr: a bar on a terminal, or a line in a notebook."""
 
 import logging
 import statistics
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Self
@@ -17,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 class Costs:
-    """The seconds that a job's fold may take, judged by the same model's folds on the same data."""
+    """Estimates the seconds of a fold from earlier folds of the same model on the same data."""
 
     def __init__(self, records: Iterable[Record]) -> None:
         self._seen: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -41,10 +42,13 @@ class Reporter:
     """Counts down the folds that each job has ``left``."""
 
     def __init__(self, left: dict[Job, int], costs: Costs, slots: int) -> None:
-        self._left, self._costs, self._slots = left, costs, slots
-        self._total = sum(left.values())
+        self._left = left
+        self._costs = costs
+        self._slots = slots
         self._spent: list[float] = []
         console = Console(stderr=True)
+        # In a notebook, rich can draw a bar only with ipywidgets.
+        self._in_notebook = console.is_jupyter
         self._bar = Progress(
             BarColumn(),
             MofNCompleteColumn(),
@@ -54,38 +58,53 @@ class Reporter:
             console=console,
             transient=True,
             redirect_stdout=False,
-            disable=not (console.is_terminal or console.is_jupyter),
+            disable=self._in_notebook or not console.is_terminal,
         )
-        self._task = self._bar.add_task("", total=self._total)
+        self._task = self._bar.add_task("", total=self._total())
 
     def __enter__(self) -> Self:
         if not self._bar.disable:
             self._bar.start()
+        self._show()
         return self
 
     def __exit__(self, *_error: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+        if self._in_notebook:
+            print(file=sys.stderr)
 
-    def fold_done(self, job: Job, seconds: float) -> None:
-        """Count a finished fold."""
-        self._left[job] -= 1
+    def fold_done(self, job: Job, seconds: float, left: int) -> None:
+        """Count a finished fold, after which its job has ``left`` more."""
+        self._left[job] = left
         self._costs.add(job, seconds)
         self._spent.append(seconds)
-        self._bar.update(self._task, completed=self._done(), description=self._time_left())
+        self._show()
 
     def job_done(self, job: Job) -> None:
-        """Count a job that has ended, well or not."""
+        """Count a job that has finished or failed."""
         del self._left[job]
         if not job.model.control:
-            state = f"{self._done()}/{self._total} folds, {self._time_left()}".rstrip(", ")
-            logger.info("Ended %s (%s).", job, state)
+            logger.info("Ended %s (%s).", job, self._state())
 
-    def _done(self) -> int:
-        return self._total - sum(self._left.values())
+    def _show(self) -> None:
+        done = len(self._spent)
+        self._bar.update(
+            self._task, completed=done, total=self._total(), description=self._time_left()
+        )
+        if self._in_notebook:
+            print(f"\r{self._state():50}", end="", file=sys.stderr, flush=True)
+
+    def _total(self) -> int:
+        return len(self._spent) + sum(self._left.values())
+
+    def _state(self) -> str:
+        state = f"{len(self._spent)}/{self._total()} folds"
+        time_left = self._time_left()
+        return f"{state}, {time_left}" if time_left else state
 
     def _time_left(self) -> str:
-        if not self._spent or self._done() == self._total:
+        if not self._spent or not any(self._left.values()):
             return ""
         usual = statistics.fmean(self._spent)
         seconds = sum((self._costs.of(job) or usual) * count for job, count in self._left.items())

@@ -18,8 +18,8 @@ from cdabench.metrics.resamples import Clustering, clusterings
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLED, Undefined
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import Metric, ModelPart, Record, Resamples, Status
+from cdabench.runs.observation import Observed
 from cdabench.runs.task import FoldResult
-from cdabench.workers.usage import PROGRAM, data_files, merged
 
 
 def new_record(
@@ -31,22 +31,16 @@ def new_record(
     **more: Any,
 ) -> Record:
     """Make a record with a new id, from the results of all folds if the run finished."""
-    now, dataset, options = datetime.now(UTC), split.dataset, split.options
-    usage = merged(each.usage for each in results)
-    used = [(*key.split(" ", 1), state) for key, state in usage.items()]
-    libraries = {name: state for kind, name, state in sorted(used) if kind == "library"}
-    own = sorted(state for kind, _, state in used if state and kind != "library")
-    model = model.model_copy(update={"code": fingerprint(model.code, own) if own else model.code})
-    installed = model.installed and all(kind != "session" for kind, *_ in used)
-    files = data_files(name for kind, name, state in used if kind == "file" and state)
-    files = model.own_files if model.unwatched else files  # A program lists its own.
-    unwatched = model.unwatched or PROGRAM in usage
+    now = datetime.now(UTC)
+    dataset = split.dataset
+    options = split.options
+    observed = Observed.merge([result.observed for result in results])
     fields = {
         "id": f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}",
         "key": key,
         "created": now,
         "status": status,
-        "model": dict(model) | {"installed": installed, "own_files": files, "unwatched": unwatched},
+        "model": dict(_as_observed(model, observed)),
         "dataset": {
             "name": dataset.name,
             "fingerprint": dataset.fingerprint,
@@ -59,14 +53,26 @@ def new_record(
         "split": dict(options)
         | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given},
         "metrics_version": METRICS_VERSION,
-        "versions": {"python": platform.python_version(), "cdabench": __version__, **libraries},
+        "versions": {"python": platform.python_version(), "cdabench": __version__}
+        | observed.libraries,
     }
     return Record(**_storable(fields | more), **(_summary(results, split) if results else {}))
 
 
+def _as_observed(model: ModelPart, observed: Observed) -> ModelPart:
+    """Add what the fits were seen to use. A program lists its own files."""
+    if not model.unwatched:
+        seen = {"own_files": observed.files, "unwatched": observed.ran_program}
+        model = model.model_copy(update=seen)
+    if observed.session:
+        code = fingerprint(model.code, observed.session)
+        model = model.model_copy(update={"code": code, "installed": False})
+    return model
+
+
 @lru_cache(maxsize=8)
 def _facts(split: Split) -> dict[str, Any]:
-    """Add the ceiling to what is known of random folds."""
+    """Return the facts of a split. Those of random folds include their AUC ceiling."""
     if split.options.protocol not in RANDOM_FOLDS:
         return split.facts
     return split.facts | {"ceiling": round(ceiling(split.folds).auc, 4)}
@@ -75,29 +81,29 @@ def _facts(split: Split) -> dict[str, Any]:
 def _storable(value: Any) -> Any:
     """Spell out what UTF-8 cannot hold, as in an error about a file with an undecodable name."""
     if isinstance(value, dict):
-        return {key: _storable(each) for key, each in value.items()}
+        return {key: _storable(item) for key, item in value.items()}
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _summary(results: Sequence[FoldResult], split: Split) -> dict[str, Any]:
-    results = sorted(results, key=lambda each: (each.cost.repeat, each.cost.number))
+    results = sorted(results, key=lambda result: (result.cost.repeat, result.cost.number))
     if split.pooled:
         measured = [
-            pool([each.evaluation for each in results if each.cost.repeat == repeat])
+            pool([result.evaluation for result in results if result.cost.repeat == repeat])
             for repeat in range(split.options.repeats)
         ]
     else:
-        measured = [(each.evaluation.metrics, each.evaluation.curves) for each in results]
+        measured = [(result.evaluation.metrics, result.evaluation.curves) for result in results]
     resamples = {
         name: {
-            each.unit: _resamples(defined, name, each, split.options.repeats)
-            for each in clusterings(split)
+            by.unit: _resamples(defined, name, by, split.options.repeats)
+            for by in clusterings(split)
         }
         for name in RESAMPLED
-        if (defined := [each for each in results if name in each.resamples])
+        if (defined := [result for result in results if name in result.resamples])
     }
     return {
-        "folds": [each.cost for each in results],
+        "folds": [result.cost for result in results],
         "metrics": {name: _metric([values[name] for values, _ in measured]) for name in METRICS},
         "curves": {
             name: np.mean([curves[name] for _, curves in measured], axis=0).round(3).tolist()
@@ -113,8 +119,8 @@ def _resamples(
 ) -> Resamples:
     """Average each resample over all folds.
 
-    A cluster has one weight in all repeats. So the luck of a split averages out, while the doubt
-    that comes from having only these links stays.
+    A cluster has one weight in all repeats. So the variance between splits averages out, while
+    the sampling variance of the links remains.
     """
     values = np.mean([fold.resamples[metric][by.unit] for fold in results], axis=0).clip(0, 1)
     links = sum(fold.evaluation.covered.get(metric, 0) for fold in results) // repeats

@@ -8,33 +8,38 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from cdabench.arrays import Floats, Pairs
+from cdabench.arrays import Floats, Pairs, fingerprint
 from cdabench.dataset.side import SideInputs
 from cdabench.metrics.evaluation import Evaluation, evaluate_fold
 from cdabench.metrics.resamples import Clustering, Resampled, resample
-from cdabench.models.contract import Model
+from cdabench.models.contract import Model, checked_scores
 from cdabench.models.journal import Journal, Reason
-from cdabench.models.registry import get_model
-from cdabench.models.scoring import checked_scores
+from cdabench.models.registry import build_model
 from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.mistakes import Mistakes
 from cdabench.records.schema import FoldPart
-from cdabench.records.scores import pack_scores
+from cdabench.records.scores import fold_name, pack_scores
+from cdabench.runs.isolation import Fitted, run_isolated
+from cdabench.runs.model_bundle import ModelBundle
+from cdabench.runs.observation import Observed
 from cdabench.runs.tuning import best_params
-from cdabench.workers.fresh import Fitted, run_fresh
-from cdabench.workers.parcel import Parcel
-from cdabench.workers.usage import PROGRAM, Usage, merged
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """What a fold adds to a record."""
+    """What a fold adds to a record. A refit of the fold is compared with ``scores_hash``."""
 
     cost: FoldPart
     evaluation: Evaluation
     resamples: Resampled
-    usage: Usage = field(default_factory=dict)
+    observed: Observed = field(default_factory=Observed)
+    scores_hash: str = ""
+
+    @property
+    def name(self) -> str:
+        """The name of the fold's files."""
+        return fold_name(self.cost.repeat, self.cost.number)
 
 
 class Scored(NamedTuple):
@@ -43,19 +48,18 @@ class Scored(NamedTuple):
     scores: Floats
     kept: dict[str, NDArray[Any]]
     cost: FoldPart
-    usage: Usage
+    observed: Observed
     reasons: list[list[Reason]]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The one path by which a model is fitted. It holds all that a worker needs.
+    """All that a worker needs to fit a model on a fold. Every run and prediction takes this path.
 
-    A program that ``declares_files`` is known by them, though it cannot be watched. ``explained``
-    picks from the scores the pairs for which the model is asked its reasons.
+    ``explained`` picks from the scores the pairs for which the model is asked its reasons.
     """
 
-    parcel: Parcel
+    bundle: ModelBundle
     fold: Fold
     side: SideInputs
     device: str
@@ -63,7 +67,6 @@ class Fit:
     mistakes: Mistakes | None
     trials: int
     space: Mapping[str, Any]
-    declares_files: bool
     explained: Callable[[Floats], Pairs] | None = None
 
     def __call__(self) -> Scored:
@@ -72,42 +75,45 @@ class Fit:
         view = fold.view(self.side, self.side.available, self.device)
         if self.mistakes:
             view = self.mistakes.leak(view, fold)
-        fits: list[Fitted[None]] = []
-        journal, reasons = Journal(), list[list[Reason]]()
+        question = _Question(self.explained, fold) if self.explained else None
+        fits: list[Fitted[Any]] = []
 
-        def scores_with(view: TrainingView, params: dict[str, Any]) -> Floats:
-            nonlocal journal, reasons
-            spent = sum(each.seconds for each in fits)
-            asked = self.explained and _Asked(self.explained, fold)
-            call = partial(_scores, params, view, fold.rng(), asked)
-            fitted = run_fresh(self.parcel, call, self.timeout, spent)
+        def fit(view: TrainingView, params: dict[str, Any]) -> _Answer:
+            call = partial(_answer, params, view, fold.rng(), question)
+            spent = sum(earlier.seconds for earlier in fits)
+            fitted = run_isolated(self.bundle, call, self.timeout, spent)
             fits.append(replace(fitted, value=None))  # type: ignore[arg-type]
-            scores, journal, reasons = fitted.value
-            return fold.restore(scores)
+            return fitted.value._replace(scores=fold.restore(fitted.value.scores))
 
-        trial = partial(scores_with, view.for_selection())
-        tuned = best_params(trial, self.space, fold.for_tuning(), self.trials, fold.rng("tuning"))
-        scores = scores_with(view, tuned)
-        for point in fits[-1].sent:
+        tuned = {}
+        if self.trials:
+            selection = view.for_selection()
+            tuned = best_params(
+                lambda params: fit(selection, params).scores,
+                self.space,
+                fold.for_tuning(),
+                self.trials,
+                fold.rng("tuning"),
+            )
+        scores, journal, reasons = fit(view, tuned)
+        for point in fits[-1].mlflow_metrics:
             journal.log(*point)
         cost = FoldPart(
             repeat=fold.repeat,
             number=fold.number,
-            seconds=round(sum(each.seconds for each in fits), 4),
-            cpu_seconds=round(sum(each.cpu_seconds for each in fits), 4),
-            peak_mb=max(each.peak_mb for each in fits),
+            seconds=round(sum(fitted.seconds for fitted in fits), 4),
+            cpu_seconds=round(sum(fitted.cpu_seconds for fitted in fits), 4),
+            peak_mb=max(fitted.peak_mb for fitted in fits),
             tuned=tuned,
             log=journal.thinned(),
         )
-        usage = merged(each.usage for each in fits)
-        if self.declares_files:
-            usage.pop(PROGRAM, None)
-        return Scored(scores, journal.restored(*fold.shuffle()), cost, usage, reasons)
+        observed = Observed.merge([fitted.observed for fitted in fits])
+        return Scored(scores, journal.restored(*fold.shuffle()), cost, observed, reasons)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A fit, and the measuring of its scores outside the model's process."""
+    """A fit, and the computation of its metrics outside the model's process."""
 
     fit: Fit
     clusters: tuple[Clustering, ...]
@@ -115,17 +121,16 @@ class Task:
 
     def __call__(self) -> tuple[FoldResult, bytes | None]:
         """Return the result and the packed scores."""
-        (scores, kept, cost, usage, _), fold, mistakes = (
-            self.fit(),
-            self.fit.fold,
-            self.fit.mistakes,
-        )
-        if not self.keep_scores:  # Nor its curves: there are hundreds of such folds.
-            cost = cost.model_copy(update={"log": {}})
-        if mistakes:
-            result = FoldResult(cost, evaluate_fold(scores, *mistakes.measured_on(fold)), {}, usage)
+        scores, kept, cost, observed, _ = self.fit()
+        fold = self.fit.fold
+        resamples: Resampled = {}
+        if self.fit.mistakes:
+            evaluation = evaluate_fold(scores, *self.fit.mistakes.measured_on(fold))
         else:
-            result = FoldResult(cost, *measure(scores, fold, self.clusters), usage)
+            evaluation, resamples = measure(scores, fold, self.clusters)
+        if not self.keep_scores:  # There are hundreds of such folds, so their curves go too.
+            cost = cost.model_copy(update={"log": {}})
+        result = FoldResult(cost, evaluation, resamples, observed, fingerprint(scores))
         return result, pack_scores(scores, kept) if self.keep_scores else None
 
 
@@ -137,18 +142,32 @@ def measure(
     return evaluation, resample(scores, fold, evaluation, clusters) if clusters else {}
 
 
-class _Asked(NamedTuple):
-    """Only ``predict`` sends this to a model's process, and its fold has no test links."""
+class _Question(NamedTuple):
+    """Which pairs to explain. Only ``predict`` asks this, and its fold has no test links."""
 
     pairs: Callable[[Floats], Pairs]
     fold: Fold
 
 
-def _scores(
-    params: dict[str, Any], view: TrainingView, rng: Generator, asked: _Asked | None, model: Model
-) -> tuple[Floats, Journal, list[list[Reason]]]:
-    journal, reasons = Journal(), []
-    scores = checked_scores(get_model(model, **params), replace(view, _journal=journal), rng)
-    if asked and journal.explainer:
-        reasons = journal.reasons(asked.pairs(asked.fold.restore(scores)), *asked.fold.shuffle())
-    return scores, replace(journal, explainer=None), reasons
+class _Answer(NamedTuple):
+    """What the process of a fit sends back."""
+
+    scores: Floats
+    journal: Journal
+    reasons: list[list[Reason]]
+
+
+def _answer(
+    params: dict[str, Any],
+    view: TrainingView,
+    rng: Generator,
+    question: _Question | None,
+    model: Model,
+) -> _Answer:
+    journal = Journal()
+    scores = checked_scores(build_model(model, params), replace(view, _journal=journal), rng)
+    reasons = []
+    if question and journal.explainer:
+        pairs = question.pairs(question.fold.restore(scores))
+        reasons = journal.reasons(pairs, *question.fold.shuffle())
+    return _Answer(scores, replace(journal, explainer=None), reasons)

@@ -14,7 +14,7 @@ from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined
 from cdabench.models.contract import Model, Range
 from cdabench.protocols.fold import Fold
-from cdabench.workers.fresh import FitError
+from cdabench.runs.isolation import FitError
 
 if TYPE_CHECKING:
     import optuna
@@ -34,13 +34,11 @@ def best_params(
 ) -> dict[str, Any]:
     """Return the best of ``trials`` settings by validation ``matched_auc``.
 
-    ``fold`` tests the validation links, and ``scores_with`` fits without them.
+    The test links of ``fold`` are the validation links, and ``scores_with`` fits without them.
 
     The first trial is the model's defaults, which win a tie. A setting that the model refuses,
     or whose scores are unusable, counts as a trial.
     """
-    if not trials:
-        return {}
     if not len(fold.test.links):
         raise ModelError("There are no validation links to tune on. Give --validation above 0.")
     import optuna

@@ -13,13 +13,13 @@ from cdabench.files import PathLike
 from cdabench.importing.loading import with_inputs
 from cdabench.importing.matching.extension import join
 from cdabench.importing.registry import load_dataset
+from cdabench.model_files.loading import configure, model_file
 from cdabench.models.contract import Model
-from cdabench.models.registry import configure, model_file, registered_models
+from cdabench.models.registry import registered_models
 from cdabench.protocols.options import ONLY_UNDER, SplitOptions
 from cdabench.protocols.splits import Split, make_split
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.runs.description import model_label
-from cdabench.runs.job import Job, with_controls
+from cdabench.runs.job import Job, model_label, with_controls
 from cdabench.suites.schema import Grid, Suite
 from cdabench.validation import resolve_name
 

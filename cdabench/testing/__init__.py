@@ -6,8 +6,8 @@ from cdabench.importing.loading import split
 from cdabench.importing.supply import find_inputs
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import Undefined
-from cdabench.models.registry import ModelLike, get_model
-from cdabench.models.scoring import checked_scores
+from cdabench.model_files.loading import ModelLike, get_model
+from cdabench.models.contract import checked_scores
 from cdabench.models.view import TrainingView
 from cdabench.protocols.fold import Fold
 from cdabench.testing.checks import fit_here

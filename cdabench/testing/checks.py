@@ -29,14 +29,14 @@ from cdabench.errors import InputError, ModelError
 from cdabench.importing.loading import split
 from cdabench.importing.registry import load_dataset
 from cdabench.importing.supply import Inputs, find_inputs, given_sources
-from cdabench.models.contract import Model
-from cdabench.models.registry import ModelLike, get_model, missing_inputs
-from cdabench.models.scoring import checked_scores
+from cdabench.model_files.loading import ModelLike, get_model
+from cdabench.models.contract import Model, checked_scores
+from cdabench.models.registry import missing_inputs
 from cdabench.models.view import TrainingView
 from cdabench.protocols.options import DatasetLike
-from cdabench.workers.fresh import FitError, run_fresh
-from cdabench.workers.parcel import Parcel
-from cdabench.workers.server import Worker
+from cdabench.runs.isolation import FitError, run_isolated
+from cdabench.runs.model_bundle import ModelBundle
+from cdabench.runs.worker import Worker
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,10 +85,9 @@ def same_seed_gives_same_scores(model: Model, data: Dataset) -> None:
 @_check
 def no_state_is_kept_between_fits(model: Model, data: Dataset) -> None:
     """A fit gives the same scores whatever the process has fitted before."""
-    parcel, turns = Parcel.pack(model), ([0], [1, 0])
-    alone, after_another = (
-        run_fresh(parcel, partial(_fit_in_turn, each, data)).value for each in turns
-    )
+    bundle = ModelBundle.pack(model)
+    alone = run_isolated(bundle, partial(_fit_in_turn, [0], data)).value
+    after_another = run_isolated(bundle, partial(_fit_in_turn, [1, 0], data)).value
     if not np.array_equal(alone, after_another):
         raise ModelError(
             f"{model.name} scores a fold differently after fitting another. One fold's training "
@@ -110,7 +109,7 @@ def inputs_are_left_unchanged(model: Model, data: Dataset) -> None:
 def optional_inputs_and_validation_may_be_absent(model: Model, data: Dataset) -> None:
     """It runs with its required inputs alone, and with no validation pairs, as in `predict`."""
     view = _view(model, data)
-    required = [each for each in view.side.available if each not in model.optional_inputs]
+    required = [name for name in view.side.available if name not in model.optional_inputs]
     bare = replace(
         view,
         side=view.side.select(required),
@@ -131,7 +130,7 @@ def check(
 
     found = zip(_RULES, _problems(model, list(_RULES), dataset, inputs), strict=True)
     return pd.DataFrame(
-        {"check": name, "passed": not each, "problem": each} for name, each in found
+        {"check": name, "passed": not problem, "problem": problem} for name, problem in found
     )
 
 
@@ -150,7 +149,8 @@ def _data(model: Model, dataset: DatasetLike | None, inputs: Inputs | None) -> D
     if dataset is not None:
         found = find_inputs(data, model.used_inputs(), given_sources(inputs))
         data = replace(data, side=found.side)
-    for name in missing_inputs(model, data.side.available):
+    if missing := missing_inputs(model, data.side.available):
+        name = missing[0]
         raise InputError(f"{model.name} needs {name}. Give --dataset, and --input {name}=FILE.")
     return replace(data, sources={})
 
@@ -159,11 +159,12 @@ def _problems(
     model: ModelLike, names: list[str], dataset: DatasetLike | None, inputs: Inputs | None
 ) -> list[str | None]:
     built = _quick(model)
-    parcel, data = Parcel.pack(built), _data(built, dataset, inputs)
+    bundle = ModelBundle.pack(built)
+    data = _data(built, dataset, inputs)
     with closing(Worker()) as worker:
-        calls = (partial(run_fresh, parcel, partial(_apply, name, data)) for name in names)
-        outcomes = [worker.run(pickle.dumps(each)) for each in calls]
-    return [each.cause if isinstance(each, FitError) else None for each in outcomes]
+        calls = (partial(run_isolated, bundle, partial(_apply, name, data)) for name in names)
+        outcomes = [worker.run(pickle.dumps(call)) for call in calls]
+    return [outcome.cause if isinstance(outcome, FitError) else None for outcome in outcomes]
 
 
 def _apply(name: str, data: Dataset, model: Model) -> None:

@@ -10,17 +10,17 @@ from cdabench.dataset.snapshots import store_snapshot
 from cdabench.files import PathLike, workspace_path
 from cdabench.importing.loading import prepare_split, with_inputs
 from cdabench.importing.supply import Inputs
-from cdabench.models.registry import ModelLike, configure
+from cdabench.model_files.loading import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.records.naming import as_on_the_board
 from cdabench.records.schema import Record
 from cdabench.records.store import records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job, with_controls
 from cdabench.tracking.mirror import mirrored
 from cdabench.validation import applied_to, public
-from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,13 +13,13 @@ from cdabench.records.store import records_folder, shipped_records, write_record
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
 from cdabench.reports.suites.report import report_of
+from cdabench.runs.execution import Execution
 from cdabench.runs.progress import Costs
-from cdabench.runs.reuse import Earlier
+from cdabench.runs.reuse import History
 from cdabench.suites.expansion import expand, suite_jobs
 from cdabench.suites.outline import outlines
 from cdabench.suites.schema import Suite, read_suite
 from cdabench.validation import applied_to, public
-from cdabench.workers.execution import Execution
 from cdabench.workflows.run import run_jobs
 
 if TYPE_CHECKING:
@@ -30,22 +30,34 @@ logger = logging.getLogger(__name__)
 
 @public
 def plan_suite(
-    suite: PathLike, *, device: str = "cpu", workspace: PathLike | None = None
+    suite: PathLike, *, device: str = "cpu", workspace: PathLike | None = None, reuse: bool = False
 ) -> pd.DataFrame:
-    """List a suite's runs without training: each is ``finished``, ``skipped`` or ``waiting``.
+    """List a suite's runs without training, as ``finished``, ``skipped`` or ``waiting``.
 
-    ``cpu_seconds`` estimates the work left, where the model has been timed on the same data.
+    A finished run of a user's model is ``unchecked``, unless ``reuse`` is given: the suite will
+    refit one fold, and train again if the scores differ. ``cpu_seconds`` estimates the work left,
+    or that refit, where the model has been timed on the same data.
     """
     import pandas as pd
 
-    earlier, device = Earlier(records_folder(workspace)), Execution(device=device).device
-    costs = Costs([*shipped_records(), *earlier.records])
+    execution = Execution(device=device, reuse=reuse)
+    history = History(records_folder(workspace))
+    costs = Costs([*shipped_records(), *history.records])
     rows = []
     for job in suite_jobs(_checked(suite), workspace):
-        done, _ = earlier.finished(job.key(device))
-        reason = None if done else job.reason_to_skip()
-        status = "finished" if done else "skipped" if reason else "waiting"
-        folds, per_fold = len(job.split.folds), costs.of(job) if status == "waiting" else 0
+        earlier = history.finished(job.key(execution.device))
+        folds = len(job.split.folds)
+        reason = None
+        seconds: float | None = 0
+        if earlier and not earlier.fingerprints.need_refit(job, execution):
+            status = "finished"
+        elif reason := job.reason_to_skip():
+            status = "skipped"
+        else:
+            status = "unchecked" if earlier else "waiting"
+            seconds = costs.of(job)
+            if seconds is not None and not earlier:
+                seconds *= folds
         rows.append(
             {
                 "model": job.part.label,
@@ -53,7 +65,7 @@ def plan_suite(
                 "protocol": job.split.options.protocol,
                 "folds": folds,
                 "status": status,
-                "cpu_seconds": None if per_fold is None else per_fold * folds,
+                "cpu_seconds": seconds,
                 "reason": reason,
             }
         )

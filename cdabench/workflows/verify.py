@@ -14,13 +14,14 @@ from cdabench.files import PathLike
 from cdabench.importing.loading import load_split, with_inputs
 from cdabench.importing.supply import Inputs, given_sources
 from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
-from cdabench.models.registry import ModelLike, get_model, model_class, registered_models
+from cdabench.model_files.loading import ModelLike, get_model, model_class
+from cdabench.models.registry import registered_models
 from cdabench.records.schema import Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
 from cdabench.validation import public, resolve_name
-from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,8 +8,8 @@ import pytest
 
 import cdabench
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
-from cdabench.workers.execution import Execution
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from contextlib import ExitStack
 from importlib import import_module, reload
 
@@ -9,10 +10,13 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.workers import cluster
+from cdabench.runs import pools
+from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
+from cdabench.runs.job import Job
 from waiting import free_port, lines, listening, started, wait_until
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 EDITED = """
 import faulty
@@ -64,6 +68,26 @@ def test_a_run_survives_a_killed_worker_and_a_crashing_model(tmp_path, faulty_en
 
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(pools, "CONNECT_SECONDS", 0.2)
     with pytest.raises(cdabench.InputError, match="No Dask scheduler answers"):
         cdabench.run("gip-rls", "demo", scheduler=f"tcp://127.0.0.1:{free_port()}")
+
+
+def test_a_secured_cluster_works_and_its_workers_need_no_copy_of_the_model(write, fit, tmp_path):
+    pytest.importorskip("cryptography")
+    write("far/far_model.py", EDITED.format("SIGN *") + "from far_helper import SIGN")
+    write("far/far_helper.py", "SIGN = 1")
+    job = Job(cdabench.get_model("far/far_model.py"), cdabench.split("demo", "temporal"))
+    job.key("cpu")
+    shutil.rmtree("far")
+    options = {"host": "127.0.0.1", "protocol": "tls", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, security=True, **options
+    ) as cluster:
+        execution = Execution(scheduler=cluster.scheduler_address)
+        with pytest.raises(cdabench.InputError, match="needs credentials"):
+            execute([job], tmp_path, execution)
+        with distributed.Client(cluster):
+            (first,) = execute([job], tmp_path, execution)
+            assert execute([job], tmp_path, execution) == [first]
+    assert first.metrics == fit(faulty.Votes).metrics

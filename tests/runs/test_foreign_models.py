@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -187,7 +188,7 @@ def test_a_program_is_tuned_and_reused_until_its_files_change(program, write, cl
     write("own/totals.py", PROGRAM + "\n")
     assert run(program, trials=4).id != record.id
     write(program, TOML.replace('files = ["totals.py"]', ""))
-    assert run(program).id != run(program).id
+    assert run(program).id == run(program).id
     write("own/features.csv", "")
     write(program, TOML.replace('files = ["totals.py"]', 'files = ["*.csv"]'))
     assert run(program).model.own_files == ("features.csv",)
@@ -207,6 +208,31 @@ def test_a_program_that_fails_or_hangs_says_why(program):
     start = time.monotonic()
     assert "timeout of 0.5 s" in run(program, params={"wait": 600}, timeout=0.5).error
     assert time.monotonic() - start < 300
+
+
+def test_a_program_is_trained_again_when_a_variable_changes_its_scores(program, write, monkeypatch):
+    steered = PROGRAM.replace('params["mode"] == "negated"', '"FLIP" in os.environ')
+    write("own/totals.py", "import os" + steered)
+    first = run(program)
+    monkeypatch.setenv("FLIP", "1")
+    assert run(program).mean("auc") == pytest.approx(1 - first.mean("auc")) != 0.5
+
+
+@pytest.mark.parametrize("value", ["--fast", "-1,2"])
+def test_a_program_gets_its_parameters_as_given(value, program, write):
+    write("own/totals.py", PROGRAM + "sys.exit('got <%s>' % params['mode'])")
+    assert run(program, params={"mode": value}).error.endswith(f"got <{value}>")
+
+
+def test_only_the_end_of_a_programs_output_is_read(program, write):
+    # The hole makes a file of 600 MB that takes no time to write.
+    write("own/totals.py", "import os; os.lseek(1, 600_000_000, 0); exit('the last line')")
+    tracemalloc.start()
+    with pytest.raises(cdabench.ModelError, match=r"the last line$"):
+        cdabench.testing.fit_here(program)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000_000
 
 
 def test_a_record_never_makes_verify_run_a_file(program, write, tmp_path):

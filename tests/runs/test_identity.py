@@ -2,27 +2,40 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
+from base64 import urlsafe_b64encode
+from contextlib import closing
+from dataclasses import replace
+from hashlib import sha256
 from importlib import import_module, reload
+from importlib.metadata import FileHash
+from pathlib import Path
+from textwrap import dedent
 from typing import Any
 
 import numpy as np
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import Field
 
 import cdabench
 import faulty
+from cdabench.dataset.side import SideInputs
+from cdabench.metrics.values import METRICS_VERSION
+from cdabench.runs import job as jobs
+from cdabench.runs import sources
+from cdabench.runs.digest import digest
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
-from cdabench.workers import libraries
-from cdabench.workers.digest import digest
-from cdabench.workers.execution import Execution
-from cdabench.workers.parcel import Parcel
-from cdabench.workers.sources import own_sources
+from cdabench.runs.model_bundle import ModelBundle
+from cdabench.runs.sources import own_sources
+from cdabench.runs.worker import HARNESS, Worker
 
 MODEL = """
 import cdabench
@@ -110,6 +123,9 @@ def test_a_batch_runs_the_code_that_it_was_given(write, fit, workspace):
         ("sign = native('sign.txt')", "sign.txt", "1", "-1"),
         ("sign = -1 if os.path.exists('flip') else 1", "flip", None, ""),
         ("sign = -1 if 'b' in os.listdir('pack/part') else 1", "pack/part/b", None, ""),
+        ("sign = int(open(os.path.dirname(__file__) + '/s').read())", "pack/s", "1", "-1"),
+        ("sign = int(files('pack').joinpath('s').read_text())", "pack/s", "1", "-1"),
+        ("sign = int(subprocess.getoutput('cat sign.txt'))", "sign.txt", "1", "-1"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -119,10 +135,11 @@ def test_whatever_a_model_reads_is_part_of_the_run(inside, file, up, down, write
         source(
             inside,
             """
-import ctypes, os
+import ctypes, os, subprocess
+from importlib.resources import files
 def native(path):
     library, buffer = ctypes.CDLL(None), ctypes.create_string_buffer(8)
-    library.read(library.open(os.fspath(path).encode(), 0), buffer, 7)
+    library.read(library.open(path.encode(), 0), buffer, 7)
     return int(buffer.value)
 """,
         ),
@@ -136,7 +153,6 @@ def native(path):
     write(file, down)
     second = fit(model)
     assert (is_flipped(first), is_flipped(second)) == (False, True)
-    assert first.model.code != second.model.code
 
 
 def test_an_environment_variable_is_part_of_the_run(write, fit, monkeypatch):
@@ -147,7 +163,7 @@ def test_an_environment_variable_is_part_of_the_run(write, fit, monkeypatch):
     assert is_flipped(fit(model))
 
 
-def test_what_a_fit_writes_does_not_stop_its_reuse(write, fit):
+def test_what_a_fit_writes_is_not_taken_for_its_data(write, fit):
     write(
         "writer.py",
         source(
@@ -161,13 +177,65 @@ def test_what_a_fit_writes_does_not_stop_its_reuse(write, fit):
     )
     model = import_module("writer").Mine
     assert fit(model).id == fit(model).id
+    assert fit(model, rerun=True).model.own_files == ()
 
 
-def test_a_run_that_starts_a_program_is_trained_again(write, fit, caplog):
+def test_a_run_that_starts_a_program_is_marked_and_reused(write, fit):
     write("caller.py", source("sign = int(subprocess.getoutput('echo 1'))", "import subprocess"))
     model = import_module("caller").Mine
-    assert fit(model).id != fit(model).id
-    assert "it used another program, which cannot be followed" in caplog.text
+    first = fit(model)
+    assert (first.model.unwatched, fit(model).id) == (True, first.id)
+
+
+def test_a_spreadsheet_that_compiled_code_reads_is_noticed_and_followed(write, fit):
+    def save(sign):
+        with xlsxwriter.Workbook("settings.xlsx") as book:
+            book.add_worksheet().write(0, 0, sign)
+
+    read = "sign = Book.from_path('settings.xlsx').get_sheet_by_index(0).to_python()[0][0]"
+    write("book.py", source(read, "from python_calamine import CalamineWorkbook as Book"))
+    save(1)
+    first = fit("book.py")
+    save(-1)
+    assert (is_flipped(first), is_flipped(fit("book.py"))) == (False, True)
+    assert first.model.own_files == ("settings.xlsx",)
+
+
+def test_classes_from_one_factory_and_lambdas_on_one_line_differ():
+    def make(sign):
+        class Made(faulty.Votes):
+            def score(self, view, rng):
+                return sign * super().score(view, rng)
+
+        return Made
+
+    assert digest(make(1)) == digest(make(1)) != digest(make(-1))
+    assert len(set(map(digest, [lambda x: +x, lambda x: -x]))) == 2
+    assert digest(eval("lambda x: +x")) != digest(eval("lambda x: -x"))
+
+
+def test_a_scripts_class_with_parameters_has_the_hash_of_its_code(write):
+    script = dedent("""
+        import dataclasses, json
+        import cdabench
+        @dataclasses.dataclass
+        class Settings:
+            scale: float = 2
+        class Mine(cdabench.Model):
+            name = "mine"
+            power: int = 1
+            def score(self, view, rng):
+                return +Settings().scale * view.links @ view.links.T @ view.links
+        (run,) = cdabench.run_records(Mine(power=2), "demo", "temporal", controls=False, reuse=True)
+        print(json.dumps([run.id, run.model.code, run.status]))
+    """)
+    found = []
+    for text in (script, "# A comment" + script, script.replace("+", "-")):
+        write("script.py", text)
+        found.append(python("script.py")[0])
+    first, commented, other = found
+    assert (first, first[2]) == (commented, "finished")
+    assert other[1] != first[1]
 
 
 def test_values_set_in_the_session_reach_the_worker(write, fit, caplog):
@@ -179,6 +247,7 @@ def test_values_set_in_the_session_reach_the_worker(write, fit, caplog):
     module.OPTIONS["sign"] = -1
     assert list(map(is_flipped, (first, second, fit(module.Mine)))) == [False, True, False]
     assert first.model.code != second.model.code
+    assert "used this session's settable.SIGN" in caplog.text
 
     write("settable.py", source("sign = SIGN", "SIGN = -1"))
     module.SIGN = 1
@@ -196,42 +265,73 @@ def test_a_class_from_a_script_is_reused_aloud_until_its_helper_changes(write):
     write("helper.py", "SIGN = 1")
     (first, _), (again, said) = (python("script.py", PYTHONHASHSEED=seed) for seed in "12")
     assert again == first
-    assert "Reused 1 finished run(s) (mine)" in said
+    assert "Reused mine on demo, temporal: the refit gave the same scores." in said
     write("helper.py", "SIGN = -1")
     assert python("script.py")[0]["auc"] == pytest.approx(1 - first["auc"])
 
 
-def test_the_core_a_library_and_the_device_are_part_of_the_run(write, fit, tmp_path, monkeypatch):
-    write("user.py", source("from signs import sign"))
-    write("signs/__init__.py", "sign = 1")
-    write("signs-1.dist-info/RECORD", "signs/__init__.py,,")
-    write("signs-1.dist-info/METADATA", "Name: signs\nVersion: 1")
+def test_the_key_holds_the_versions_and_the_device(monkeypatch):
+    job = Job(cdabench.get_model("gip-rls"), cdabench.split("demo"))
+    keys = [job.key("cpu"), job.key("cuda")]
+    assert {cdabench.__version__, METRICS_VERSION, sys.version_info.minor} <= set(HARNESS)
+    monkeypatch.setattr(jobs, "HARNESS", ("9.9", *HARNESS[1:]))
+    keys.append(job.key("cpu"))
+    for newer in ("numpy", "scipy", "torch"):
+        monkeypatch.setattr(jobs, "_installed_version", {newer: "99"}.get)
+        keys.append(job.key("cpu"))
+    assert len(set(keys)) == 6
 
-    def fit_anew():
-        for each in (libraries._places, libraries._installed, libraries.library_of):
-            each.cache_clear()
-        return fit(import_module("user").Mine)
 
-    first = fit_anew()
-    assert (first.versions["signs"], first.device, fit_anew().id) == ("1", "cpu", first.id)
-    write("signs/__init__.py", "sign = -1")
-    write("signs-1.dist-info/METADATA", "Name: signs\nVersion: 2")
-    assert is_flipped(fit_anew())
+def test_a_worker_refuses_a_task_from_another_release():
+    with closing(Worker()) as worker:
+        assert "another cdabench" in worker.run(pickle.dumps(os.getpid), ("0.1.0",)).cause
 
-    job = Job(faulty.Votes(), cdabench.split("demo"))
-    on_cpu = job.key("cpu")
-    assert on_cpu != job.key("cuda")
-    copy = shutil.copytree(
-        libraries.CORE, tmp_path / "core", ignore=shutil.ignore_patterns("*.pyc")
+
+def test_a_comment_in_the_core_does_not_change_the_key(write, tmp_path):
+    write(
+        "key.py",
+        """
+        import cdabench, json
+        from cdabench.runs.job import Job
+        key = Job(cdabench.get_model("gip-rls"), cdabench.split("demo")).key("cpu")
+        print(json.dumps([key, cdabench.__file__]))
+        """,
     )
-    (copy / "similarity/profiles.py").write_text("gip = None")
-    monkeypatch.setattr(libraries, "CORE", copy)
-    libraries.core_fingerprint.cache_clear()
-    try:
-        assert job.key("cpu") != on_cpu
-        assert "another cdabench" in fit(faulty.Votes).error
-    finally:
-        libraries.core_fingerprint.cache_clear()
+    core = shutil.copytree(Path(cdabench.__file__).parent, tmp_path / "edited/cdabench")
+    for path in core.rglob("*.py"):
+        path.write_text(path.read_text("utf-8") + "# A comment.\n", "utf-8")
+    (key, file), _ = python("key.py", PYTHONPATH=str(core.parent))
+    assert Path(file).parent == core
+    assert key == Job(cdabench.get_model("gip-rls"), cdabench.split("demo")).key("cpu")
+
+
+def test_an_edited_similarity_is_part_of_the_run(demo):
+    stored = {**demo.side.stored, "semantics": replace(demo.side["semantics"], values=np.eye(36))}
+    edited = replace(demo, side=SideInputs(more=stored))
+    first, second = (
+        cdabench.run_records("icircda-mf", data, "temporal", controls=False, jobs=1)[0]
+        for data in (demo, edited)
+    )
+    assert first.split.fingerprint == second.split.fingerprint
+    assert first.mean("auc") != second.mean("auc")
+
+
+def test_only_an_unedited_model_of_ours_is_shipped(monkeypatch):
+    split = cdabench.split("demo")
+
+    def is_shipped(model):
+        return Job(cdabench.get_model(model), split).is_shipped
+
+    class Derived(type(cdabench.get_model("gip-rls"))):
+        pass
+
+    assert all(map(is_shipped, cdabench.list_models().name))
+    assert not is_shipped(Derived)
+    file = Path(sys.modules["cdabench_plugins.gip_rls"].__file__)
+    for content, expected in ((file.read_bytes(), True), (b"as released", False)):
+        noted = urlsafe_b64encode(sha256(content).digest()).decode().rstrip("=")
+        monkeypatch.setattr(sources, "_installed_hashes", {file: FileHash(f"sha256={noted}")}.copy)
+        assert is_shipped("gip-rls") == expected
 
 
 def test_a_fold_is_not_resumed_once_its_file_has_changed(write, fit, caplog):
@@ -248,6 +348,7 @@ def test_a_fold_is_not_resumed_once_its_file_has_changed(write, fit, caplog):
     assert fit(model, "5fold").error.startswith("Fold 3")
     write("sign.txt", "-1")
     assert max(fit(model, "5fold").metrics["matched_auc"].folds) < 0.5
+    assert "again: the refit gave other scores" in caplog.text
 
 
 def test_code_has_one_hash_in_every_python(write):
@@ -265,7 +366,7 @@ def test_code_has_one_hash_in_every_python(write):
 
 def test_our_models_have_a_steady_identity():
     for name in cdabench.list_models().name:
-        first, second = (Parcel.pack(cdabench.get_model(name)) for _ in range(2))
+        first, second = (ModelBundle.pack(cdabench.get_model(name)) for _ in range(2))
         assert first.identity == second.identity, name
         assert all(found for found, _ in first.values.values()), name
 

@@ -1,18 +1,25 @@
 """Each fit has a process of its own, which may have children and takes them with it."""
 
+import builtins
+import multiprocessing
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing.connection import Connection
 
 import psutil
 import pytest
 import torch
 
 import cdabench
-from cdabench.workers import memory
-from cdabench.workers.cluster import gpu_turn
-from cdabench.workers.execution import Execution
+import faulty
+from cdabench.runs import worker
+from cdabench.runs.execution import Execution, available_cores, available_memory
+from cdabench.runs.isolation import FitError, run_isolated
+from cdabench.runs.model_bundle import ModelBundle
+from cdabench.runs.pools import gpu_turn
 from waiting import alive, lines, started, wait_until
 
 MODEL = """
@@ -36,6 +43,7 @@ CHILDREN = """
         for detached in (False, True):
             child = subprocess.Popen(["sleep", "600"], start_new_session=detached)
             print(child.pid, file=open("pids.txt", "a"), flush=True)
+        os.system("(setsid sleep 600 & echo $! >> pids.txt) >/dev/null 2>&1")
 """
 
 
@@ -89,7 +97,7 @@ def test_children_end_with_their_fit(end, model, fit, tmp_path):
     record = fit(model(CHILDREN + end), timeout=2)
     assert (record.status, len(lines(tmp_path / "pids.txt"))) == (
         "failed" if end else "finished",
-        2,
+        3,
     )
     wait_until(lambda: not running(lines(tmp_path / "pids.txt")), 10)
 
@@ -101,7 +109,7 @@ def test_a_fit_that_holds_the_interpreter_ends_with_a_killed_command(installed, 
     )
     arguments = ["run", "--model", "mine", "--dataset", "demo", "--protocol", "temporal"]
     with started("cdabench", *arguments, cwd=tmp_path, env=env) as command:
-        wait_until(lambda: len(lines(tmp_path / "pids.txt")) == 3)
+        wait_until(lambda: len(lines(tmp_path / "pids.txt")) == 4)
         command.kill()
         wait_until(lambda: not running(lines(tmp_path / "pids.txt")), 10)
 
@@ -124,7 +132,68 @@ def test_the_limit_of_a_batch_job_is_heeded(groups, file, tmp_path):
     for path, text in (("proc/self/cgroup", groups), (f"sys/fs/cgroup/{file}", "123456\n")):
         (tmp_path / path).parent.mkdir(parents=True)
         (tmp_path / path).write_text(text)
-    assert memory.installed(tmp_path) == 123456
+    assert available_memory(tmp_path) == 123456
+
+
+@pytest.mark.parametrize(
+    "files", [{"cpu.max": "50000 100000"}, {"cpu.cfs_quota_us": "90", "cpu.cfs_period_us": "100"}]
+)
+def test_a_containers_share_of_the_cores_is_heeded(files, tmp_path):
+    (tmp_path / "proc/self").mkdir(parents=True)
+    (tmp_path / "proc/self/cgroup").write_text("0::/")
+    assert available_cores(tmp_path) == len(os.sched_getaffinity(0))
+    (tmp_path / "sys/fs/cgroup").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "sys/fs/cgroup" / name).write_text(text)
+    assert available_cores(tmp_path) == 1
+
+
+def test_fits_are_spawned_where_fork_is_unsafe(model, fit, monkeypatch):
+    forked = fit(faulty.Votes)
+    monkeypatch.setattr(worker, "START_METHOD", "spawn")
+    assert fit(faulty.Votes, rerun=True).metrics == forked.metrics
+    spawned = model("os._exit(3 if 'spawn_main' in ' '.join(sys.orig_argv) else 4)")
+    assert "exited with code 3" in fit(spawned).error
+
+
+def test_a_pipe_that_breaks_as_on_windows_gives_the_exit_code(monkeypatch):
+    def poll(*_arguments):
+        raise BrokenPipeError
+
+    monkeypatch.setattr(Connection, "poll", poll)
+    monkeypatch.setattr(multiprocessing, "Process", multiprocessing.get_context("fork").Process)
+    with pytest.raises(FitError) as caught:
+        run_isolated(ModelBundle.pack(faulty.Votes()), lambda _: os._exit(3))
+    assert "exited with code 3" in caught.value.cause
+
+
+def test_a_huge_message_is_cut_short(model, fit):
+    record = fit(model("raise ValueError('start' + 'x' * 20_000_000 + 'end')"))
+    assert record.error.startswith("Fold 1: ValueError: startx")
+    assert record.error.endswith("xend")
+    assert "in score" in record.traceback
+    assert len(record.model_dump_json()) < 20_000
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_notebook_shows_progress_without_widgets(fit, monkeypatch, capsys):
+    shell = type("ZMQInteractiveShell", (), {})
+    monkeypatch.setattr(builtins, "get_ipython", shell, raising=False)
+    fit(faulty.Votes, "5fold")
+    shown = capsys.readouterr().err
+    assert all(f"\r{done}/5 folds" in shown for done in range(6))
+
+
+def test_tuning_trials_never_fit_the_links_that_judge_them(fit):
+    class Remembers(faulty.Votes):
+        search_space = {"memorise": [True]}
+        memorise: bool = False
+
+        def score(self, view, rng):
+            return view.links if self.memorise else super().score(view, rng)
+
+    # Memorising would be perfect on validation links that it had fitted.
+    assert fit(Remembers, trials=2).folds[0].tuned == {}
 
 
 def test_workers_do_not_crowd_a_gpu(monkeypatch):

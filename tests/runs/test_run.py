@@ -20,7 +20,7 @@ from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
 from cdabench.records.store import read_records
 from cdabench.runs.job import Job
-from cdabench.workers.server import Worker
+from cdabench.runs.worker import Worker
 
 
 def by_model(result):

@@ -12,9 +12,9 @@ import faulty
 from cdabench import split
 from cdabench.protocols.fold import Labelled
 from cdabench.records.store import read_records
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
 from cdabench.suites.schema import read_suite
-from cdabench.workers.execution import Execution
 from waiting import lines
 
 

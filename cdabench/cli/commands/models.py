@@ -12,7 +12,7 @@ from cdabench.cli.printing import print_json
 def command(name: str | None, as_json: bool) -> None:
     """List the installed models, or describe one."""
     import cdabench
-    from cdabench.models.catalogue import overview
+    from cdabench.model_files.catalogue import overview
     from cdabench.models.registry import registered_models
     from cdabench.reports.model_page import model_page
     from cdabench.reports.render import INPUT_LETTERS, in_letters

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from cdabench.importing.sources import DatasetSource
-from cdabench.models.catalogue import describe_model
+from cdabench.model_files.catalogue import describe_model
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
 from cdabench.records.schema import DatasetPart, ModelPart

@@ -17,16 +17,16 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
 from cdabench.importing.loading import prepare_split, with_inputs
 from cdabench.importing.supply import Inputs, screenings
-from cdabench.models.registry import ModelLike, get_model
+from cdabench.model_files.loading import ModelLike, get_model
 from cdabench.protocols.mistakes import CONDITIONS, USUAL, Condition, Mistake, Mistakes
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split
 from cdabench.records.schema import Record
 from cdabench.reports.audits import reaches
 from cdabench.runs.execute import execute
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job, with_controls
 from cdabench.validation import applied_to, public
-from cdabench.workers.execution import Execution
 
 if TYPE_CHECKING:
     import pandas as pd

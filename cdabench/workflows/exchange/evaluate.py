@@ -17,7 +17,7 @@ from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, write_whole
 from cdabench.importing.loading import stored_splits
 from cdabench.metrics.resamples import clusterings
-from cdabench.models.external.score_files import read_scores, scores_file
+from cdabench.model_files.score_files import read_scores, scores_file
 from cdabench.protocols.options import DatasetLike
 from cdabench.protocols.splits import Split
 from cdabench.records.naming import as_on_the_board
@@ -25,11 +25,11 @@ from cdabench.records.schema import FoldPart, ModelPart, Record
 from cdabench.records.scores import fold_name, pack_scores
 from cdabench.records.store import records_folder, write_record
 from cdabench.reports.frames import runs_frame
+from cdabench.runs.execution import Execution
 from cdabench.runs.job import control_jobs
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
 from cdabench.validation import applied_to, explain, public
-from cdabench.workers.execution import Execution
 from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 from cdabench.workflows.run import run_jobs
 

@@ -11,7 +11,7 @@ from cdabench.importing.loading import prepare_split
 from cdabench.importing.reading.options import companions
 from cdabench.importing.registry import file_of
 from cdabench.importing.supply import Inputs, find_inputs
-from cdabench.models.external.folder import write_view
+from cdabench.model_files.folder import write_view
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.records.scores import fold_name
 from cdabench.validation import public, resolve_name

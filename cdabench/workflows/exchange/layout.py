@@ -3,7 +3,7 @@
 from typing import Literal
 
 from cdabench.arrays import fingerprint
-from cdabench.models.external.folder import Labels, identifiers
+from cdabench.model_files.folder import Labels, identifiers
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import SplitOptions
 

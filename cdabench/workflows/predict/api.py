@@ -19,10 +19,10 @@ from cdabench.importing.matching.candidates import Listed, with_circrnas, with_d
 from cdabench.importing.matching.correspondence import find_circrna
 from cdabench.importing.registry import file_of, load_planned, plan_reading
 from cdabench.importing.supply import Inputs, find_inputs, given_sources, input_files
-from cdabench.models.registry import ModelLike, configure
+from cdabench.model_files.loading import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
+from cdabench.runs.execution import Execution
 from cdabench.validation import applied_to, public
-from cdabench.workers.execution import Execution
 from cdabench.workflows.predict.backtest import Expectation, expect
 from cdabench.workflows.predict.candidate_pairs import ask, known_links
 from cdabench.workflows.predict.confirmation import Confirmation, confirm

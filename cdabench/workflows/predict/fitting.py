@@ -14,20 +14,20 @@ from cdabench.models.contract import Model
 from cdabench.protocols.assignment import Assignment, Role
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splits import Split
+from cdabench.runs.execution import Execution, available_memory, needed_memory
+from cdabench.runs.isolation import FitError
 from cdabench.runs.job import Job
+from cdabench.runs.pools import LocalPool
 from cdabench.runs.task import Scored
-from cdabench.workers import memory
-from cdabench.workers.execution import Execution
-from cdabench.workers.fresh import FitError
-from cdabench.workers.pools import LocalPool
 
 
 class Fitter:
     """Fits one model in one worker, until it is closed."""
 
     def __init__(self, model: Model, execution: Execution) -> None:
-        self.model, self._execution = model, execution
-        self._pool = LocalPool(1)
+        self.model = model
+        self._execution = execution
+        self._pool = LocalPool(1, available_memory())
 
     def close(self) -> None:
         """Stop the worker."""
@@ -35,14 +35,14 @@ class Fitter:
 
     def fit(self, split: Split, explained: Callable[[Floats], Pairs] | None = None) -> Scored:
         """Fit a split's first fold. The scores are in the dataset's order."""
-        model, pool, fold = self.model, self._pool, split.folds[0]
+        model = self.model
+        fold = split.folds[0]
         job = Job(model, split)
         if reason := job.reason_to_skip():
             raise InputError(f"{model.name} cannot run. {reason}")
         task = pickle.dumps(replace(job.fit(fold, self._execution), explained=explained))
-        outcome: Scored | FitError = pool.refusal(memory.needed(model, fold)) or pool.outcome(
-            pool.submit(task)
-        )
+        refusal = self._pool.refusal(needed_memory(model, fold))
+        outcome: Scored | FitError = refusal or self._pool.submit(task).result()
         if isinstance(outcome, FitError):
             error = ModelError(f"{model.name} failed on {split.dataset.name}. {outcome.cause}")
             error.add_note(outcome.traceback or "")

@@ -19,8 +19,7 @@ from cdabench.importing.supply import load_input
 from cdabench.metrics.ceiling import ceiling
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS, Undefined
-from cdabench.models.contract import Model
-from cdabench.models.scoring import checked_scores
+from cdabench.models.contract import Model, checked_scores
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tempfile
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -15,14 +14,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from cdabench.arrays import Floats, fingerprint
 from cdabench.errors import InputError, ModelError
 from cdabench.files import checksum
-from cdabench.models.contract import Model, Published, Range
-from cdabench.models.external.folder import identifiers, write_view
-from cdabench.models.external.score_files import read_scores, scores_file
+from cdabench.model_files.folder import identifiers, write_table, write_view
+from cdabench.model_files.score_files import read_scores, scores_file
+from cdabench.models.contract import ExternalProgram, Published, Range
 from cdabench.models.view import TrainingView
-from cdabench.text import csv_table
 from cdabench.validation import explain
 
 _LAST_LINES = 8
+_LAST_BYTES = 2000
 _Value = bool | int | float | str
 
 
@@ -33,7 +32,7 @@ class _Description(BaseModel):
 
     name: str
     command: Annotated[list[str], Field(min_length=1)]
-    files: list[str] | None = None
+    files: list[str] = []
     summary: str = ""
     citation: str = ""
     version: int | None = None
@@ -45,18 +44,11 @@ class _Description(BaseModel):
     published: dict[str, float] = {}
 
 
-class Program(Model):
-    """The base of the classes that :func:`program_class` makes.
-
-    Attributes:
-        files: the checksum of each file that is known to be part of the program.
-        declares_files: whether its author has listed them, so that a run can be reused.
-    """
+class Program(ExternalProgram):
+    """The base of the classes that :func:`program_class` makes."""
 
     command: ClassVar[tuple[str, ...]]
     folder: ClassVar[str]
-    files: ClassVar[Mapping[str, str]]
-    declares_files: ClassVar[bool]
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         """Write the view, run the command, and read its scores."""
@@ -67,8 +59,7 @@ class Program(Model):
             folder = Path(scratch, "fold")
             folder.mkdir()
             write_view(view, labels, folder)
-            text = csv_table(list(params), [list(params.values())])
-            (folder / "params.csv").write_text(text, encoding="utf-8")
+            write_table(folder / "params.csv", list(params), [list(params.values())])
             self._run(folder, Path(scratch, "output"))
             self._check_files()
             return read_scores(scores_file(folder), labels, view.positives)
@@ -78,14 +69,21 @@ class Program(Model):
             words = [*self.command, str(folder)]
             code = subprocess.call(words, cwd=self.folder, stdout=log, stderr=log)
         if code or not any(folder.glob("[sS]cores.*")):
-            last = output.read_text(errors="replace").strip().splitlines()[-_LAST_LINES:]
             ended = f"exited with code {code}" if code else "wrote no scores.csv in its folder"
-            raise ModelError(f"{Path(self.command[0]).name} {ended}. " + "\n".join(last)[-2000:])
+            raise ModelError(f"{Path(self.command[0]).name} {ended}. {_tail(output)}")
 
     def _check_files(self) -> None:
         for name, expected in self.files.items():
             if checksum(Path(self.folder, name)) != expected:
                 raise ModelError(f"{name} has changed since the run began.")
+
+
+def _tail(path: Path) -> str:
+    """Return the last lines of a file, without reading the rest."""
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - _LAST_BYTES, 0))
+        text = stream.read(_LAST_BYTES).decode(errors="replace")
+    return "\n".join(text.strip().splitlines()[-_LAST_LINES:])
 
 
 def program_class(path: Path) -> type[Program]:
@@ -98,11 +96,12 @@ def program_class(path: Path) -> type[Program]:
         raise InputError(f"{path}: {explain(error)}. Its keys are {keys}.") from None
     except (TypeError, ValueError) as error:
         raise InputError(f"{path} does not describe a program: {error}.") from None
-    for name in given.params.keys() & {"seed", "device", *dir(Program), *Program.__class_vars__}:
-        raise InputError(f"{path}: cdabench uses the name {name}. Give the parameter another.")
-    folder, (first, *rest) = path.absolute().parent, given.command
+    if taken := given.params.keys() & {"seed", "device", *dir(Program), *Program.__class_vars__}:
+        raise InputError(f"{path}: cdabench uses the name {min(taken)}. Rename that parameter.")
+    folder = path.absolute().parent
+    first, *rest = given.command
     if not (found := shutil.which(folder / first if os.sep in first or "/" in first else first)):
-        raise InputError(f"{path}: there is no program {first!r}. Give each word of it apart.")
+        raise InputError(f"{path}: there is no program {first!r}. List each word separately.")
     members: dict[str, Any] = given.model_dump(exclude={"summary", "params"}) | given.params
     members |= {
         "__doc__": given.summary,
@@ -110,10 +109,9 @@ def program_class(path: Path) -> type[Program]:
         "__annotations__": {name: type(value) for name, value in given.params.items()},
         "command": (found, *rest),
         "folder": str(folder),
-        "files": {str(each.relative_to(folder)): checksum(each) for each in _files(given, path)},
-        "declares_files": given.files is not None,
+        "files": {str(file.relative_to(folder)): checksum(file) for file in _files(given, path)},
         "search_space": space,
-        "published": (Published(given.published, "", ""),) * bool(given.published),
+        "published": (Published(given.published, "", ""),) if given.published else (),
     }
     # Else pydantic would keep this function's variables with the class.
     return type(given.name, (Program,), members, __pydantic_reset_parent_namespace__=False)
@@ -122,9 +120,10 @@ def program_class(path: Path) -> type[Program]:
 def _files(given: _Description, path: Path) -> list[Path]:
     folder = path.absolute().parent
     found = {folder / word for word in given.command if os.path.isfile(folder / word)}  # noqa: PTH113
-    found = {each for each in found if each.is_relative_to(folder)}
-    for pattern in given.files or ():
-        if Path(pattern).is_absolute() or not (matches := list(folder.glob(pattern or "?" * 300))):
+    found = {file for file in found if file.is_relative_to(folder)}
+    for pattern in given.files:
+        is_relative = pattern and not Path(pattern).is_absolute()
+        if not (is_relative and (matches := list(folder.glob(pattern)))):
             raise InputError(f"{path} lists {pattern!r}, which is no file in or from its folder.")
-        found.update(file for each in matches for file in (each, *each.glob("**/*")))
-    return sorted(each for each in found if each.is_file() and "__pycache__" not in each.parts)
+        found.update(file for match in matches for file in (match, *match.glob("**/*")))
+    return sorted(file for file in found if file.is_file() and "__pycache__" not in file.parts)

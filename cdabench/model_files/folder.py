@@ -1,12 +1,13 @@
 """A training view as a folder of CSV files."""
 
+import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cdabench.arrays import Floats, Pairs
 from cdabench.dataset.side import BUILT_IN
 from cdabench.models.view import TrainingView
-from cdabench.text import Rows, csv_table
+from cdabench.text import Rows
 
 Labels = tuple[list[str], list[str]]
 _File = tuple[str, Sequence[str], Rows]
@@ -19,7 +20,7 @@ def identifiers(shape: tuple[int, int], tag: str) -> Labels:
 
 
 def write_view(view: TrainingView, labels: Labels, folder: Path) -> None:
-    """Write all that the view holds. The links of ``for_selection``, if other, get a subfolder."""
+    """Write all that the view holds. If ``for_selection`` differs, it gets a subfolder."""
     _write([*_links(view, *labels), *_inputs(view, *labels)], folder)
     if (selection := view.for_selection()) is not view:
         (folder / "selection").mkdir()
@@ -28,7 +29,15 @@ def write_view(view: TrainingView, labels: Labels, folder: Path) -> None:
 
 def _write(files: Iterable[_File], folder: Path) -> None:
     for name, header, rows in files:
-        (folder / f"{name}.csv").write_text(csv_table(header, rows), encoding="utf-8")
+        write_table(folder / f"{name}.csv", header, rows)
+
+
+def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
+    """Write CSV for a program. Text is written as given, without the quote for spreadsheets."""
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
 
 
 def _matrix(labels: list[str], values: Floats) -> Rows:
@@ -40,10 +49,8 @@ def _listed(pairs: Pairs, first: list[str], second: list[str]) -> list[tuple[str
 
 
 def _links(view: TrainingView, circrnas: list[str], diseases: list[str]) -> Iterator[_File]:
-    pair, profiles = (
-        ["circrna", "disease"],
-        view.circrnas.profiles[view.circrnas.group].astype("i1").toarray(),
-    )
+    pair = ["circrna", "disease"]
+    profiles = view.circrnas.profiles[view.circrnas.group].astype("i1").toarray()
     yield "links", ["circrna", *diseases], _matrix(circrnas, view.links.astype("i1"))
     yield "profiles", ["circrna", *diseases], _matrix(circrnas, profiles)
     yield "positives", pair, _listed(view.positives, circrnas, diseases)
@@ -51,11 +58,12 @@ def _links(view: TrainingView, circrnas: list[str], diseases: list[str]) -> Iter
     validation = zip(
         _listed(view.validation_pairs, circrnas, diseases), view.validation_labels, strict=True
     )
-    yield "validation", [*pair, "label"], ((*each, int(label)) for each, label in validation)
+    yield "validation", [*pair, "label"], ((*ends, int(label)) for ends, label in validation)
 
 
 def _inputs(view: TrainingView, circrnas: list[str], diseases: list[str]) -> Iterator[_File]:
-    side, labels = view.side, {"circrna": circrnas, "disease": diseases}
+    side = view.side
+    labels = {"circrna": circrnas, "disease": diseases}
     if side.names:
         yield "circrna_names", ["circrna", "name"], zip(circrnas, side.names.circrnas, strict=True)
         yield "disease_names", ["disease", "name"], zip(diseases, side.names.diseases, strict=True)

@@ -22,15 +22,15 @@ def script_class(path: Path, choice: str) -> type[Model]:
     """Return the file's one model, or the one whose class or name is ``choice``."""
     module = _module(path.resolve())
     found = {
-        each.__name__: each
-        for each in vars(module).values()
-        if isinstance(each, type) and issubclass(each, Model) and not inspect.isabstract(each)
+        kind.__name__: kind
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, Model) and not inspect.isabstract(kind)
     }
-    own = {name: each for name, each in found.items() if each.__module__ == module.__name__}
+    own = {name: kind for name, kind in found.items() if kind.__module__ == module.__name__}
     if choice:
-        found |= {getattr(each, "name", ""): each for each in found.values()}
+        found |= {getattr(kind, "name", ""): kind for kind in found.values()}
         return found[choice if choice in found else resolve_name(choice, found, f"model of {path}")]
-    named = {name: each for name, each in own.items() if hasattr(each, "name")} or own or found
+    named = {name: kind for name, kind in own.items() if hasattr(kind, "name")} or own or found
     if not named:
         raise InputError(f"{path} has no subclass of cdabench.Model with a `score` method.")
     if len(named) > 1:
@@ -56,7 +56,7 @@ def _module(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         del sys.modules[name]
         lines = [
-            each.lineno for each in extract_tb(error.__traceback__) if each.filename == str(path)
+            frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(path)
         ]
         where = f"{path.name}, line {lines[-1]}" if lines else path.name
         raise InputError(f"{where}: {type(error).__name__}: {error}") from None
@@ -73,8 +73,9 @@ def _free_name(path: Path) -> str:
 
 def _refuse_shared_modules(path: Path) -> None:
     """Python knows one module of a name, so a model could get another's ``utils``."""
-    folder, text = path.parent, path.read_text(errors="replace")
-    text += "".join(each.read_text(errors="replace") for each in folder.glob("*.py"))
+    folder = path.parent
+    text = path.read_text(errors="replace")
+    text += "".join(file.read_text(errors="replace") for file in folder.glob("*.py"))
     for name in set(re.findall(r"^\s*(?:from|import) +(\w+)", text, re.MULTILINE)):
         if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
             spec = getattr(sys.modules.get(name), "__spec__", None) or find_spec(name)

@@ -13,7 +13,7 @@ from cdabench.arrays import Floats, Ints, Pairs
 from cdabench.errors import DataError
 from cdabench.importing.reading.cells import clean, parse_number
 from cdabench.importing.reading.sheet import stream_rows
-from cdabench.models.external.folder import Labels
+from cdabench.model_files.folder import Labels
 
 IDENTIFIER = re.compile(r"[cd]\d+_[0-9a-f]{6}")
 SAMPLE = 100
@@ -35,20 +35,23 @@ def scores_file(folder: Path) -> Path:
 def read_scores(path: Path, identifiers: Labels, training: Pairs) -> Floats:
     """Return scores in the view's order. Every pair but the ``training`` links needs just one."""
     circrnas, diseases = identifiers
-    rows, columns = _Places(circrnas), _Places(diseases)
+    rows = _Places(circrnas)
+    columns = _Places(diseases)
     scores = np.full((len(circrnas), len(diseases)), np.nan)
     for numbers, *labels, texts in _blocks(path):
         try:
             cells = rows.of(labels[0]), columns.of(labels[1])
         except KeyError as error:
-            at = next(each.index(error.args[0]) for each in labels if error.args[0] in each)
+            at = next(side.index(error.args[0]) for side in labels if error.args[0] in side)
             raise DataError(
                 f"{path}, row {numbers[at]}: {_unknown(_label(error.args[0]), circrnas[0])}"
             ) from None
-        values, earlier = _numbers(texts), scores[cells]
+        values = _numbers(texts)
+        earlier = scores[cells]
         scores[cells] = values
         repeated = (scores[cells] != values) | (~np.isnan(earlier) & (earlier != values))
-        for at in np.flatnonzero(repeated | np.isinf(values)).tolist():
+        if (faulty := repeated | np.isinf(values)).any():
+            at = int(faulty.argmax())
             fault = (
                 "a second score"
                 if np.isfinite(values[at])
@@ -121,7 +124,8 @@ def _blocks(path: Path) -> Blocks:
             "without them, scores of another fold could not be told from this one's."
         )
     top, first = labelled[0]
-    body, header = chain(head[top:], rows), head[top - 1][1] if top else []
+    body = chain(head[top:], rows)
+    header = head[top - 1][1] if top else []
     for _, labels in labelled:
         if sorted(label[0] for label in labels.values()) == ["c", "d"]:
             return _listed(path, header, body, *sorted(labels, key=labels.__getitem__))
@@ -141,8 +145,9 @@ def _listed(path: Path, header: list[str], rows: Numbered, circrna: int, disease
         raise DataError(f"{path}, row {top}: expected one column of scores, or one headed 'score'.")
     rows = chain([(top, first)], rows)
     while block := list(islice(rows, BLOCK)):
-        for number, row in (each for each in block if len(each[1]) != len(first)):
-            raise DataError(f"{path}, row {number} has {len(row)} cells, unlike the rows above.")
+        for number, row in block:
+            if len(row) != len(first):
+                raise DataError(f"{path}, row {number} has {len(row)} cells, unlike those above.")
         columns = ([row[place] for _, row in block] for place in (circrna, disease, choices[0]))
         yield [[number for number, _ in block], *columns]
 
@@ -157,8 +162,10 @@ def _tabled(path: Path, rows: Numbered, left: int) -> Blocks:
         if any(cell.strip() for cell in row[start + 1 + len(header) :]):
             raise DataError(f"{path}, row {number} has extra values after the last column.")
         texts = row[start + 1 :][: len(header)]
-        labels = [row[start]] * len(texts), header[: len(texts)]
-        yield [[number] * len(texts), *labels[:: -1 if header[0][0] == "c" else 1], texts]
+        labels = [[row[start]] * len(texts), header[: len(texts)]]
+        if header[0].startswith("c"):  # The circRNAs are in the columns.
+            labels.reverse()
+        yield [[number] * len(texts), *labels, texts]
 
 
 def _label(cell: str) -> str:

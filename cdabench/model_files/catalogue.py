@@ -11,8 +11,9 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from cdabench.model_files.loading import ModelLike, model_class
 from cdabench.models.contract import Model, Range
-from cdabench.models.registry import ModelLike, model_class, registered_models
+from cdabench.models.registry import registered_models
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,7 @@ def overview(model: ModelLike) -> dict[str, Any]:
         "name": kind.name,
         "summary": inspect.cleandoc(kind.__doc__ or "").partition("\n")[0],
         "control": kind.control,
-        "inputs": [each for each in kind.inputs if each in by_default],
+        "inputs": [name for name in kind.inputs if name in by_default],
         "optional_inputs": [
             *(x for x in kind.inputs if x not in by_default),
             *kind.optional_inputs,
@@ -49,7 +50,8 @@ def list_models() -> pd.DataFrame:
 def describe_model(model: ModelLike) -> dict[str, Any]:
     """Return what a model says of itself: method, citation, parameters and published figures."""
     kind = model_class(model)
-    schema, notes = kind.model_json_schema(by_alias=False), _strings_below_fields(kind)
+    schema = kind.model_json_schema(by_alias=False)
+    notes = _strings_below_fields(kind)
     parameters = [
         {
             "name": name,
@@ -66,14 +68,14 @@ def describe_model(model: ModelLike) -> dict[str, Any]:
         "reduced": kind.reduced,
         "citation": kind.citation,
         "parameters": parameters,
-        "published": [asdict(each) for each in kind.published],
+        "published": [asdict(paper) for paper in kind.published],
     }
 
 
 def _strings_below_fields(kind: type) -> dict[str, str]:
-    """pydantic could do this, but at every import, where it would cost each fit far too long."""
+    """Read the parameters' descriptions. pydantic would do so at every import, which is slow."""
     found = {}
-    for base in (each for each in kind.__mro__[::-1] if issubclass(each, Model)):
+    for base in (base for base in kind.__mro__[::-1] if issubclass(base, Model)):
         with suppress(OSError, TypeError, SyntaxError):  # A notebook's class may have no source.
             definition: Any = ast.parse(textwrap.dedent(inspect.getsource(base))).body[0]
             for above, below in pairwise(definition.body):
@@ -87,7 +89,7 @@ def _allowed(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> str:
     if "$ref" in field:
         return _allowed(definitions[field["$ref"].rpartition("/")[2]], definitions)
     if "anyOf" in field:
-        return " or ".join(_allowed(each, definitions) for each in field["anyOf"])
+        return " or ".join(_allowed(option, definitions) for option in field["anyOf"])
     if "enum" in field or "const" in field:
         return ", ".join(map(str, field.get("enum", [field.get("const")])))
     bounds = [f"{sign} {field[key]:g}" for key, sign in _BOUNDS.items() if key in field]

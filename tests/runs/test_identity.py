@@ -306,10 +306,17 @@ def test_a_comment_in_the_core_does_not_change_the_key(write, tmp_path):
 
 
 def test_an_edited_similarity_is_part_of_the_run(demo):
+    class Similar(cdabench.Model):
+        name = "similar"
+        inputs = ("semantics",)
+
+        def score(self, view, rng):
+            return view.links @ view.semantics
+
     stored = {**demo.side.stored, "semantics": replace(demo.side["semantics"], values=np.eye(36))}
     edited = replace(demo, side=SideInputs(more=stored))
     first, second = (
-        cdabench.run_records("icircda-mf", data, "temporal", controls=False, jobs=1)[0]
+        cdabench.run_records(Similar, data, "temporal", controls=False, reuse=True)[0]
         for data in (demo, edited)
     )
     assert first.split.fingerprint == second.split.fingerprint

@@ -109,7 +109,7 @@ def run_isolated(
     """
     _preload(name for source in bundle.sources.values() for name in source.top_imports)
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    report: _Report | None = None
+    report = None
     # A fit that is killed cannot remove its own temporary files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, receiver:
         process: Any = multiprocessing.Process(target=_fit, args=(bundle, call, scratch, sender))
@@ -123,9 +123,10 @@ def run_isolated(
     if report is None:
         raise FitError.of_exit(process.exitcode)
     _preload(report.imported)
-    if isinstance(report.outcome, FitError):
-        raise report.outcome
-    return report.outcome
+    outcome: Fitted[T] | FitError = report.outcome
+    if isinstance(outcome, FitError):
+        raise outcome
+    return outcome
 
 
 def _wait(process: Any, receiver: Connection, timeout: float | None, spent: float) -> Any:

@@ -93,7 +93,7 @@ class Reporter:
             self._task, completed=done, total=self._total(), description=self._time_left()
         )
         if self._in_notebook:
-            print(f"\r{self._state():50}", end="", file=sys.stderr, flush=True)
+            print(f"{self._state():50}", end="\r", file=sys.stderr, flush=True)
 
     def _total(self) -> int:
         return len(self._spent) + sum(self._left.values())

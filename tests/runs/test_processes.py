@@ -181,7 +181,7 @@ def test_a_notebook_shows_progress_without_widgets(fit, monkeypatch, capsys):
     monkeypatch.setattr(builtins, "get_ipython", shell, raising=False)
     fit(faulty.Votes, "5fold")
     shown = capsys.readouterr().err
-    assert all(f"\r{done}/5 folds" in shown for done in range(6))
+    assert all(f"{done}/5 folds" in shown for done in range(6))
 
 
 def test_tuning_trials_never_fit_the_links_that_judge_them(fit):

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from timing import cpu_seconds  # isort: skip
 
+
 import cdabench
-from cdabench.importing.supply import with_inputs
 from cdabench.models.registry import registered_models
 
 

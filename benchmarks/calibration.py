@@ -16,7 +16,7 @@ import numpy as np
 import cdabench
 from cdabench import split
 from cdabench.dataset.rewiring import shuffle_papers
-from cdabench.importing.supply import with_inputs
+from cdabench.importing.supply import find_inputs
 from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
 from cdabench.metrics.ties import Tolerance
@@ -47,7 +47,7 @@ NULLS = {"papers": shuffle_papers, "rewired": cdabench.rewire}
 
 def scores_of(model, setting):
     """Fit a model in this process, and yield each fold with its scores."""
-    side = with_inputs(setting.dataset, model.used_inputs(), {}).side
+    side = find_inputs(setting.dataset, model.used_inputs(), {}).side
     for fold in setting.folds:
         yield fold, fold.restore(model.score(fold.view(side, model.used_inputs()), fold.rng()))
 

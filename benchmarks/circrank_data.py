@@ -6,11 +6,11 @@ import numpy as np
 
 import cdabench
 from cdabench.importing.matching.correspondence import correspond
-from cdabench.importing.supply import with_inputs
+from cdabench.importing.supply import find_inputs
 
 
 def with_knowledge(dataset):
-    return with_inputs(dataset, cdabench.KNOWLEDGE, {})
+    return replace(dataset, side=find_inputs(dataset, cdabench.KNOWLEDGE, {}).side)
 
 
 def wrong_genes(dataset, seed):

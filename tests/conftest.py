@@ -57,12 +57,9 @@ def mirror():
 
 
 @pytest.fixture(scope="session")
-def cases(mirror):
-    """Small files shaped like those of labs and databases, which lie beside the mirror."""
-    if not (folder := mirror.parent / "cases" / "files").is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("there is no folder cases/files beside CDABENCH_MIRROR")
-    return folder
+def cases():
+    """Small files shaped like those of labs and databases."""
+    return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import cdabench
-from cdabench.importing.supply import with_inputs
+from cdabench.importing.supply import find_inputs
 from cdabench.records.store import shipped_records, shipped_suites
 from cdabench.testing import synthetic_dataset
 
@@ -29,7 +29,7 @@ def sample(name, changed):
     model = cdabench.get_model(name, **cdabench.get_model(name).quick | changed)
     dataset = synthetic_dataset(60, 18, 150)
     fold = cdabench.split(dataset, "5fold").folds[0]
-    side = with_inputs(dataset, model.used_inputs(), {}).side
+    side = find_inputs(dataset, model.used_inputs(), {}).side
     scores = model.score(fold.view(side, model.used_inputs()), fold.rng()).astype(float)
     return ((scores - scores.mean()) / scores.std()).ravel()[::43].round(4).tolist()
 

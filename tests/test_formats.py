@@ -1,7 +1,8 @@
-"""What release 0.1.0 (commit 649a937) stored, and what its docs showed, still works.
+"""What releases 0.1.0 (commit 649a937) and 0.2.0 (commit 812a1e3) stored still opens whole.
 
-That release wrote the archive: a workspace with an added dataset, a split folder with scores, and
-its leaderboard. The archive also holds the examples of its docs.
+Those releases wrote the archives, from invented links. Each archive holds a workspace with added
+datasets, split folders with scores, and its leaderboard. The links of ``lab-*.zip`` have names
+that the two releases read differently.
 """
 
 import json
@@ -15,9 +16,9 @@ from mlflow import MlflowClient
 import cdabench
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
+from cdabench.protocols.mistakes import CONDITIONS
 from cdabench.records.store import read_record, read_records, write_record
 from cdabench.tracking import local
-from examples import run_examples
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -28,6 +29,13 @@ def old(tmp_path):
     return tmp_path
 
 
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def lab(request, real_data, tmp_path, monkeypatch):
+    shutil.unpack_archive(FORMATS / f"lab-{request.param}.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return request.param
+
+
 def holds(new, stored):
     if isinstance(stored, dict):
         return all(holds(new[key], value) for key, value in stored.items())
@@ -36,21 +44,26 @@ def holds(new, stored):
     return new == stored
 
 
+def opens_whole(path):
+    record = read_record(path)
+    content = record.model_dump(mode="json") | {"mistake": record.mistake}
+    return holds(content, json.loads(path.read_text("utf-8")))
+
+
 def test_records_and_their_scores_open_whole(old, workspace):
     paths = [FORMATS / "record-1.json", *workspace.glob("records/*.json")]
     assert len(paths) == 10
     for path in paths:
-        assert holds(read_record(path).model_dump(mode="json"), json.loads(path.read_text("utf-8")))
-    (fold,) = cdabench.split("mine@1", "temporal").folds
+        assert opens_whole(path)
     for record in read_records(workspace / "records"):
         if record.status == "finished":
+            (fold,) = cdabench.load_split(record).folds
             measured = evaluate_fold(cdabench.load_scores(record.id), fold).metrics
             assert measured["auc"] == record.mean("auc")
 
 
 def test_the_board_is_as_it_was(old):
     then, now = pd.read_csv(old / "leaderboard.csv"), cdabench.leaderboard(official=False)
-    then["command"] = then.command.str.replace("--dataset mine", "--dataset mine@1")
     same = [
         "id",
         "model",
@@ -58,14 +71,12 @@ def test_the_board_is_as_it_was(old):
         "rank",
         "low",
         "high",
-        "command",
         *then.columns.intersection(METRICS),
     ]
     pd.testing.assert_frame_equal(
         *(each[same].map(lambda x: x if pd.notna(x) else 0) for each in (now, then))
     )
-    # Its MHDA was another network, and only that one is marked.
-    assert list(now.model[now.label != then.label]) == ["mhda"]
+    assert now.command.isna().all()
 
 
 def test_a_split_folder_evaluates_and_the_mlflow_store_is_made_again(old, workspace):
@@ -78,20 +89,12 @@ def test_a_split_folder_evaluates_and_the_mlflow_store_is_made_again(old, worksp
     assert len(list(workspace.glob("mlflow-*.db"))) == 1
 
 
-@pytest.mark.parametrize(
-    "page", ["audit", "leaderboards", "protocols", "publishing", "running", "statistics"]
-)
-def test_its_documented_examples_run(page, old, workspace, cli):
-    shutil.rmtree(workspace)
-    run_examples(old / "docs" / f"{page}.md", cli, old)
-
-
 def test_a_record_of_format_2_keeps_its_figures_its_split_and_a_table_of_its_own(
     real_data, workspace
 ):
     path = FORMATS / "record-2.json"
     record = read_record(path)
-    assert holds(record.model_dump(mode="json"), json.loads(path.read_text("utf-8")))
+    assert opens_whole(path)
     assert cdabench.split(**record.split.options.given).fingerprint == record.split.fingerprint
     assert record.command.endswith("--protocol by-study --repeats 1")
     write_record(record, workspace / "records")
@@ -99,3 +102,49 @@ def test_a_record_of_format_2_keeps_its_figures_its_split_and_a_table_of_its_own
     assert table.title.endswith("metrics version 1")
     (row,) = table.rows
     assert (row.estimate.low, row.estimate.high) == pytest.approx((0.505, 0.521), abs=5e-4)
+
+
+def test_every_record_of_a_workspace_finds_its_data_and_scores(lab, workspace):
+    paths = [*workspace.glob("records/*.json"), *workspace.glob("audits/*.json")]
+    assert len(paths) > 10
+    assert all(map(opens_whole, paths))
+    for record in read_records(workspace / "records"):
+        split = cdabench.load_split(record)
+        for fold, auc in zip(split.folds, record.metrics["auc"].folds, strict=True):
+            assert (
+                evaluate_fold(cdabench.load_scores(record.id, fold.number), fold).metrics["auc"]
+                == auc
+            )
+    stored = pd.read_csv("leaderboard.csv").set_index("id").sort_index()
+    board = cdabench.leaderboard(official=False).set_index("id").sort_index()
+    columns = ["model", "rank", "matched_auc", "low", "high", "auc"]
+    pd.testing.assert_frame_equal(board[columns], stored[columns], check_dtype=False)
+
+
+def test_an_added_dataset_is_the_one_that_was_added(lab, workspace):
+    recorded = {x.dataset.name: x.dataset for x in read_records(workspace / "records")}["lab"]
+    assert cdabench.load_dataset("lab").fingerprint == recorded.fingerprint
+
+
+@pytest.mark.parametrize("protocol", ["temporal", "external"])
+def test_a_split_folder_gives_its_figures_again_also_once_its_files_are_gone(
+    lab, workspace, protocol
+):
+    stored = pd.read_csv("leaderboard.csv").set_index(["model", "protocol"])
+    first = cdabench.evaluate(f"folds-{protocol}", "again")
+    shutil.rmtree(workspace / "datasets")
+    second = cdabench.evaluate(f"folds-{protocol}", "once more")
+    assert first.auc[0] == second.auc[0] == pytest.approx(stored.auc["votes", protocol], abs=1e-12)
+
+
+def test_the_sentences_of_an_old_audit_become_identifiers(tmp_path, workspace):
+    shutil.unpack_archive(FORMATS / "lab-0.2.0.zip", tmp_path)
+    records = read_records(workspace / "audits")
+    assert {record.mistakes for record in records} == {(), *CONDITIONS}
+    assert {record.dataset.rewired_from for record in records} == {"", "lab"}
+    path = tmp_path / "record.json"
+    text = "training links scored + leaking inputs as they are"
+    path.write_text(
+        json.dumps(records[0].model_dump(mode="json", exclude={"mistakes"}) | {"mistake": text})
+    )
+    assert read_record(path).mistakes == ("training_scored", "leaking_input")

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cdabench.arrays import Floats, Ints, Texts
 from cdabench.dataset.inputs import NAME, InputTable, LncrnaLinks, MirnaLinks, Names, StoredInput
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
-from cdabench.errors import DataError, InputError, ModelError
+from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
 
 Input: TypeAlias = str
@@ -34,6 +34,7 @@ _RESERVED = frozenset(
 """These name our own inputs, the files of a command, or those in a fold's folder."""
 
 
+@dataclass(frozen=True, eq=False)
 class SideInputs:
     """The side inputs of a dataset or a view. ``side[name]`` gives any of them as a table.
 
@@ -43,33 +44,34 @@ class SideInputs:
     ``more`` holds inputs of any other name.
     """
 
-    def __init__(
-        self,
-        semantics: Floats | None = None,
-        names: Names | None = None,
-        host_genes: Texts | None = None,
-        sequences: Texts | None = None,
-        mirnas: MirnaLinks | None = None,
-        lncrnas: LncrnaLinks | None = None,
-        more: Mapping[str, StoredInput] | None = None,
-        shape: tuple[int, int] = (0, 0),
-    ) -> None:
-        try:
-            given = {
-                "semantics": None if semantics is None else _semantics_table(semantics),
-                "names": names,
-                "host_genes": None if host_genes is None else _text_table("host_genes", host_genes),
-                "sequences": None if sequences is None else _text_table("sequences", sequences),
-                "mirnas": mirnas,
-                "lncrnas": lncrnas,
-                **(more or {}),
-            }
-        except ValueError as error:
-            raise DataError(f"The side inputs are not valid: {error}.") from None
-        self.stored: Mapping[str, Any] = {
-            name: value for name, value in given.items() if value is not None
+    semantics: Floats | None = None
+    names: Names | None = None
+    host_genes: Texts | None = None
+    sequences: Texts | None = None
+    mirnas: MirnaLinks | None = None
+    lncrnas: LncrnaLinks | None = None
+    more: Mapping[str, InputTable] = field(default_factory=dict)
+    shape: tuple[int, int] = (0, 0)
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any], shape: tuple[int, int] = (0, 0)) -> Self:
+        """Return the side inputs that have these :attr:`stored` forms."""
+        own = {
+            name: value.values if isinstance(value, InputTable) else value
+            for name, value in stored.items()
+            if name in BUILT_IN
         }
-        self.shape = shape
+        more = {name: value for name, value in stored.items() if name not in BUILT_IN}
+        side = cls(**own, more=more, shape=shape)
+        vars(side)["stored"] = {name: stored[name] for name in (*BUILT_IN, *more) if name in stored}
+        return side
+
+    @cached_property
+    def stored(self) -> Mapping[str, StoredInput]:
+        """Every input by its name. All operations work on this one mapping."""
+        own = {name: getattr(self, name) for name in BUILT_IN}
+        present = {name: _stored(name, value) for name, value in own.items() if value is not None}
+        return {**present, **self.more}
 
     @property
     def available(self) -> tuple[str, ...]:
@@ -85,36 +87,7 @@ class SideInputs:
                 f"The view has no {name}. Add {name!r} to the model's `inputs`, or list it in "
                 f"`optional_inputs` and check that `{name!r} in view.side`."
             )
-        table: InputTable = self.stored[name].table(self.shape)
-        return table
-
-    @property
-    def semantics(self) -> Floats | None:
-        return self._values("semantics")
-
-    @property
-    def names(self) -> Names | None:
-        return self.stored.get("names")
-
-    @property
-    def host_genes(self) -> Texts | None:
-        return self._values("host_genes")
-
-    @property
-    def sequences(self) -> Texts | None:
-        return self._values("sequences")
-
-    @property
-    def mirnas(self) -> MirnaLinks | None:
-        return self.stored.get("mirnas")
-
-    @property
-    def lncrnas(self) -> LncrnaLinks | None:
-        return self.stored.get("lncrnas")
-
-    @property
-    def more(self) -> dict[str, InputTable]:
-        return {name: self[name] for name in self.stored if name not in BUILT_IN}
+        return self.stored[name].table(self.shape)
 
     def checked(self, shape: tuple[int, int]) -> Self:
         """Return a copy, or raise ``ValueError`` if an input does not suit a dataset's shape."""
@@ -122,21 +95,21 @@ class SideInputs:
         if self.mirnas and self.lncrnas:
             counts = self.mirnas.count, self.lncrnas.count
             checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, counts)
-        return type(self)(more=checked, shape=shape)
+        return self.of(checked, shape)
 
     def select(self, inputs: Collection[str]) -> Self:
         """Drop every input that is not named."""
         kept = {name: value for name, value in self.stored.items() if name in inputs}
-        return type(self)(more=kept, shape=self.shape)
+        return self.of(kept, self.shape)
 
     def updated(self, other: "SideInputs") -> Self:
         """Add the inputs of ``other``. They replace those of the same name."""
-        return type(self)(more={**self.stored, **other.stored}, shape=self.shape)
+        return self.of({**self.stored, **other.stored}, self.shape)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
         taken = {name: value.take(rows, columns) for name, value in self.stored.items()}
-        return type(self)(more=taken, shape=(len(rows), len(columns)))
+        return self.of(taken, (len(rows), len(columns)))
 
     def extended(self, shape: tuple[int, int], new: "SideInputs") -> Self:
         """Grow to ``shape``. ``new`` holds what is known of the added circRNAs and diseases."""
@@ -144,22 +117,20 @@ class SideInputs:
             name: value.extended(shape, new.stored.get(name), self.shape)
             for name, value in self.stored.items()
         }
-        return type(self)(more=grown, shape=shape)
-
-    def _values(self, name: str) -> NDArray[Any] | None:
-        return self[name].values if name in self else None
+        return self.of(grown, shape)
 
 
-def _semantics_table(given: Floats) -> InputTable:
-    values = checked_numbers("semantics", given, np.shape(given)[:1] * 2)
+def _stored(name: str, given: Any) -> StoredInput:
+    """Turn a plain array into a table, or raise ``ValueError``."""
+    if isinstance(given, StoredInput):
+        return given
+    if name != "semantics":
+        texts = checked_texts(name, given)
+        return InputTable("circrna", "text", texts, texts != "")
+    values = checked_numbers(name, given, np.shape(given)[:1] * 2)
     if values.max(initial=0) > 1 + 1e-6:
         raise ValueError("semantics must lie between 0 and 1")
     return InputTable("disease", "similarity", values, np.ones(len(values), dtype=bool))
-
-
-def _text_table(name: str, given: Texts) -> InputTable:
-    texts = checked_texts(name, given)
-    return InputTable("circrna", "text", texts, texts != "")
 
 
 @dataclass(frozen=True, eq=False)

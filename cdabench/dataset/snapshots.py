@@ -91,7 +91,7 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
 def _decode(stored: Any, arrays: Mapping[str, Any]) -> Any:
     match stored:
         case {"side": inputs}:
-            return SideInputs(more={name: _decode(x, arrays) for name, x in inputs.items()})
+            return SideInputs.of({name: _decode(x, arrays) for name, x in inputs.items()})
         case {"class": name, "fields": values}:
             return _CLASSES[name](**{key: _decode(x, arrays) for key, x in values.items()})
         case {"array": key}:

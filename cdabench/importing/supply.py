@@ -15,7 +15,7 @@ from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import SIDES, InputTable
 from cdabench.dataset.leak_checks import Screening, screen
 from cdabench.dataset.side import BUILT_IN, InputSource, RunInputs, SideInputs
-from cdabench.errors import InputError
+from cdabench.errors import DataError, InputError
 from cdabench.importing import knowledge
 from cdabench.importing.alignment import Aligner
 from cdabench.importing.reading.features import as_similarity, from_memory, read_input
@@ -70,7 +70,7 @@ def find_inputs(
             arguments[name] = _arguments(source)
     absent = [name for name in wanted if name not in tables and name not in dataset.side]
     made = knowledge.make_inputs(dataset, absent)
-    side = dataset.side.updated(SideInputs(more=tables | made))
+    side = dataset.side.updated(SideInputs.of(tables | made))
     inputs = RunInputs(side, arguments | dict.fromkeys(made, ()))
     if refuse_leaks:
         for name, screening in screenings(dataset, inputs, wanted).items():
@@ -98,8 +98,8 @@ def load_input(
 ) -> InputTable:
     """Read an input, put it in the dataset's order, and say what was taken.
 
-    The input ``semantics`` must be a similarity of diseases. If it has no names, ``name_rows``
-    gets the number of its rows and may return them.
+    The input ``semantics`` must be a similarity of at least half of the diseases. If it has no
+    names, ``name_rows`` gets the number of its rows and may return them.
     """
     table: Any = source.table() if callable(source.table) else source.table
     options = ReadOptions.parse(source.read_options)
@@ -116,6 +116,9 @@ def load_input(
         found = replace(found, rows=found.rows or name_rows(len(found.values)))
     aligner = Aligner(dataset, name, options.genome, ("disease",) if is_semantics else SIDES)
     aligned = aligner.align(found)
+    if is_semantics and aligned.known.mean() < 0.5:
+        absent = dataset.diseases[~aligned.known]
+        raise DataError(f"{name} lacks {len(absent)} of the diseases, such as {absent[0]!r}.")
     _report(name, aligned, dataset, aligner.unused)
     return aligned
 

@@ -169,6 +169,24 @@ def test_no_twin_gives_a_test_link_away(protocol, seed):
     assert not any(given_away(dataset, fold) for fold in any_split(dataset, protocol, seed).folds)
 
 
+def test_external_keeps_twins_of_the_two_datasets_apart(real_data, tmp_path):
+    """The first file has only the gene's name. The second reports the same link by an id."""
+    known = [f"hsa_circ_09000{n:02},disease {n % 9},GENE{n}" for n in range(30)]
+    new = [f"hsa_circ_09001{n:02},disease {n % 9},OTHER{n}" for n in range(10)]
+    files = {
+        "first.csv": [*known, "circTWIN,disease 1,TWIN"],
+        "second.csv": [*new, "hsa_circ_0900999,disease 1,TWIN", "hsa_circ_0900999,disease 2,TWIN"],
+    }
+    for name, rows in files.items():
+        (tmp_path / name).write_text("\n".join(["circRNA,disease,host gene", *rows]))
+    split = cdabench.split(tmp_path / "first.csv", "external", test_dataset=tmp_path / "second.csv")
+    data, (fold,) = split.dataset, split.folds
+    tested = {(data.circrnas[row], data.diseases[column]) for row, column in fold.test.links}
+    assert len(tested) == 11
+    assert ("hsa_circ_0900999", "disease 2") in tested
+    assert ("hsa_circ_0900999", "disease 1") not in tested
+
+
 @pytest.mark.parametrize("protocol", ["by-study", "temporal"])
 def test_real_twins_would_give_test_links_away(real_data, protocol):
     dataset = real_data("circr2disease-v2")

@@ -1,4 +1,4 @@
-"""``NAME@1``, and copies of datasets for other programs and machines."""
+"""The datasets of earlier releases, and copies of datasets for other programs and machines."""
 
 import pytest
 
@@ -18,6 +18,25 @@ FIRST_EDITION = {
     "circrnadisease": "d98c5ac29a0d755e",
     "mndr": "901584217a6aa24b",
 }
+# As release 0.2.0 computes them.
+SECOND_EDITION = {
+    "circ2disease": "6b5d7c666d361c19",
+    "circatlas": "97928cbf51fa8814",
+    "circfunbase": "81265ab5d958811e",
+    "circr2cancer": "fa881c5b73699c9f",
+    "circr2disease": "2b5b6bac0cd68cca",
+    "circr2disease-585": "5c224685a464561e",
+    "circr2disease-v2": "3ee092dabd454ff1",
+    "circrnadisease": "a2274bc12be8ad07",
+    "demo": "14c91e7b5eaff24c",
+    "mndr": "8783a020cd2e28ad",
+}
+
+
+@pytest.mark.parametrize("name", SECOND_EDITION)
+def test_the_second_edition_is_what_the_second_release_built(name):
+    """If a new rule fails this, keep the old rule in ``compat.py``: stored results need it."""
+    assert load_dataset(name).fingerprint == SECOND_EDITION[name]
 
 
 @pytest.mark.parametrize("name", FIRST_EDITION)

@@ -19,7 +19,7 @@ from cdabench import (
 )
 from cdabench.dataset.leak_checks import screen
 from cdabench.files import checksum
-from cdabench.importing.supply import load_input, with_inputs
+from cdabench.importing.supply import find_inputs, load_input
 
 MATRIX = [["", "glioma", "asthma"], ["circC", 1, 0], ["circA", 0, 1], ["circB", 1, 1]]
 
@@ -107,11 +107,11 @@ def test_a_manifests_input_is_read_when_it_is_wanted(small, save, workspace):
     (workspace / "datasets/m.toml").write_text("version = 2\nname = 'm'\n" + "".join(parts))
     dataset = load_dataset("m")
     assert "size" not in dataset.side
-    grown = with_inputs(dataset, ["size"], {})
+    grown = find_inputs(dataset, ["size"], {})
     assert grown.side["size"].values[:, 0].tolist() == [3, 1, 0]
-    assert grown.fingerprint == dataset.fingerprint
+    assert grown.arguments == {"size": ()}
     with pytest.raises(InputError, match="Did you mean size"):
-        with_inputs(dataset, ["size"], {"sise": InputSource("sise", table)})
+        find_inputs(dataset, ["size"], {"sise": InputSource("sise", table)})
 
 
 def test_the_built_in_inputs_are_tables_too(demo):
@@ -171,7 +171,7 @@ def test_the_inputs_of_a_dataset_built_by_hand_are_screened(demo):
     ):
         dataset = Dataset("mine", demo.circrnas, demo.diseases, pairs, SideInputs(**{name: value}))
         with pytest.raises(DataError, match=f"The input {name} is refused"):
-            with_inputs(dataset, [name], {})
+            find_inputs(dataset, [name], {})
 
 
 @pytest.mark.parametrize("name", ["circr2disease", "circatlas", "circr2disease-v2", "mndr"])
@@ -180,3 +180,43 @@ def test_our_own_inputs_pass(real_data, name):
     assert not any(
         screen(data.side[x], data.links, data.shape).evidence for x in data.side.available
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (",gout,ACNE,flu\nflu,.1,.2,1\ngout,1,.3,.1\nacne,.3,1,.2\n", [0.2, 0.3, 0.1]),
+        ("1,.3,.1\n.3,1,.2\n.1,.2,1\n", [0.2, 0.3, 0.1]),
+        (",gout,acne\ngout,1,.3\nacne,.3,1\n", [0, 0.3, 0]),
+        (",gout,zika\ngout,1,.3\nzika,.3,1\n", "lacks 2 of the diseases"),
+        ("0,.3,.1\n.3,0,.2\n.1,.2,0\n", "zeros on its diagonal"),
+    ],
+)
+@pytest.mark.parametrize(
+    "matrix",
+    [",gout,acne,flu\nA,1,0,0\nB,0,1,0\nC,0,1,1\n", "gout,acne,flu\n1,0,0\n0,1,0\n0,1,1\n"],
+)
+def test_a_similarity_is_read_alike_as_the_datasets_and_as_an_input(
+    save, toy_mesh, matrix, text, expected
+):
+    links = save(matrix, "links.csv")
+    file = save(text, "similarity.csv")
+    for route in (
+        lambda: load_dataset(links, similarity=file).side.semantics,
+        lambda: load_input(InputSource("semantics", file), load_dataset(links)).values,
+    ):
+        if isinstance(expected, str):
+            with pytest.raises(DataError, match=expected):
+                route()
+        else:  # The diseases are sorted: acne, flu, gout.
+            assert route()[np.triu_indices(3, 1)].tolist() == expected
+
+
+def test_the_card_does_not_decide_what_is_screened(demo):
+    leaking = SideInputs(
+        semantics=1 - cdist(demo.matrix().T * 1.0, demo.matrix().T * 1.0, "cosine")
+    )
+    card = {"annotated": True, "edition": 1}
+    dataset = Dataset("mine", demo.circrnas, demo.diseases, demo.links, leaking, card=card)
+    with pytest.raises(DataError, match="The input semantics is refused"):
+        find_inputs(dataset, ["semantics"], {})

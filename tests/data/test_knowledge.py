@@ -7,18 +7,23 @@ import pandas as pd
 import pytest
 
 import cdabench
+from cdabench.dataset.dataset import Origin
 from cdabench.dataset.leak_checks import screen
 from cdabench.importing import knowledge as inputs
 from cdabench.importing import references
 from cdabench.importing.diseases.organs import organs, place_of
 from cdabench.importing.diseases.thesaurus import load_thesaurus
 from cdabench.importing.download import UnreachableError
-from cdabench.importing.supply import with_inputs
+from cdabench.importing.supply import find_inputs
+
+
+def with_knowledge(dataset):
+    return replace(dataset, side=find_inputs(dataset, cdabench.KNOWLEDGE, {}).side)
 
 
 @pytest.fixture(scope="module")
 def v2(real_data):
-    return with_inputs(real_data("circr2disease-v2"), cdabench.KNOWLEDGE, {})
+    return with_knowledge(real_data("circr2disease-v2"))
 
 
 @pytest.mark.usefixtures("real_data")
@@ -68,7 +73,7 @@ def test_the_values_are_those_of_the_files(v2):
 
 
 def test_it_is_made_without_the_links_and_passes_the_screen(v2):
-    other = with_inputs(cdabench.rewire(v2), cdabench.KNOWLEDGE, {})
+    other = with_knowledge(cdabench.rewire(v2))
     assert v2.fingerprint == cdabench.load_dataset(v2.name).fingerprint
     for name in cdabench.KNOWLEDGE:
         assert other.side[name].fingerprint == v2.side[name].fingerprint
@@ -102,8 +107,8 @@ def test_out_of_reach_it_stops_a_registered_dataset_and_not_a_users(
     monkeypatch.setattr(inputs, "load_knowledge", unreachable)
     registered = real_data("circr2disease-v2")
     with pytest.raises(UnreachableError):
-        with_inputs(registered, cdabench.KNOWLEDGE, {})
-    assert not with_inputs(demo, cdabench.KNOWLEDGE, {}).side.more
+        with_knowledge(registered)
+    assert not with_knowledge(demo).side.more
     assert not caplog.text
-    assert not with_inputs(replace(registered, card={}), cdabench.KNOWLEDGE, {}).side.more
+    assert not with_knowledge(replace(registered, origin=Origin())).side.more
     assert "knowledge of host genes is unavailable" in caplog.text

@@ -43,15 +43,14 @@ def test_rows_that_are_aliases_all_count(save, first):
 
 
 def test_join_of_a_worked_example(save, first):
-    joined = join(first, load_dataset(save(SECOND, "second.csv")))
-    union = joined.dataset
+    union = join(first, load_dataset(save(SECOND, "second.csv")))
     assert union.name == "first+second"
     assert union.diseases.tolist() == ["gastric cancer", "glioma", "lung cancer"]
     assert union.links.tolist() == [[0, 0], [0, 1], [1, 0], [2, 2]]
-    assert joined.is_new.tolist() == [True, False, False, True]
+    assert union.external.is_new.tolist() == [True, False, False, True]
     assert union.pmids.tolist() == [6, 1, 2, 7]
     assert union.side.semantics[0, 2] == pytest.approx(1.5 / 3.5)
-    assert json.loads(json.dumps(joined.overlap))["shared_links"] == 1
+    assert json.loads(json.dumps(union.external.overlap))["shared_links"] == 1
     # Either would mark the circRNAs that have a test link.
     assert union.side.host_genes.tolist() == ["", "B", "B"]
     assert union.side.sequences is None

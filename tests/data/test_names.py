@@ -107,15 +107,21 @@ def test_every_label_leads_to_a_real_heading():
 
 @pytest.mark.usefixtures("real_data")
 def test_a_subtype_is_like_its_broader_heading_but_not_equal():
-    similarity = mesh_semantics(["pulmonary tuberculosis", "active pulmonary tuberculosis"])
+    similarity = mesh_semantics(
+        ["pulmonary tuberculosis", "active pulmonary tuberculosis"], load_thesaurus()
+    )
     assert 0.5 < similarity[0, 1] < 1
 
 
 @pytest.mark.usefixtures("real_data")
 def test_a_narrower_entry_term_is_no_synonym():
-    assert 0.5 < mesh_semantics(["Parathyroid adenoma", "Parathyroid carcinoma"])[0, 1] < 1
+    assert (
+        0.5
+        < mesh_semantics(["Parathyroid adenoma", "Parathyroid carcinoma"], load_thesaurus())[0, 1]
+        < 1
+    )
     sites = [f"{site} squamous cell carcinoma" for site in ("oral", "laryngeal", "tongue")]
-    _, laryngeal, tongue = mesh_semantics(sites)[0]
+    _, laryngeal, tongue = mesh_semantics(sites, load_thesaurus())[0]
     assert 0.5 < laryngeal < tongue < 1
 
 

@@ -130,7 +130,7 @@ def test_a_similarity_made_from_the_links_is_refused(save, leaky):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1,0\n0,1\n", "compares 2 diseases, but the matrix has 3"),
+        ("1,0\n0,1\n", "2 rows and no names, while data has .* 3 diseases"),
         ("1,0,0\n0,1,0\n", "not a square"),
         ("1,2\n2,1\n", "from 0 to 1"),
         ("1,.2\n.3,1\n", "mirror image"),

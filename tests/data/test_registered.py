@@ -105,11 +105,11 @@ def test_shipped_similarities_that_leak_are_refused(mirror):
 def test_joining_keeps_the_first_datasets_inputs():
     first = load_dataset("circr2disease")
     joined = join(first, load_dataset("circr2disease-v2"))
-    np.testing.assert_array_equal(joined.dataset.links[~joined.is_new], first.links)
-    binding = joined.dataset.side.mirnas.circrna_mirna
+    np.testing.assert_array_equal(joined.links[~joined.external.is_new], first.links)
+    binding = joined.side.mirnas.circrna_mirna
     np.testing.assert_array_equal(binding[binding[:, 0] < 561], first.side.mirnas.circrna_mirna)
     assert binding[:, 0].max() > 561
-    assert joined.overlap["shared_links"] == 548
+    assert joined.external.overlap["shared_links"] == 548
 
 
 def test_a_new_candidate_gets_its_host_gene_from_the_annotation(save):

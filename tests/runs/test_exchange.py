@@ -134,7 +134,7 @@ def test_a_missing_fold_or_changed_split_records_nothing(tmp_path, workspace):
     manifest.write_text(manifest.read_text().replace("1024", "7"))
     with pytest.raises(cdabench.DataError, match="not the split"):
         cdabench.evaluate(tmp_path / "out", "mine")
-    assert not workspace.exists()
+    assert not (workspace / "records").exists()
 
 
 @pytest.mark.parametrize("inputs", [(), ("names",)])

@@ -112,7 +112,7 @@ def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike
         same_links = True
         # Side inputs matter only if the folders hold some, and MeSH may have been out of reach.
         data = made.dataset
-        without_mesh = replace(data, side=data.side.select({*data.side.available} - {"semantics"}))
+        without_mesh = replace(data, side=replace(data.side, semantics=None))
         if {*BUILT_IN}.isdisjoint(manifest.inputs) or recorded in (
             data.fingerprint,
             without_mesh.fingerprint,

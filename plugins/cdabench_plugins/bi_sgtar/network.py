@@ -4,27 +4,21 @@ The gradients are written out. The matrices are small, so autograd's bookkeeping
 take a large part of each step.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
-from cdabench import distinct_rows
+from cdabench import Floats, TrainingView, distinct_rows
+from cdabench_plugins.bi_sgtar.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import uniform
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.gradients import through_sigmoid
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import Watch, is_due, keep_embeddings, seeded
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from cdabench import Floats, TrainingView
-    from cdabench_plugins.bi_sgtar import BiSgtar
 
 
 class Pass(NamedTuple):
@@ -40,7 +34,9 @@ class Pass(NamedTuple):
 class Branch(nn.Module):
     """The autoencoder of the rows of ``links``, with weight ``share`` in the score and the loss."""
 
-    def __init__(self, links: Floats, share: float, model: BiSgtar, device: torch.device) -> None:
+    def __init__(
+        self, links: Floats, share: float, model: Parameters, device: torch.device
+    ) -> None:
         super().__init__()
         width = links.shape[1]
         self.gate = uniform(width**-0.5, width + 1, width)  # The last row is the bias.
@@ -105,7 +101,7 @@ class Branch(nn.Module):
 class Network(nn.Module):
     """A branch for the circRNAs and one for the diseases."""
 
-    def __init__(self, model: BiSgtar, view: TrainingView, device: torch.device) -> None:
+    def __init__(self, model: Parameters, view: TrainingView, device: torch.device) -> None:
         super().__init__()
         self.gamma = model.gamma
         self.links = constant(view.links, device)
@@ -140,7 +136,7 @@ class Network(nn.Module):
         return rows.add_(columns.T, alpha=self.diseases.share)
 
 
-def fit(model: BiSgtar, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)

@@ -1,17 +1,11 @@
 """CDA-SKAG's fused similarities."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from cdabench import Axis, Floats
+from cdabench_plugins.cda_skag.parameters import Parameters
 from cdabench_plugins.shared.fusion import kernel_fusion
 
-if TYPE_CHECKING:
-    from cdabench import Axis, Floats
-    from cdabench_plugins.cda_skag import CdaSkag
 
-
-def fused_similarity(model: CdaSkag, axis: Axis) -> Floats:
+def fused_similarity(model: Parameters, axis: Axis) -> Floats:
     """Fuse the GIP kernel with the functional or semantic one, into a group x group matrix."""
     if model.fusion == "filling":
         return axis.group_similarity("integrated")

@@ -5,17 +5,18 @@ same output. Only dropout tells them apart, and the next convolution sees just i
 group. All layers therefore work on one row per group.
 """
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
+from numpy.random import Generator
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
+from cdabench import Axis, Floats, Ints, TrainingView
 from cdabench_plugins.cda_skag.graphs import fused_similarity
+from cdabench_plugins.cda_skag.parameters import Parameters
 from cdabench_plugins.shared.attention import NEGATIVE_SLOPE, Edges, edge_softmax
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
 from cdabench_plugins.shared.dense import times
@@ -25,19 +26,12 @@ from cdabench_plugins.shared.propagation import symmetric
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant, is_sparse
 from cdabench_plugins.shared.training import seeded
 
-if TYPE_CHECKING:
-    import torch
-    from numpy.random import Generator
-
-    from cdabench import Axis, Floats, Ints, TrainingView
-    from cdabench_plugins.cda_skag import CdaSkag
-
 
 class Enhancer(nn.Module):
     """The attention layer, which moves each embedding towards those of its neighbours."""
 
     def __init__(
-        self, model: CdaSkag, similarity: Floats, counts: Ints, device: torch.device
+        self, model: Parameters, similarity: Floats, counts: Ints, device: torch.device
     ) -> None:
         super().__init__()
         self.updates = model.attention_rounds - 1
@@ -73,7 +67,7 @@ class Autoencoder(nn.Module):
     """One side's autoencoder, whose loss has weight ``share`` in the whole."""
 
     def __init__(
-        self, model: CdaSkag, axis: Axis, share: float, dropout: Dropout, device: torch.device
+        self, model: Parameters, axis: Axis, share: float, dropout: Dropout, device: torch.device
     ) -> None:
         super().__init__()
         similarity = fused_similarity(model, axis)
@@ -119,7 +113,7 @@ class Network(nn.Module):
     """An autoencoder for the circRNAs and one for the diseases."""
 
     def __init__(
-        self, model: CdaSkag, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         dropout = Dropout(model.dropout, rng)
@@ -141,7 +135,7 @@ class Network(nn.Module):
         return scores
 
 
-def fit(model: CdaSkag, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)

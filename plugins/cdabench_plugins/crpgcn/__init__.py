@@ -1,14 +1,12 @@
 """CRPGCN: a graph convolution on restart-walk features."""
 
-from typing import Literal
-
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Published, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.crpgcn.parameters import Parameters
 
 
-class Crpgcn(Model):
+class Crpgcn(Parameters):
     """One graph convolution on principal components of restart walks and links.
 
     A node's features are its sorted restart walk over its side's similarity, joined to its links
@@ -56,23 +54,6 @@ class Crpgcn(Model):
         "learning_rate": Range(1e-3, 3e-2, log=True),
         "weight_decay": Range(1e-6, 1e-2, log=True),
     }
-
-    graph: Literal["heterogeneous", "identity"] = "heterogeneous"
-    """Convolve over the similarities and links, or not at all."""
-    restart: float = Field(0.9, gt=0, lt=1)
-    """The chance that a walk returns to its start at each step."""
-    components: float = Field(0.8, gt=0, le=1)
-    """The most components on each side, as a share of the number of circRNAs and diseases."""
-    hidden: int = Field(65, ge=1)
-    """The width of an embedding."""
-    negatives: int = Field(5, ge=1)
-    """The number of unknown pairs drawn for each link in each epoch."""
-    epochs: int = Field(1000, ge=1)
-    """The number of steps."""
-    learning_rate: float = Field(0.01, gt=0)
-    """Adam's learning rate."""
-    weight_decay: float = Field(7e-5, ge=0)
-    """The penalty on half the squared norm of all weights."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.crpgcn.network import fit

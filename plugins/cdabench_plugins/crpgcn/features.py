@@ -3,30 +3,24 @@
 Everything has one row per circRNA group, followed by one row per disease.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.linalg import block_diag
 
+from cdabench import Axis, Floats, Ints, TrainingView
+from cdabench_plugins.crpgcn.parameters import Parameters
 from cdabench_plugins.shared.neighbours import top_k
 from cdabench_plugins.shared.propagation import normalise_rows, propagate, symmetric
-
-if TYPE_CHECKING:
-    from cdabench import Axis, Floats, Ints, TrainingView
-    from cdabench_plugins.crpgcn import Crpgcn
 
 NEGLIGIBLE = 1e-12
 """A component with less than this share of the first one's variance is rounding error."""
 
 
-def component_count(model: Crpgcn, view: TrainingView) -> int:
+def component_count(model: Parameters, view: TrainingView) -> int:
     """Return the number of components on each side, those beyond the rank included."""
     return max(int(model.components * sum(view.shape)), 1)
 
 
-def convolved_features(model: Crpgcn, view: TrainingView) -> Floats:
+def convolved_features(model: Parameters, view: TrainingView) -> Floats:
     """Return the graph times the features, which no weight changes."""
     circrnas, diseases = view.circrnas, view.diseases
     sides = (

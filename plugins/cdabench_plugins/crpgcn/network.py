@@ -1,33 +1,27 @@
 """CRPGCN's one convolution and bilinear decoder."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
+from cdabench import Floats, Ints, TrainingView
 from cdabench_plugins.crpgcn.features import component_count, convolved_features
+from cdabench_plugins.crpgcn.parameters import Parameters
 from cdabench_plugins.shared.convolution import glorot, uniform
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
 from cdabench_plugins.shared.sparse import Groups, constant
 from cdabench_plugins.shared.training import seeded
 
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from cdabench import Floats, Ints, TrainingView
-    from cdabench_plugins.crpgcn import Crpgcn
-
 
 class Network(nn.Module):
     """The embedding of every node, and the loss on links and freshly drawn unknown pairs."""
 
     def __init__(
-        self, model: Crpgcn, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         self.shape, self.rng = view.shape, rng
@@ -68,7 +62,7 @@ class Network(nn.Module):
         return times(circrnas, self.bilinear @ diseases.T)
 
 
-def fit(model: Crpgcn, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)

@@ -1,12 +1,12 @@
 """DMFCDA: deep matrix factorisation."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.dmfcda.parameters import Parameters
 
 
-class Dmfcda(Model):
+class Dmfcda(Parameters):
     """Two dense towers on a pair's row and column of the link matrix (DMFCDA).
 
     The circRNA's row and the disease's column each pass through three dense layers with ReLU and
@@ -47,21 +47,6 @@ class Dmfcda(Model):
         "width": [16, 32, 64],
         "joint_width": [16, 32, 64],
     }
-
-    width: int = Field(16, ge=1)
-    """The layers of each tower have three, two and one times this many units."""
-    joint_width: int = Field(16, ge=1)
-    """Units in the layer that joins the towers."""
-    dropout: float = Field(0.05, ge=0, lt=1)
-    """Dropout after each tower layer."""
-    penalty: float = Field(1e-3, ge=0)
-    """Multiplies the mean, over the eight layers, of half the sum of squared weights."""
-    epochs: int = Field(30, ge=1)
-    """Passes over the training pairs. The last weights are used."""
-    batch_size: int = Field(32, ge=1)
-    """Pairs in each step."""
-    learning_rate: float = Field(5e-4, gt=0, le=1)
-    """Adam's learning rate."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.dmfcda.network import fit_and_score

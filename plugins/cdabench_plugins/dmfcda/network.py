@@ -5,7 +5,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.dmfcda import Dmfcda
+from cdabench_plugins.dmfcda.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import (
@@ -25,7 +25,7 @@ class Network(nn.Module):
     """Gives the logits of pairs, each from its row and column with its own entry blanked."""
 
     def __init__(
-        self, model: Dmfcda, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         self.rows, self.columns = constant(view.links, device), constant(view.links.T, device)
@@ -61,13 +61,13 @@ class Network(nn.Module):
             scores[tuple(links.T.cpu().numpy())] = self(*links.T).cpu().numpy()
         return scores
 
-    def optimiser(self, model: Dmfcda) -> Adam:
+    def optimiser(self, model: Parameters) -> Adam:
         """Return Adam, with the penalty of the loss as its weight decay."""
         weights = [layer.weight for layer in self.layers]
         return adam_with_penalty(self, model.learning_rate, weights, model.penalty / len(weights))
 
 
-def fit_and_score(model: Dmfcda, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train a network on ``view``, and return its logits for all pairs."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device)

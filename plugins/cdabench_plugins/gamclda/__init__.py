@@ -1,12 +1,12 @@
 """GAMCLDA: matrix completion by a graph autoencoder."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.gamclda.parameters import Parameters
 
 
-class Gamclda(Model):
+class Gamclda(Parameters):
     """A graph autoencoder on the graph of links, with a cost-sensitive loss.
 
     Each side's features pass through a dense ReLU layer. Two graph convolutions over the training
@@ -34,21 +34,6 @@ class Gamclda(Model):
         "learning_rate": Range(1e-4, 1e-2, log=True),
         "weight_decay": Range(1e-5, 5e-2, log=True),
     }
-
-    projection: int = Field(256, ge=1)
-    """The width of the dense layer on each side's features."""
-    hidden: int = Field(64, ge=1)
-    """The width of the first convolution."""
-    embedding: int = Field(32, ge=1)
-    """The width of the second convolution."""
-    positive_weight: float = Field(200.0, gt=0)
-    """The weight of a link in the loss; an unknown pair has 1."""
-    epochs: int = Field(999, ge=2)
-    """The number of full-batch passes. The scores are those of the last, before its step."""
-    learning_rate: float = Field(1e-3, gt=0)
-    """Adam's learning rate."""
-    weight_decay: float = Field(5e-3, ge=0)
-    """The L2 term that is added to the gradient."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.gamclda.network import fit

@@ -4,16 +4,16 @@ circRNAs of one group have the same features and the same neighbours, and there 
 each group is one node.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from scipy.sparse import block_array, eye_array
 from torch import Tensor, nn
 
+from cdabench import Floats, TrainingView
+from cdabench_plugins.gamclda.parameters import Parameters
 from cdabench_plugins.shared.convolution import GraphConvolution, uniform
 from cdabench_plugins.shared.dense import times
 from cdabench_plugins.shared.full_batch import fit_and_score
@@ -21,12 +21,6 @@ from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entr
 from cdabench_plugins.shared.options import richest_kind
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import seeded
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from cdabench import Floats, TrainingView
-    from cdabench_plugins.gamclda import Gamclda
 
 
 def link_graph(view: TrainingView, device: torch.device) -> Sparse:
@@ -42,7 +36,7 @@ def link_graph(view: TrainingView, device: torch.device) -> Sparse:
 class Network(nn.Module):
     """A dense layer for each side, two convolutions, and an inner-product decoder."""
 
-    def __init__(self, model: Gamclda, view: TrainingView, device: torch.device) -> None:
+    def __init__(self, model: Parameters, view: TrainingView, device: torch.device) -> None:
         super().__init__()
         self.graph = link_graph(view, device)
         self.groups = Groups(view.circrnas.group, device)
@@ -82,7 +76,7 @@ class Network(nn.Module):
         return self.groups.spread(self.logits().sigmoid())
 
 
-def fit(model: Gamclda, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)

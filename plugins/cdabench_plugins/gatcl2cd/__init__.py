@@ -1,15 +1,12 @@
 """GATCL2CD: graph attention, then convolutions over its heads."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Published, Range, Size, TrainingView, hookimpl
-
-FILTER_WIDTHS = (1, 4, 16, 32)
-FILTERS = 6
+from cdabench_plugins.gatcl2cd.parameters import Parameters
 
 
-class Gatcl2cd(Model):
+class Gatcl2cd(Parameters):
     """Graph attention on links and similarities, with convolutions over the heads (GATCL2CD).
 
     One graph joins similar circRNAs, similar diseases and the training links. A node's features
@@ -60,30 +57,6 @@ class Gatcl2cd(Model):
         "threshold": Range(0.4, 0.9),
         "heads": [2, 4, 8],
     }
-
-    heads: int = Field(4, ge=1)
-    """Attention heads."""
-    width: int = Field(32, ge=max(FILTER_WIDTHS))
-    """The width of the node features and of each head; at least that of the widest filter."""
-    threshold: float = Field(0.5, ge=0, le=0.99)
-    """Two circRNAs, or two diseases, are joined if their similarity is above this."""
-    negative_slope: float = Field(0.3, ge=0, lt=1)
-    """The slope of the attention's LeakyReLU below zero."""
-    dropout: float = Field(0.1, ge=0, lt=1)
-    """Dropout on node features, attention weights and the hidden layers."""
-    negatives: int = Field(1, ge=1)
-    """Unknown pairs drawn for each training link in each epoch."""
-    epochs: int = Field(100, ge=1)
-    """Steps of Adam. The last weights are used."""
-    learning_rate: float = Field(1e-4, gt=0, le=1)
-    """Adam's learning rate."""
-    weight_decay: float = Field(1e-7, ge=0)
-    """The L2 penalty on all parameters."""
-
-    @property
-    def features(self) -> int:
-        """The number of filter outputs of one node."""
-        return FILTERS * sum(self.width - each + 1 for each in FILTER_WIDTHS)
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.gatcl2cd.network import fit_and_score

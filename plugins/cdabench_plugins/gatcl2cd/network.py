@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Axis, Floats, Pairs, TrainingView
-from cdabench_plugins.gatcl2cd import FILTER_WIDTHS, FILTERS, Gatcl2cd
 from cdabench_plugins.gatcl2cd.attention import Gatv2
 from cdabench_plugins.gatcl2cd.graph import Graph, scoring_graph, similarities, training_graph
+from cdabench_plugins.gatcl2cd.parameters import FILTER_WIDTHS, FILTERS, Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.attention import Edges
 from cdabench_plugins.shared.convolution import Dropout
@@ -54,7 +54,7 @@ class Network(nn.Module):
     """Gives the logits of training pairs when called, and of all pairs from ``all_pairs``."""
 
     def __init__(
-        self, model: Gatcl2cd, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         dropout = Dropout(model.dropout, rng)
@@ -114,7 +114,7 @@ class Network(nn.Module):
         return logits.squeeze(-1)
 
 
-def fit_and_score(model: Gatcl2cd, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train a network on ``view``, and return its logits for all pairs."""
     sampler = Sampler(view.sparse_links())
     with seeded(view, rng) as device:

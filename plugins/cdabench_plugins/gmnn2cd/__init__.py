@@ -1,12 +1,12 @@
 """GMNN2CD: a graph Markov neural network."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
+from cdabench_plugins.gmnn2cd.parameters import Parameters
 
 
-class Gmnn2cd(Model):
+class Gmnn2cd(Parameters):
     """A variational graph autoencoder of kernels, trained in turn with one of the links.
 
     Each side has an exponential kernel of its link profiles, and a graph of mutual nearest
@@ -41,21 +41,6 @@ class Gmnn2cd(Model):
         "alpha": Range(0.1, 0.9),
         "learning_rate": Range(1e-3, 3e-2, log=True),
     }
-
-    hidden: int = Field(256, ge=1)
-    """The width of every hidden layer."""
-    neighbours: int = Field(10, ge=1)
-    """Two nodes are joined if each is among this many nearest to the other."""
-    alpha: float = Field(0.8, ge=0, le=1)
-    """The circRNA side's share of the score and of the losses."""
-    dropout: float = Field(0.5, ge=0, lt=1)
-    """The dropout rate on the input of every layer."""
-    epochs: int = Field(500, ge=1)
-    """The number of full-batch steps of each kind of network."""
-    learning_rate: float = Field(0.01, gt=0)
-    """Adam's learning rate."""
-    weight_decay: float = Field(1e-5, ge=0)
-    """The L2 term that is added to the gradient."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.gmnn2cd.network import fit

@@ -1,12 +1,12 @@
 """GMNN2CD's feature and label networks, and their alternating training."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
+from cdabench import Axis, Floats, TrainingView
 from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
 from cdabench_plugins.gmnn2cd.kernel_layers import (
     bands_of,
@@ -14,6 +14,7 @@ from cdabench_plugins.gmnn2cd.kernel_layers import (
     live_units,
     reconstruction_error,
 )
+from cdabench_plugins.gmnn2cd.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
 from cdabench_plugins.shared.dense import times
@@ -25,14 +26,6 @@ from cdabench_plugins.shared.gradients import (
 )
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
 from cdabench_plugins.shared.training import Step, Watch, keep_embeddings, seeded, train
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from numpy.random import Generator
-
-    from cdabench import Axis, Floats, TrainingView
-    from cdabench_plugins.gmnn2cd import Gmnn2cd
 
 
 class FeatureNetwork(nn.Module):
@@ -105,7 +98,7 @@ class Network(nn.Module):
     """A feature network and a label network for each side, circRNAs first."""
 
     def __init__(
-        self, model: Gmnn2cd, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         self.shares = (model.alpha, 1 - model.alpha)
@@ -148,7 +141,7 @@ class Network(nn.Module):
         return scores
 
 
-def fit(model: Gmnn2cd, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the two kinds of network in turn, and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)

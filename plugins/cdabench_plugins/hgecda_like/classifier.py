@@ -8,7 +8,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.hgecda_like import HgecdaLike
+from cdabench_plugins.hgecda_like.parameters import Parameters
 from cdabench_plugins.hgecda_like.skip_gram import embed
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout
@@ -69,7 +69,7 @@ class Classifier(nn.Module):
         return logits.squeeze(-1)
 
 
-def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Embed the nodes, train the classifier, and return its logits for all pairs."""
     with seeded(view, rng) as device:
         # No walk uses a link, so the same vectors serve for choosing the epoch.
@@ -80,7 +80,7 @@ def fit_and_score(model: HgecdaLike, view: TrainingView, rng: Generator) -> Floa
 
 
 def _fit(
-    model: HgecdaLike, rng: Generator, vectors: tuple[Tensor, ...], view: TrainingView, epochs: int
+    model: Parameters, rng: Generator, vectors: tuple[Tensor, ...], view: TrainingView, epochs: int
 ) -> tuple[Classifier, int]:
     circrnas, diseases = vectors
     classifier = Classifier(circrnas, diseases, Dropout(model.dropout, rng)).to(circrnas.device)

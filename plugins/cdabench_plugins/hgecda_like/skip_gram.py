@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import TrainingView
-from cdabench_plugins.hgecda_like import HgecdaLike
+from cdabench_plugins.hgecda_like.parameters import Parameters
 from cdabench_plugins.hgecda_like.walks import ENDED, context_pairs, draw_walks, node_count
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.training import Step, Watch, train
@@ -33,7 +33,7 @@ class SkipGram(nn.Module):
         return (functional.softplus(-near) + functional.softplus(far)).mean()
 
 
-def embed(model: HgecdaLike, view: TrainingView, rng: Generator, device: torch.device) -> Tensor:
+def embed(model: Parameters, view: TrainingView, rng: Generator, device: torch.device) -> Tensor:
     """Return a vector for each node: zeros for one that no walk visits."""
     walks = draw_walks(view, model.walks, rng)
     visits = np.bincount(walks[walks != ENDED], minlength=node_count(view))

@@ -1,13 +1,12 @@
 """KGANCDA: a knowledge graph attention network."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Model, Range, Size, TrainingView, hookimpl
-from cdabench_plugins.shared.knowledge_model import KnowledgeGraphModel
+from cdabench_plugins.kgancda.parameters import Parameters
 
 
-class Kgancda(KnowledgeGraphModel):
+class Kgancda(Parameters):
     """Attentive propagation on a graph with miRNAs and lncRNAs, then a perceptron (KGANCDA).
 
     The training links and the side links, with their inverses, form a knowledge graph. Each
@@ -54,19 +53,6 @@ class Kgancda(KnowledgeGraphModel):
         "classifier_dropout": Range(0.0, 0.6),
         "classifier_epochs": Range(10, 60),
     }
-
-    negatives: int = Field(4, ge=1)
-    """Unknown pairs of the same circRNA, drawn for each link in each epoch of the classifier."""
-    classifier_epochs: int = Field(60, ge=1)
-    """Epochs of the classifier. The last weights are used."""
-    classifier_batch: int = Field(50, ge=1)
-    """Pairs in each step of the classifier."""
-    classifier_rate: float = Field(1e-3, gt=0, le=1)
-    """Adam's learning rate for the classifier."""
-    classifier_dropout: float = Field(0.4, ge=0, lt=1)
-    """Dropout after each hidden layer of the classifier."""
-    classifier_penalty: float = Field(1e-4, ge=0)
-    """Multiplies the sum of squared weights of the classifier's hidden layers."""
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.kgancda.network import fit_and_score

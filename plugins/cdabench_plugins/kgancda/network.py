@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.kgancda import Kgancda
+from cdabench_plugins.kgancda.parameters import Parameters
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_embedding import Embedding
 from cdabench_plugins.shared.knowledge_graph import KnowledgeGraph
@@ -44,7 +44,7 @@ class TranslationEmbedding(Embedding):
     """A triple is plausible if, in its relation's space, head plus relation is near the tail."""
 
     def __init__(
-        self, model: Kgancda, graph: KnowledgeGraph, rng: Generator, device: torch.device
+        self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
         layers = [BiInteraction(*each) for each in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_uniform_, rng, device)
@@ -58,7 +58,7 @@ class TranslationEmbedding(Embedding):
         return self.ranking_loss(false - true, squares)
 
 
-def fit_and_score(model: Kgancda, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Embed the graph, train the classifier, and return its logits for all pairs."""
     sampler = Sampler(view.sparse_links())
     with seeded(view, rng) as device:

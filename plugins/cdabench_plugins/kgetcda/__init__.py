@@ -1,16 +1,12 @@
 """KGETCDA: a knowledge graph encoder with a Transformer."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Input, Model, Range, Size, TrainingView, hookimpl
-from cdabench_plugins.shared.knowledge_model import KnowledgeGraphModel
-
-KEY_WIDTH = 32
-VALUE_WIDTH = 50
+from cdabench_plugins.kgetcda.parameters import KEY_WIDTH, VALUE_WIDTH, Parameters
 
 
-class Kgetcda(KnowledgeGraphModel):
+class Kgetcda(Parameters):
     """A knowledge graph whose triples a Transformer scores, then a perceptron (KGETCDA).
 
     The training links and the side links, with their inverses, form a knowledge graph. Each
@@ -63,23 +59,6 @@ class Kgetcda(KnowledgeGraphModel):
         "neighbours": Range(0, 20),
         "classifier_rate": Range(3e-4, 2e-2, log=True),
     }
-
-    heads: int = Field(4, ge=1)
-    """The Transformer's attention heads, each with keys of width 32 and values of width 50."""
-    feed_forward: int = Field(64, ge=1)
-    """The hidden width of the Transformer's feed-forward block."""
-    negatives: int = Field(8, ge=1)
-    """Unknown pairs of the same circRNA, drawn once for each link to train the classifier."""
-    neighbours: int = Field(10, ge=0)
-    """A circRNA's negatives avoid the diseases of this many most similar other circRNAs."""
-    classifier_epochs: int = Field(65, ge=1)
-    """Full-batch steps of the classifier. The last weights are used."""
-    classifier_rate: float = Field(9e-4, gt=0, le=1)
-    """Adam's learning rate for the classifier."""
-    classifier_dropout: float = Field(0.04, ge=0, lt=1)
-    """Dropout after each hidden layer of the classifier."""
-    classifier_decay: float = Field(1e-7, ge=0)
-    """Weight decay on the classifier's first layer."""
 
     def used_inputs(self) -> tuple[Input, ...]:
         # Semantics serve only to find the similar circRNAs.

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.kgetcda import Kgetcda
 from cdabench_plugins.kgetcda.negatives import avoided_pairs
+from cdabench_plugins.kgetcda.parameters import Parameters
 from cdabench_plugins.kgetcda.transformer import RelationEncoder
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_embedding import Embedding
@@ -40,7 +40,7 @@ class TransformerEmbedding(Embedding):
     """A triple is plausible if the encoding of its head and relation points towards the tail."""
 
     def __init__(
-        self, model: Kgetcda, graph: KnowledgeGraph, rng: Generator, device: torch.device
+        self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
         layers = [SumAggregator(*each) for each in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_normal_, rng, device)
@@ -57,7 +57,7 @@ class TransformerEmbedding(Embedding):
         return self.ranking_loss(margins, squares)
 
 
-def fit_and_score(model: Kgetcda, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Embed the graph, train the classifier, and return its logits for all pairs."""
     sampler = Sampler(avoided_pairs(view, model.neighbours))
     negatives = sampler.negatives(view.positives, model.negatives, rng)

@@ -6,7 +6,7 @@ from functools import partial
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from cdabench_plugins.kgetcda import KEY_WIDTH, VALUE_WIDTH
+from cdabench_plugins.kgetcda.parameters import KEY_WIDTH, VALUE_WIDTH
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import linear
 

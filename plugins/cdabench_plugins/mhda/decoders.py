@@ -7,7 +7,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.mhda.parameters import Parameters
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.pairs import linear
 
@@ -15,7 +15,7 @@ from cdabench_plugins.shared.pairs import linear
 class Decoder(nn.Module):
     """Represents a pair by a vector, then classifies that vector."""
 
-    def __init__(self, model: Mhda, rng: Generator) -> None:
+    def __init__(self, model: Parameters, rng: Generator) -> None:
         super().__init__()
         dropout = Dropout(model.dropout, rng)
         self.represent = REPRESENTATIONS[model.decoder](model, dropout)
@@ -29,7 +29,7 @@ class Decoder(nn.Module):
 class Streams(nn.Module):
     """The structural and the semantic stream, side by side."""
 
-    def __init__(self, model: Mhda, dropout: Dropout) -> None:
+    def __init__(self, model: Parameters, dropout: Dropout) -> None:
         super().__init__()
         self.structural = _stream(model.hidden, model.hidden, dropout)
         self.semantic = Concatenation(model, dropout)
@@ -44,7 +44,7 @@ class Streams(nn.Module):
 class GatedStreams(Streams):
     """Equations 20 and 21. The bilinear classifier gets the two terms in place of their sum."""
 
-    def __init__(self, model: Mhda, dropout: Dropout) -> None:
+    def __init__(self, model: Parameters, dropout: Dropout) -> None:
         super().__init__(model, dropout)
         self.gate = _linear(model.hidden // 2 * 2, model.hidden // 2)
         self.offset = nn.Parameter(torch.zeros(()))
@@ -61,7 +61,7 @@ class GatedStreams(Streams):
 class Concatenation(nn.Module):
     """A perceptron on both embeddings."""
 
-    def __init__(self, model: Mhda, dropout: Dropout) -> None:
+    def __init__(self, model: Parameters, dropout: Dropout) -> None:
         super().__init__()
         self.layers = _stream(2 * model.hidden, model.hidden, dropout)
 
@@ -73,7 +73,7 @@ class Concatenation(nn.Module):
 class Embeddings(nn.Module):
     """Both embeddings as they are, for the decoders without a hidden layer."""
 
-    def __init__(self, _model: Mhda, dropout: Dropout) -> None:
+    def __init__(self, _model: Parameters, dropout: Dropout) -> None:
         super().__init__()
         self.dropout = dropout
 
@@ -141,7 +141,7 @@ REPRESENTATIONS = {
 }
 
 
-def _classifier(model: Mhda, dropout: Dropout) -> nn.Module:
+def _classifier(model: Parameters, dropout: Dropout) -> nn.Module:
     half = model.hidden // 2
     if model.decoder == "bilinear":
         return Bilinear(model.hidden)

@@ -24,7 +24,7 @@ from cdabench_plugins.mhda.graphs import (
     similarity_graph,
     view_graph,
 )
-from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.mhda.parameters import Parameters
 from cdabench_plugins.shared.convolution import glorot, uniform
 from cdabench_plugins.shared.sparse import Sparse
 
@@ -37,7 +37,7 @@ class Encoder(nn.Module):
     group: Tensor
 
     def __init__(
-        self, view: TrainingView, model: Mhda, rng: Generator, device: torch.device
+        self, view: TrainingView, model: Parameters, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         self.drops = model.attention_dropout > 0
@@ -58,7 +58,7 @@ class MultiView(nn.Module):
     """Equations 12 to 14 for one side: attention within each view, then across the views."""
 
     def __init__(
-        self, axis: Axis, third: Kind, model: Mhda, rng: Generator, device: torch.device
+        self, axis: Axis, third: Kind, model: Parameters, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         graphs = [view_graph(axis, kind, model) for kind in model.similarities(third)]
@@ -125,7 +125,7 @@ class _Views(nn.Module):
 class Heterogeneous(nn.Module):
     """Equations 15 to 18: attention within and across node types, mixed by a gate per type."""
 
-    def __init__(self, view: TrainingView, model: Mhda, rng: Generator) -> None:
+    def __init__(self, view: TrainingView, model: Parameters, rng: Generator) -> None:
         super().__init__()
         width, axes = model.hidden, (view.circrnas, view.diseases)
         self.project_circrnas, self.project_diseases = glorot(width, width), glorot(width, width)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import block_array, block_diag, csr_array, eye_array, vstack
 
 from cdabench import Axis, Floats, Ints, Kind
-from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.mhda.parameters import Parameters
 from cdabench_plugins.shared.neighbours import ROUNDING, top_k_with_ties
 
 BLOCK = 256
@@ -25,14 +25,14 @@ class Graph(NamedTuple):
     weights: csr_array
 
 
-def view_graph(axis: Axis, kind: Kind, model: Mhda) -> Graph | None:
+def view_graph(axis: Axis, kind: Kind, model: Parameters) -> Graph | None:
     """Return a view's group x group graph, or ``None`` if it joins all nodes with equal weight."""
     if not model.uses_values and kind in ("gip", "integrated"):
         return None
     return similarity_graph(axis, kind, model)
 
 
-def similarity_graph(axis: Axis, kind: Kind, model: Mhda) -> Graph:
+def similarity_graph(axis: Axis, kind: Kind, model: Parameters) -> Graph:
     """Join each group to itself and to the groups that are similar to it."""
     # The cosine is positive just where Jaccard is.
     similarity = axis.group_similarity(
@@ -69,7 +69,7 @@ def side_by_side(*graphs: Graph) -> Graph:
     return Graph(*map(csr_array, blocks))
 
 
-def _nearest(rows: Floats, counts: Ints, model: Mhda) -> csr_array:
+def _nearest(rows: Floats, counts: Ints, model: Parameters) -> csr_array:
     """Keep the similarities above the threshold that are among each row's k largest, with ties."""
     kept = rows > model.threshold * (1 + ROUNDING)
     if model.neighbours:

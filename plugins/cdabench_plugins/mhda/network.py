@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench_plugins.mhda.decoders import Decoder
-from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.mhda.parameters import Parameters
 
 LEAST_LENGTH = 1e-6
 """The floor on a length in the cosine. Dropout makes some embeddings exactly zero."""
@@ -15,7 +15,7 @@ LEAST_LENGTH = 1e-6
 class Network(nn.Module):
     """``encoder()`` gives the embeddings of all circRNAs and of all diseases."""
 
-    def __init__(self, encoder: nn.Module, model: Mhda, rng: Generator) -> None:
+    def __init__(self, encoder: nn.Module, model: Parameters, rng: Generator) -> None:
         super().__init__()
         self.encoder = encoder
         self.decoder = Decoder(model, rng)

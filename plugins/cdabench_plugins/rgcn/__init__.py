@@ -1,12 +1,12 @@
 """A relational graph convolutional network, and an example of a model built on DGL."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from cdabench import Floats, Input, Model, Range, Size, TrainingView, dgl_unavailable, hookimpl
+from cdabench_plugins.rgcn.parameters import Parameters
 
 
-class Rgcn(Model):
+class Rgcn(Parameters):
     """Relational graph convolution on the DGL heterograph, with a DistMult decoder.
 
     Every node starts from a learnt embedding. Each layer adds a linear map of the node itself to
@@ -44,23 +44,6 @@ class Rgcn(Model):
         "learning_rate": Range(1e-3, 3e-2, log=True),
         "l2": Range(1e-6, 1e-2, log=True),
     }
-
-    hidden: int = Field(32, ge=1)
-    """The width of the embeddings and of every layer."""
-    layers: int = Field(2, ge=1)
-    """Graph convolutions."""
-    edge_dropout: float = Field(0.4, gt=0, lt=1)
-    """The share of training links that each epoch hides from the graph and fits."""
-    side_links: bool = True
-    """Whether miRNA and lncRNA links join the graph where the dataset has them."""
-    epochs: int = Field(100, ge=1)
-    """Steps of Adam."""
-    learning_rate: float = Field(0.01, gt=0)
-    """Adam's learning rate."""
-    l2: float = Field(1e-3, ge=0)
-    """The weight of half the squared norm of the parameters."""
-    validate_every: int = Field(5, ge=1)
-    """Epochs between two validations. The network with the best validation AUC is kept."""
 
     @classmethod
     def unavailable(cls) -> str | None:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, Pairs, TrainingView, import_dgl
-from cdabench_plugins.rgcn import Rgcn
+from cdabench_plugins.rgcn.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.training import (
     Selection,
@@ -48,7 +48,7 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """Embeds circRNAs and diseases so that the dot product of two is their DistMult logit."""
 
-    def __init__(self, graph: Any, model: Rgcn) -> None:
+    def __init__(self, graph: Any, model: Parameters) -> None:
         super().__init__()
         width = model.hidden
         self.embeddings = nn.ParameterDict(
@@ -71,7 +71,7 @@ class Network(nn.Module):
         return torch.sum(circrnas.index_select(0, rows) * diseases.index_select(0, columns), 1)
 
 
-def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train, and score on the whole graph."""
     with seeded(replace(view, device="cpu"), rng):
         network = with_chosen_epochs(view, model.epochs, partial(_fit, model, rng))
@@ -82,7 +82,7 @@ def fit_and_score(model: Rgcn, view: TrainingView, rng: Generator) -> Floats:
     return scores
 
 
-def _fit(model: Rgcn, rng: Generator, view: TrainingView, epochs: int) -> tuple[Network, int]:
+def _fit(model: Parameters, rng: Generator, view: TrainingView, epochs: int) -> tuple[Network, int]:
     """Train with a fresh share of the links hidden in each epoch."""
     graph = view.to_dgl()
     hidden_count = math.ceil(model.edge_dropout * len(view.positives))

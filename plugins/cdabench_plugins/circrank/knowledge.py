@@ -22,7 +22,7 @@ class GeneKnowledge:
     def evidence(self) -> Iterator[Evidence]:
         """Yield each kind, if the inputs are there and know the gene of some link."""
         found = {k: v for k, v in self._side.more.items() if isinstance(v, PairTable)}
-        if not any(self._degree[each.known].any() for each in found.values()):
+        if not any(self._degree[table.known].any() for table in found.values()):
             return
         yield self._literature(found["disgenet_2016"], found["disgenet_organ_2016"])
         yield self._expression(found["gtex_2015"])

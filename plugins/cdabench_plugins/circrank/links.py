@@ -58,8 +58,8 @@ class Links:
             yield self._cooccurrence()
         if side.host_genes is not None:
             yield self._siblings()
-        for name, each in traits(side):
-            yield self._relatives(name, Relatives(each, self._gene_of))
+        for name, keys in traits(side):
+            yield self._relatives(name, Relatives(keys, self._gene_of))
 
     @cached_property
     def _of_gene(self) -> csr_array:

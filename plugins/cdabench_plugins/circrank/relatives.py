@@ -68,7 +68,7 @@ def traits(side: SideInputs) -> Iterator[tuple[str, csr_array]]:
 def unit_rows(keys: Iterable[Iterable[Hashable]]) -> csr_array:
     """Return a row of length 1 for each set of keys, or of length 0 for an empty one."""
     numbers: dict[Hashable, int] = {}
-    rows = [{numbers.setdefault(key, len(numbers)) for key in each} for each in keys]
+    rows = [{numbers.setdefault(key, len(numbers)) for key in own} for own in keys]
     pairs = np.array([(at, x) for at, row in enumerate(rows) for x in row], dtype=np.int64)
     return _normalised(incidence(pairs.reshape(-1, 2), (len(rows), len(numbers))))
 

@@ -38,7 +38,7 @@ class Network(nn.Module):
             nn.ReLU(),
             linear(model.joint_width, 1, _truncated_normal),
         )
-        self.layers = [each for each in self.modules() if isinstance(each, nn.Linear)]
+        self.layers = [module for module in self.modules() if isinstance(module, nn.Linear)]
         for layer in self.layers:
             _truncated_normal(layer.bias)
         self.to(device)

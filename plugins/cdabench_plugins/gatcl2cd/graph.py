@@ -51,7 +51,7 @@ def training_graph(view: TrainingView, threshold: float) -> tuple[Graph, Ints]:
 
 def _between_groups(view: TrainingView, threshold: float) -> csr_array:
     circrnas, diseases = (
-        csr_array((each > threshold).astype(np.float64)) for each in similarities(view)
+        csr_array((similarity > threshold).astype(np.float64)) for similarity in similarities(view)
     )
     links = view.circrnas.links
     return csr_array(vstack([hstack([circrnas, links]), hstack([links.T, diseases])]))

@@ -41,12 +41,12 @@ def convolve(images: Tensor, filters: Iterable[Any]) -> Tensor:
     The banded matrix is mostly zeros, but convolutions of so few channels are far slower.
     """
     width, bands, biases = images.shape[2], [], []
-    for each in filters:
-        places = width - each.kernel_size[0] + 1
-        padded = functional.pad(each.weight, (places - 1, places - 1))
+    for layer in filters:
+        places = width - layer.kernel_size[0] + 1
+        padded = functional.pad(layer.weight, (places - 1, places - 1))
         shifted = padded.unfold(2, width, 1).flip(2)  # Filter, head, place, column.
         bands.append(shifted.transpose(1, 2).flatten(2).flatten(0, 1))
-        biases.append(each.bias.repeat_interleave(places))
+        biases.append(layer.bias.repeat_interleave(places))
     return times(images.flatten(1), torch.cat(bands).T).add_(torch.cat(biases))
 
 
@@ -66,8 +66,8 @@ class Network(nn.Module):
         )
         self.attention = Gatv2(model.width, model.heads, model.negative_slope, dropout)
         filters = [nn.Conv1d(model.heads, FILTERS, width) for width in FILTER_WIDTHS]
-        for each in filters:
-            nn.init.uniform_(each.weight)
+        for layer in filters:
+            nn.init.uniform_(layer.weight)
         self.filters = nn.ModuleList(filters)
         widths = [model.features // share for share in (1, 2, 4, 6)]
         self.perceptron = nn.Sequential(

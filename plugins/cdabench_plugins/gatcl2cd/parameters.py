@@ -33,4 +33,4 @@ class Parameters(Model):
     @property
     def features(self) -> int:
         """The number of filter outputs of one node."""
-        return FILTERS * sum(self.width - each + 1 for each in FILTER_WIDTHS)
+        return FILTERS * sum(self.width - span + 1 for span in FILTER_WIDTHS)

@@ -46,7 +46,7 @@ class TranslationEmbedding(Embedding):
     def __init__(
         self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
-        layers = [BiInteraction(*each) for each in pairwise([model.width, *model.layer_widths])]
+        layers = [BiInteraction(*sizes) for sizes in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_uniform_, rng, device)
 
     def triple_loss(self, relations: Tensor, ends: Tensor) -> Tensor:
@@ -64,7 +64,7 @@ def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floa
     with seeded(view, rng) as device:
         vectors = TranslationEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = [math.ceil(2 * model.vector_width / share) for share in (1, 4, 16)]
-        first, second = (linear(*each, nn.init.xavier_uniform_) for each in pairwise(widths))
+        first, second = (linear(*sizes, nn.init.xavier_uniform_) for sizes in pairwise(widths))
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
         output = linear(widths[-1], 1, nn.init.xavier_normal_)
         classifier = FrozenPairs(*vectors, Concatenation(first, *after, second, *after, output))

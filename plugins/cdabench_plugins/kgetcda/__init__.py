@@ -63,7 +63,7 @@ class Kgetcda(Parameters):
     def used_inputs(self) -> tuple[Input, ...]:
         # Semantics serve only to find the similar circRNAs.
         return tuple(
-            each for each in super().used_inputs() if self.neighbours or each != "semantics"
+            name for name in super().used_inputs() if self.neighbours or name != "semantics"
         )
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:

@@ -42,7 +42,7 @@ class TransformerEmbedding(Embedding):
     def __init__(
         self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
-        layers = [SumAggregator(*each) for each in pairwise([model.width, *model.layer_widths])]
+        layers = [SumAggregator(*sizes) for sizes in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_normal_, rng, device)
         self.head_norm = nn.BatchNorm1d(model.width)
         self.relation_norm = nn.BatchNorm1d(model.width)
@@ -64,7 +64,9 @@ def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floa
     with seeded(view, rng) as device:
         vectors = TransformerEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = 2 * model.vector_width, model.vector_width, model.vector_width // 2, 1
-        first, second, output = (linear(*each, nn.init.xavier_normal_) for each in pairwise(widths))
+        first, second, output = (
+            linear(*sizes, nn.init.xavier_normal_) for sizes in pairwise(widths)
+        )
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
         classifier = FrozenPairs(*vectors, Concatenation(first, *after, second, *after, output))
         optimiser = adam_with_penalty(

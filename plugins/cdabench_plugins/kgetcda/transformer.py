@@ -23,11 +23,11 @@ class RelationEncoder(nn.Module):
         self.query, self.key, self.value = (
             linear(
                 width,
-                heads * each,
-                partial(nn.init.normal_, std=math.sqrt(2 / (width + each))),
+                heads * head_width,
+                partial(nn.init.normal_, std=math.sqrt(2 / (width + head_width))),
                 bias=False,
             )
-            for each in (KEY_WIDTH, KEY_WIDTH, VALUE_WIDTH)
+            for head_width in (KEY_WIDTH, KEY_WIDTH, VALUE_WIDTH)
         )
         self.projection = linear(heads * VALUE_WIDTH, width, nn.init.xavier_normal_, bias=False)
         bound = math.sqrt(6 / feed_forward)

@@ -58,7 +58,7 @@ class SparseAttention(nn.Module):
 
     def __init__(self, graph: Graph, scored_as: Ints, rate: float, rng: Generator) -> None:
         super().__init__()
-        counts, weights = (each.sorted_indices() for each in graph)
+        counts, weights = (matrix.sorted_indices() for matrix in graph)
         self.edges = Edges(weights)
         self.weighted = bool((weights.data != 1).any())
         log_counts = torch.tensor(counts.data, dtype=torch.get_default_dtype()).log()

@@ -103,7 +103,7 @@ class _Views(nn.Module):
         rng: Generator,
     ) -> None:
         super().__init__()
-        sparse = [Graph(*(matrix[targets] for matrix in each)) for each in graphs if each]
+        sparse = [Graph(*(matrix[targets] for matrix in graph)) for graph in graphs if graph]
         self.sparse_views = len(sparse)
         self.sparse = self.complete = None
         if sparse:
@@ -137,7 +137,7 @@ class Heterogeneous(nn.Module):
         same = [similarity_graph(axis, "jaccard", model) for axis in axes]
         self.per_group = _across(same, view.circrnas.links, view.circrnas.counts, 0, rng)
         if rate := model.attention_dropout:
-            same = [between_nodes(*each) for each in zip(same, axes, strict=True)]
+            same = [between_nodes(graph, axis) for graph, axis in zip(same, axes, strict=True)]
             ones = np.ones(view.shape[0], dtype=np.int64)
             self.per_node = _across(same, view.sparse_links(), ones, rate, rng)
 

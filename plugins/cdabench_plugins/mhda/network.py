@@ -47,7 +47,7 @@ class Network(nn.Module):
 
 def contrastive_loss(circrnas: Tensor, diseases: Tensor, links: int) -> Tensor:
     """Equation 23, where the first ``links`` pairs are links. A class with no pair adds nothing."""
-    lengths = [each.norm(dim=1).clamp(min=LEAST_LENGTH) for each in (circrnas, diseases)]
+    lengths = [side.norm(dim=1).clamp(min=LEAST_LENGTH) for side in (circrnas, diseases)]
     cosines = (circrnas * diseases).sum(1) / (lengths[0] * lengths[1])
     linked, unknown = cosines.tensor_split([links])
     misses, hits = 1 - linked, unknown.relu()

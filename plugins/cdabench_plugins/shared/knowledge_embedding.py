@@ -46,7 +46,9 @@ class Embedding(nn.Module, ABC):
         self._triples = Sparse(graph.head, graph.tail, (graph.entities, graph.entities), device)
         self.propagation = self._triples.scaled(constant(graph.even_shares(), device))
         self._heads = torch.tensor(graph.head, device=device)
-        self._pairs = [torch.tensor(each.pairs.T.copy(), device=device) for each in graph.relations]
+        self._pairs = [
+            torch.tensor(relation.pairs.T.copy(), device=device) for relation in graph.relations
+        ]
 
     @abstractmethod
     def triple_loss(self, relations: Tensor, ends: Tensor) -> Tensor:

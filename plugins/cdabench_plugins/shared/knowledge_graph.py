@@ -49,12 +49,13 @@ class KnowledgeGraph:
             forward.append(Relation(lncrna, disease, lncrnas.lncrna_disease))
         self.entities = sum(sizes)
         self.circrnas, self.diseases = circrna, disease
-        self.relations = [*forward, *(each.inverse() for each in forward)]
+        self.relations = [*forward, *(relation.inverse() for relation in forward)]
         ends = [
-            each.pairs + np.array([each.heads.start, each.tails.start]) for each in self.relations
+            relation.pairs + np.array([relation.heads.start, relation.tails.start])
+            for relation in self.relations
         ]
         self.head, self.tail = np.concatenate(ends).T.copy()
-        self.relation = np.repeat(np.arange(len(ends)), [len(each) for each in ends])
+        self.relation = np.repeat(np.arange(len(ends)), [len(pairs) for pairs in ends])
 
         self._links = Sampler(view.sparse_links())
         self._rankable = np.flatnonzero((self._links.degree > 0) & (self._links.gaps > 0))
@@ -76,7 +77,7 @@ class KnowledgeGraph:
         """
         rows = _distinct(self._rankable, count, rng)
         columns = self._links.linked(rows, rng), self._links.unlinked(rows, rng)
-        return np.stack([rows, *(self.diseases.start + each for each in columns)])
+        return np.stack([rows, *(self.diseases.start + drawn for drawn in columns)])
 
     def draw_triples(self, count: int, rng: Generator) -> Ints:
         """Draw up to ``count`` distinct heads, each with one of its triples and a false tail.

@@ -33,7 +33,7 @@ def dense_layers(
 ) -> nn.Sequential:
     """Dense layers from each width to the next, each followed by the modules ``after``."""
     layers = (linear(inputs, outputs, initialise) for inputs, outputs in pairwise(widths))
-    return nn.Sequential(*(each for layer in layers for each in (layer, *after)))
+    return nn.Sequential(*(module for layer in layers for module in (layer, *after)))
 
 
 def adam_with_penalty(
@@ -41,7 +41,9 @@ def adam_with_penalty(
 ) -> Adam:
     """Adam that adds ``weight_decay / 2`` times the squares of ``penalised`` to the loss."""
     chosen = set(penalised)
-    optimiser = Adam((each for each in network.parameters() if each not in chosen), rate)
+    optimiser = Adam(
+        (parameter for parameter in network.parameters() if parameter not in chosen), rate
+    )
     optimiser.add_group(penalised, rate, weight_decay)
     return optimiser
 

@@ -35,7 +35,7 @@ class _Rows:
     def sort(cls, rows: Ints, columns: Ints, values: Tensor, count: int) -> Self:
         order = np.argsort(rows, kind="stable")
         parts = order, np.searchsorted(rows[order], np.arange(count)), columns[order]
-        places, starts, ends = (torch.tensor(each).long().to(values.device) for each in parts)
+        places, starts, ends = (torch.tensor(part).long().to(values.device) for part in parts)
         return cls(places, starts, ends, values[places])
 
     def scaled(self, factors: Tensor) -> Self:

@@ -10,7 +10,6 @@ from cdabench_plugins.cda_skag import CdaSkag
 from cdabench_plugins.cda_skag.network import Network
 from cdabench_plugins.shared import sparse
 from cdabench_plugins.shared.fusion import kernel_fusion
-from cdabench_plugins.shared.gradients import true_values
 from plain_autoencoders import (
     CPU,
     PlainDropout,
@@ -69,7 +68,6 @@ def plain_side(model, side, similarity, links, drop):
 @pytest.mark.parametrize("leaky", [False, True])
 @pytest.mark.parametrize("params", VARIANTS, ids=str)
 @double_precision()
-@true_values()
 def test_gradients_and_scores_are_those_of_the_plain_network(
     params, leaky, dense_from, monkeypatch
 ):

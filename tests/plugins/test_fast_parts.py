@@ -1,6 +1,8 @@
 """The quick product, optimiser and dropout against torch's and NumPy's own."""
 
 import copy
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -30,11 +32,50 @@ def _small_products_count_as_large(monkeypatch):
 @pytest.mark.parametrize("second", LAYOUTS)
 def test_a_product_and_its_gradients_are_those_in_double_precision(first, second, sizes):
     factors = [LAYOUTS[first](*sizes[:2]), LAYOUTS[second](*sizes[1:])]
-    left, right = (each.requires_grad_() for each in factors)
+    left, right = (factor.requires_grad_() for factor in factors)
     found, expected = dense.times(left, right), (left.double() @ right.double()).float()
     torch.testing.assert_close(found, expected)
     pull = torch.randn_like(expected)
     torch.testing.assert_close(*(torch.autograd.grad(x, factors, pull) for x in (found, expected)))
+
+
+@pytest.fixture
+def operator_is(monkeypatch):
+    """Return a function that replaces torch's private operator, which is then checked anew."""
+
+    def replace(operator):
+        dense._onednn_works.cache_clear()
+        monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**operator), raising=False)
+
+    for library in torch.backends.mkl, torch.backends.mkldnn:
+        monkeypatch.setattr(library, "is_available", lambda: True)
+    yield replace
+    dense._onednn_works.cache_clear()
+
+
+BROKEN_OPERATORS = {
+    "missing": {},
+    "other arguments": {"_linear_pointwise": lambda left, weight: left @ weight.T},
+    "wrong values": {"_linear_pointwise": lambda left, weight, *_: left @ weight},
+    "wrong shape": {"_linear_pointwise": lambda left, weight, *_: (left @ weight.T)[None]},
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN_OPERATORS)
+def test_products_are_right_if_the_private_operator_is_broken(fault, operator_is):
+    operator_is(BROKEN_OPERATORS[fault])
+    layer, inputs = dense.Linear(6, 6), torch.randn(4, 6)
+    torch.testing.assert_close(dense.times(inputs, layer.weight), inputs @ layer.weight)
+    torch.testing.assert_close(layer(inputs), nn.Linear.forward(layer, inputs))
+
+
+def test_a_sound_private_operator_is_checked_once_and_then_used(operator_is):
+    operator = Mock(side_effect=lambda left, weight, *_: left @ weight.T)
+    operator_is({"_linear_pointwise": operator})
+    dense.times(torch.ones(4, 6), torch.ones(6, 2))
+    operator.reset_mock()
+    dense.times(torch.ones(4, 6), torch.ones(6, 2))
+    operator.assert_called_once()
 
 
 @pytest.mark.parametrize("shape", [(7,), (5, 7), (2, 5, 7)])
@@ -57,7 +98,7 @@ def test_adam_takes_torchs_steps_when_rates_change_and_gradients_are_missing():
         for step in range(9):
             optimiser.param_groups[0]["lr"] *= 0.9
             optimiser.zero_grad()
-            sum(each.sin().sum() for each in parameters[: 1 + step % 3]).backward()
+            sum(weight.sin().sum() for weight in parameters[: 1 + step % 3]).backward()
             optimiser.step()
     torch.testing.assert_close(ours, theirs)
 

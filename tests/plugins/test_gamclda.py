@@ -9,14 +9,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from cdabench import SideInputs
 from cdabench_plugins.gamclda import Gamclda
 from cdabench_plugins.gamclda.network import Network
-from cdabench_plugins.shared.gradients import true_values
 from plain_autoencoders import CPU, assert_same_gradients, double_precision, normalised, small_view
 
 
 @pytest.mark.parametrize("leaky", [False, True])
 @pytest.mark.parametrize("kind", ["integrated", "gip"])
 @double_precision()
-@true_values()
 def test_gradients_and_scores_are_those_of_the_plain_network(kind, leaky):
     view = small_view(leaky)
     if kind == "gip":

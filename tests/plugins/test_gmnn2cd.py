@@ -8,7 +8,6 @@ from torch.nn.functional import binary_cross_entropy, mse_loss
 
 from cdabench_plugins.gmnn2cd import Gmnn2cd, kernel_layers
 from cdabench_plugins.gmnn2cd.network import Network
-from cdabench_plugins.shared.gradients import true_values
 from cdabench_plugins.shared.training import seeded
 from plain_autoencoders import (
     CPU,
@@ -93,7 +92,6 @@ class Plain:
 
 
 @double_precision()
-@true_values()
 def test_gradients_are_those_of_the_plain_losses_with_dead_units(leaky):
     view = small_view(leaky)
     network = Network(MODEL, view, np.random.default_rng(1), CPU)

@@ -16,7 +16,6 @@ from cdabench_plugins.bi_sgtar.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import uniform
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.gradients import through_sigmoid
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import Watch, is_due, keep_embeddings, seeded
 
@@ -55,7 +54,8 @@ class Branch(nn.Module):
         parts = np.block([[peaks, np.zeros((len(first), 1))], [np.full(width, model.smoothing), 1]])
         self.parts = Sparse.of(parts, device)
         weights = self.groups.counts * ((1 - model.gamma) * share / links.size)
-        self.fit_weights, self.gate_weights = model.beta * weights, (1 - model.beta) * weights
+        self.fit_weights = model.beta * weights
+        self.gate_weights = (1 - model.beta) * weights
 
     def activate(self) -> Pass:
         """Run the branch forwards."""
@@ -63,10 +63,8 @@ class Branch(nn.Module):
         gates = products[:-1].add_(products[-1]).sigmoid_()
         gated = gates * self.inputs
         code = nn.functional.elu_(times(gated, self.encoder))
-        rebuilt, confidence = (
-            times(code, self.decoder).sigmoid_(),
-            times(code, self.confidence).sigmoid_(),
-        )
+        rebuilt = times(code, self.decoder).sigmoid_()
+        confidence = times(code, self.confidence).sigmoid_()
         return Pass(gates, gated, code, rebuilt, confidence)
 
     def loss(self, activations: Pass) -> Tensor:
@@ -86,7 +84,7 @@ class Branch(nn.Module):
         on_rebuilt = rebuilt.sub_(self.targets).addcmul_(on_links, errors, value=-2)
         on_rebuilt *= self.fit_weights
         on_confidence = self.groups.total(on_scores).mul_(self.share)
-        through_sigmoid(on_confidence.addcmul_(errors, self.fit_weights, value=2), confidence)
+        _through_sigmoid(on_confidence.addcmul_(errors, self.fit_weights, value=2), confidence)
 
         on_code = times(on_rebuilt, self.decoder.T).add_(times(on_confidence, self.confidence.T))
         self.decoder.grad = times(code.T, on_rebuilt)
@@ -94,8 +92,13 @@ class Branch(nn.Module):
         on_code.addcmul_(on_code, code.clamp_(max=0))  # ELU's slope is 1 + min(output, 0).
         on_gates = times(on_code, self.encoder.T).mul_(self.inputs).add_(self.gate_weights)
         self.encoder.grad = times(gated.T, on_code)
-        through_sigmoid(on_gates, gates)
+        _through_sigmoid(on_gates, gates)
         self.gate.grad = self.parts.T @ torch.cat([on_gates, on_gates.sum(0, True)])
+
+
+def _through_sigmoid(gradient: Tensor, outputs: Tensor) -> None:
+    """Turn a gradient on a sigmoid's outputs into one on its inputs, in place."""
+    gradient.mul_(1 - outputs).mul_(outputs)
 
 
 class Network(nn.Module):
@@ -115,7 +118,8 @@ class Network(nn.Module):
     @torch.no_grad()
     def differentiate(self) -> None:
         """Set each parameter's gradient to that of the whole loss."""
-        circrnas, diseases = self.circrnas.activate(), self.diseases.activate()
+        circrnas = self.circrnas.activate()
+        diseases = self.diseases.activate()
         scores = self._blend(circrnas, diseases)
         variance = scores.addcmul(scores, scores, value=-1).clamp_(min=1e-12)  # As in torch's BCE.
         on_scores = scores.sub_(self.links).div_(variance).mul_(self.gamma / scores.numel())
@@ -125,7 +129,8 @@ class Network(nn.Module):
     @torch.no_grad()
     def loss(self) -> Tensor:
         """Return the whole loss, which only the training curve needs."""
-        circrnas, diseases = self.circrnas.activate(), self.diseases.activate()
+        circrnas = self.circrnas.activate()
+        diseases = self.diseases.activate()
         scores = self._blend(circrnas, diseases).clamp_(max=1)
         own = self.circrnas.loss(circrnas) + self.diseases.loss(diseases)
         return own + self.gamma * nn.functional.binary_cross_entropy(scores, self.links)
@@ -141,7 +146,7 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)
         optimiser = Adam(network.parameters(), model.learning_rate, model.weight_decay)
-        watch = Watch.of_matrix(view, network, stand_ins=False)
+        watch = Watch.of_matrix(view, network)
         for epoch in range(model.epochs):
             optimiser.zero_grad()
             network.differentiate()
@@ -151,6 +156,6 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
                 watch.validate(epoch)
         with torch.no_grad():
             branches = network.circrnas, network.diseases
-            keep_embeddings(view, *(each.groups.spread(each.activate().code) for each in branches))
+            keep_embeddings(view, *(side.groups.spread(side.activate().code) for side in branches))
         scores: Floats = network().cpu().numpy()
         return scores

@@ -12,7 +12,7 @@ import torch
 from numpy.random import Generator
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu
+from torch.nn.functional import binary_cross_entropy_with_logits, leaky_relu
 
 from cdabench import Axis, Floats, Ints, TrainingView
 from cdabench_plugins.cda_skag.graphs import fused_similarity
@@ -20,8 +20,7 @@ from cdabench_plugins.cda_skag.parameters import Parameters
 from cdabench_plugins.shared.attention import NEGATIVE_SLOPE, Edges, edge_softmax
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.full_batch import fit_and_score
-from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.full_batch import cost_sensitive_weights, fit_and_score
 from cdabench_plugins.shared.propagation import symmetric
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant, is_sparse
 from cdabench_plugins.shared.training import seeded
@@ -105,8 +104,8 @@ class Autoencoder(nn.Module):
         return outputs
 
     def loss(self) -> Tensor:
-        """Stand in for the cost-sensitive cross-entropy."""
-        return cross_entropy(self(), self.targets, self.weights)
+        """Return the cost-sensitive cross-entropy."""
+        return binary_cross_entropy_with_logits(self(), self.targets, self.weights, reduction="sum")
 
 
 class Network(nn.Module):
@@ -126,7 +125,7 @@ class Network(nn.Module):
         return self.circrnas(code=True), self.diseases.groups.spread(self.diseases(code=True))
 
     def loss(self) -> Tensor:
-        """Stand in for the whole loss."""
+        """Return the whole loss."""
         return self.circrnas.loss() + self.diseases.loss()
 
     def forward(self) -> Tensor:
@@ -139,6 +138,4 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
-        return fit_and_score(
-            network, view, model.epochs, model.learning_rate, model.weight_decay, stand_ins=True
-        )
+        return fit_and_score(network, view, model.epochs, model.learning_rate, model.weight_decay)

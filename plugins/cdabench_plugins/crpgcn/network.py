@@ -66,6 +66,4 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
-        return fit_and_score(
-            network, view, model.epochs, model.learning_rate, model.weight_decay, stand_ins=False
-        )
+        return fit_and_score(network, view, model.epochs, model.learning_rate, model.weight_decay)

@@ -11,13 +11,13 @@ import torch
 from numpy.random import Generator
 from scipy.sparse import block_array, eye_array
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from cdabench import Floats, TrainingView
 from cdabench_plugins.gamclda.parameters import Parameters
 from cdabench_plugins.shared.convolution import GraphConvolution, uniform
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.full_batch import fit_and_score
-from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.full_batch import cost_sensitive_weights, fit_and_score
 from cdabench_plugins.shared.options import richest_kind
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import seeded
@@ -69,8 +69,10 @@ class Network(nn.Module):
         return times(rows, columns.T)
 
     def loss(self) -> Tensor:
-        """Stand in for the cost-sensitive cross-entropy."""
-        return cross_entropy(self.logits(), self.targets, self.weights)
+        """Return the cost-sensitive cross-entropy."""
+        return binary_cross_entropy_with_logits(
+            self.logits(), self.targets, self.weights, reduction="sum"
+        )
 
     def forward(self) -> Tensor:
         return self.groups.spread(self.logits().sigmoid())
@@ -82,6 +84,4 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
         network = Network(model, view, device).to(device)
         # The authors keep the scores of the last forward pass, so its step changes nothing.
         steps = model.epochs - 1
-        return fit_and_score(
-            network, view, steps, model.learning_rate, model.weight_decay, stand_ins=True
-        )
+        return fit_and_score(network, view, steps, model.learning_rate, model.weight_decay)

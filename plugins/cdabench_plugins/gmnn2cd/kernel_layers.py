@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.gradients import through_sigmoid, with_gradient
 from cdabench_plugins.shared.sparse import Sparse
 
 BAND_ROWS = 768
@@ -64,21 +64,10 @@ class _Encoder(torch.autograd.Function):
         return on_all.T.contiguous(), None, None
 
 
-def reconstruction_error(inputs: Tensor, weight: Tensor, targets: Tensor, share: float) -> Tensor:
-    """Stand in for ``share`` times the mean squared error of ``sigmoid(inputs @ weight)``."""
-    scale = share / (len(inputs) * weight.shape[1])
-    pairs = list(zip(bands_of(inputs.detach()), bands_of(targets), strict=True))
-    on_inputs, on_weight = [], torch.zeros_like(weight)
-    with torch.no_grad():
-        for rows, band in pairs:
-            outputs = times(rows, weight).sigmoid_()
-            on_logits = through_sigmoid(outputs - band, outputs)
-            on_inputs.append(times(on_logits, weight.T))
-            on_weight.add_(times(rows.T, on_logits), alpha=2 * scale)
-
-    def value() -> Tensor:
-        errors = (times(rows, weight).sigmoid_().sub_(band) for rows, band in pairs)
-        return scale * torch.stack([each.square_().sum() for each in errors])
-
-    stand_in = with_gradient(inputs, torch.cat(on_inputs).mul_(2 * scale), value)
-    return stand_in + with_gradient(weight, on_weight)
+def reconstruction_error(inputs: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
+    """Return the mean squared error between ``sigmoid(inputs @ weight)`` and ``targets``."""
+    errors = [
+        mse_loss(times(rows, weight).sigmoid_(), band, reduction="sum")
+        for rows, band in zip(bands_of(inputs), bands_of(targets), strict=True)
+    ]
+    return torch.stack(errors).sum() / targets.numel()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
 from cdabench import Axis, Floats, TrainingView
 from cdabench_plugins.gmnn2cd.inputs import features, mutual_graph
@@ -18,12 +19,6 @@ from cdabench_plugins.gmnn2cd.parameters import Parameters
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.gradients import (
-    cross_entropy,
-    product_squared_error,
-    squared_error,
-    with_gradient,
-)
 from cdabench_plugins.shared.sparse import Blocks, Groups, Sparse, constant
 from cdabench_plugins.shared.training import Step, Watch, keep_embeddings, seeded, train
 
@@ -35,7 +30,8 @@ class FeatureNetwork(nn.Module):
         self, graph: Sparse, axis: Axis, kernel: Floats, hidden: int, dropout: Dropout
     ) -> None:
         super().__init__()
-        self.graph, self.dropout = graph, dropout
+        self.graph = graph
+        self.dropout = dropout
         self.blocks = Blocks(constant(kernel, graph.device), Groups(axis.group, graph.device))
         self.features = constant(axis.expand(kernel), graph.device)
         self.encoder = GraphConvolution(len(axis), hidden)
@@ -44,8 +40,8 @@ class FeatureNetwork(nn.Module):
         self.decoder = GraphConvolution(hidden, hidden)
         self.output = GraphConvolution(hidden, len(axis))
 
-    def forward(self, share: float) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the means, the output layer's inputs, and a stand-in for ``share`` x KL."""
+    def forward(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the means, the output layer's inputs, and the KL divergence."""
         bands = [self.dropout(band) for band in bands_of(self.features)]
         hidden, live = encode(self.graph, bands, self.encoder.weight)
         mean = self._head(self.mean, self.dropout(hidden), live)
@@ -54,12 +50,8 @@ class FeatureNetwork(nn.Module):
         sample = torch.addcmul(mean, torch.randn_like(spread), deviation)
         decoded = self.decoder(self.graph, self.dropout(sample)).relu_()
         # The authors sample with variance exp(s), but their KL term takes it to be exp(2s).
-        weight = share / len(mean) ** 2
-        on_spread = deviation.detach().square().square_().sub_(1).mul_(weight)
-        divergence = with_gradient(mean, weight * mean.detach(), lambda: weight * mean**2 / 2)
-        divergence = divergence + with_gradient(
-            spread, on_spread, lambda: on_spread / 2 - weight * spread
-        )
+        terms = mean.square() + (2 * spread).exp() - 2 * spread - 1
+        divergence = terms.sum() / (2 * len(mean) ** 2)
         return mean, self.graph @ self.dropout(decoded), divergence
 
     @torch.no_grad()
@@ -76,7 +68,8 @@ class LabelNetwork(nn.Module):
 
     def __init__(self, graph: Sparse, links: Floats, hidden: int, dropout: Dropout) -> None:
         super().__init__()
-        self.graph, self.dropout = graph, dropout
+        self.graph = graph
+        self.dropout = dropout
         self.links = Sparse.of(links, graph.device)
         self.targets = constant(links, graph.device)
         self.encoder = GraphConvolution(links.shape[1], hidden)
@@ -87,11 +80,11 @@ class LabelNetwork(nn.Module):
         hidden = self.encoder(self.graph, self.dropout.entries(self.links)).relu_()
         return hidden, self.output(self.graph, self.dropout(hidden))
 
-    def loss(self, means: Tensor, share: float, coupling: float) -> Tensor:
-        """Stand in for the cross-entropy plus the distance of the hidden layer from ``means``."""
+    def loss(self, means: Tensor, coupling: float) -> Tensor:
+        """Return the cross-entropy plus the distance of the hidden layer from ``means``."""
         hidden, logits = self()
-        fit = cross_entropy(logits, self.targets, share / logits.numel())
-        return fit + squared_error(hidden, means, share * coupling)
+        error = binary_cross_entropy_with_logits(logits, self.targets)
+        return error + coupling * mse_loss(hidden, means)
 
 
 class Network(nn.Module):
@@ -116,23 +109,27 @@ class Network(nn.Module):
         self.disease_features, self.disease_labels = side(view.diseases, diseases, view.links.T)
 
     def feature_loss(self, coupling: float) -> Tensor:
-        """Stand in for the loss of the feature networks."""
+        """Return the loss of the feature networks."""
         first, second = self.shares
-        rows, columns = self.circrna_features, self.disease_features
-        circrnas, decoded, loss = rows(first)
-        loss = loss + reconstruction_error(decoded, rows.output.weight, rows.features, first)
-        diseases, decoded, divergence = columns(second)
+        rows = self.circrna_features
+        circrnas, decoded, divergence = rows()
+        of_rows = divergence + reconstruction_error(decoded, rows.output.weight, rows.features)
+
+        columns = self.disease_features
+        diseases, decoded, divergence = columns()
         logits = times(decoded, columns.output.weight)
-        loss = loss + cross_entropy(logits, columns.features, second / logits.numel())
-        joint = product_squared_error(circrnas, diseases, self.circrna_labels.links, coupling)
-        total: Tensor = loss + divergence + joint
+        of_columns = divergence + binary_cross_entropy_with_logits(logits, columns.features)
+
+        joint = mse_loss(times(circrnas, diseases.T), self.circrna_labels.targets)
+        total: Tensor = first * of_rows + second * of_columns + coupling * joint
         return total
 
     def label_loss(self, coupling: float) -> Tensor:
-        """Stand in for the loss of the label networks, with the feature networks held fixed."""
+        """Return the loss of the label networks, with the feature networks held fixed."""
         first, second = self.shares
-        loss = self.circrna_labels.loss(self.circrna_features.embed(), first, coupling)
-        return loss + self.disease_labels.loss(self.disease_features.embed(), second, coupling)
+        of_rows = self.circrna_labels.loss(self.circrna_features.embed(), coupling)
+        of_columns = self.disease_labels.loss(self.disease_features.embed(), coupling)
+        return first * of_rows + second * of_columns
 
     def forward(self) -> Tensor:
         first, second = self.shares
@@ -157,7 +154,7 @@ def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
             yield on_features, network.feature_loss(epoch / model.epochs)
             yield on_labels, network.label_loss(epoch / model.epochs)
 
-        train(network, steps, model.epochs, Watch.of_matrix(view, network, stand_ins=True))
+        train(network, steps, model.epochs, Watch.of_matrix(view, network))
         keep_embeddings(view, network.circrna_features.embed(), network.disease_features.embed())
         scores: Floats = network().detach().cpu().numpy()
         return scores

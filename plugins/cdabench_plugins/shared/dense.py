@@ -1,5 +1,11 @@
-"""Products of dense matrices, which are most of the work of most networks."""
+"""Products of dense matrices, which are most of the work of most networks.
 
+torch's builds for x86 hold two libraries, MKL and oneDNN. ``@`` uses MKL, which is much slower on
+an AMD processor. Only a private operator of torch reaches oneDNN, so we check that operator once,
+and use ``@`` if it fails. ``benchmarks/tricks.py`` measures the gain.
+"""
+
+from functools import cache
 from typing import Any
 
 import torch
@@ -7,10 +13,6 @@ from torch import Tensor, nn
 
 LEAST_WORK = 2**22
 """A product with fewer multiplications than this is not worth oneDNN's cost per call."""
-
-# torch's builds for x86 hold two libraries. ``@`` goes to MKL, which on an AMD processor runs at
-# less than half the speed of oneDNN, in the same precision.
-_HAS_BOTH = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
 
 
 def times(left: Tensor, right: Tensor) -> Tensor:
@@ -40,7 +42,23 @@ class Linear(nn.Linear):
 
 def _suits_onednn(left: Tensor, right: Tensor) -> bool:
     large = left.numel() * right.shape[1] >= LEAST_WORK
-    return large and _HAS_BOTH and left.is_cpu and left.dtype == torch.float32
+    return large and left.is_cpu and left.dtype == torch.float32 and _onednn_works()
+
+
+@cache
+def _onednn_works() -> bool:
+    """Whether torch has both libraries, and oneDNN's products are right in every layout."""
+    if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):
+        return False
+    # Products of small whole numbers are exact, and they need no random draw.
+    square = torch.arange(25, dtype=torch.float32, device="cpu").reshape(5, 5)
+    layouts = square, square.T
+    try:
+        return all(
+            torch.equal(_onednn(left, right), left @ right) for left in layouts for right in layouts
+        )
+    except Exception:  # Another version of torch may change a private operator in any way.
+        return False
 
 
 def _onednn(left: Tensor, right: Tensor) -> Tensor:
@@ -59,7 +77,8 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None]:
         left, right = context.saved_tensors
-        on_left = on_right = None
+        on_left = None
+        on_right = None
         if context.needs_input_grad[0]:
             on_left = times(gradient, right.T)
         if context.needs_input_grad[1]:

@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from cdabench import ModelError, TrainingView, auc
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.allocator import reused_memory
-from cdabench_plugins.shared.gradients import true_values
 
 T = TypeVar("T")
 
@@ -49,13 +48,11 @@ class Watch:
     """Log the curves ``loss`` and, where ``score`` scores the validation pairs, ``validation_auc``.
 
     The loss is the mean over an epoch's steps, less any weight decay. Ten epochs are validated.
-    A loss of ``stand_ins`` has its true value only in those, and so is logged only then.
     """
 
     view: TrainingView
     score: Callable[[], Tensor] | None = None
     prefix: str = ""
-    stand_ins: bool = False
 
     @classmethod
     def of_pairs(cls, view: TrainingView, classifier: nn.Module) -> Self:
@@ -64,10 +61,10 @@ class Watch:
         return cls(view, lambda: classifier(*pairs.T))
 
     @classmethod
-    def of_matrix(cls, view: TrainingView, network: nn.Module, *, stand_ins: bool) -> Self:
+    def of_matrix(cls, view: TrainingView, network: nn.Module) -> Self:
         """Watch a network that scores all pairs at once."""
         pairs = tuple(torch.tensor(view.validation_pairs).T)
-        return cls(view, lambda: network().cpu()[pairs], stand_ins=stand_ins)
+        return cls(view, lambda: network().cpu()[pairs])
 
     def validate(self, epoch: int) -> float:
         """Log and return the validation AUC, or minus infinity if there is none."""
@@ -81,7 +78,12 @@ class Watch:
 
 @dataclass(frozen=True)
 class Selection:
-    """Validate after ``every`` so many epochs, and keep the best of them."""
+    """Keep the epoch with the best validation AUC.
+
+    Attributes:
+        every: the number of epochs between two validations.
+        patience: training stops after this many validations without a better AUC.
+    """
 
     every: int = 1
     patience: float = math.inf
@@ -106,34 +108,44 @@ def train(
     the number of the kept epoch, counted from 1.
     """
     is_refit = selection and watch.view.for_selection() is not watch.view
-    curve = f"{watch.prefix}{'refit_' if is_refit else ''}loss"
+    curve = watch.prefix + ("refit_loss" if is_refit else "loss")
     if not len(watch.view.validation_labels):
         selection = None
-    best_auc, best_state, stale, kept = -math.inf, None, 0, epochs
+    best_auc = -math.inf
+    best_state = None
+    kept = epochs
+    without_gain = 0
     for epoch in range(epochs):
         network.train()
-        due, losses = is_due(epoch, epochs, selection.every if selection else None), []
-        with true_values(wanted=due):
-            for optimiser, loss in steps(epoch):
-                optimiser.zero_grad()
-                torch.autograd.backward(loss)
-                optimiser.step()
-                losses.append(loss.detach())
-        if losses and (due or not watch.stand_ins):
+        losses = [_take_step(optimiser, loss) for optimiser, loss in steps(epoch)]
+        if losses:
             watch.view.log(epoch + 1, **{curve: torch.stack(losses).mean()})
-        if not due:
+        if not is_due(epoch, epochs, selection.every if selection else None):
             continue
         network.eval()
-        value, stale = watch.validate(epoch), stale + 1
-        if selection and value > best_auc:
-            best_auc, best_state, stale = value, copy.deepcopy(network.state_dict()), 0
+        value = watch.validate(epoch)
+        if selection is None:
+            continue
+        without_gain += 1
+        if value > best_auc:
+            best_auc = value
+            best_state = copy.deepcopy(network.state_dict())
             kept = epoch + 1
-        if selection and stale >= selection.patience:
+            without_gain = 0
+        if without_gain >= selection.patience:
             break
     if best_state is not None:
         network.load_state_dict(best_state)
     network.eval()
     return kept
+
+
+def _take_step(optimiser: Adam, loss: Tensor) -> Tensor:
+    """Take one step on ``loss``, and return its value."""
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    optimiser.step()
+    return loss.detach()
 
 
 def with_chosen_epochs(

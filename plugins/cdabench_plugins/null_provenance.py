@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.random import Generator
 
-from cdabench import Floats, Model, TrainingView
+from cdabench import Floats, Input, Model, TrainingView
 
 PENALTY = 10.0
 MOST_TRAITS = 200
@@ -34,7 +34,7 @@ class NullProvenance(Model):
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         circrnas, diseases = view.positives.T
-        traits = _traits(view)
+        traits = _traits(view, self.optional_inputs)
         traits -= traits[circrnas].mean(axis=0)
         popularity = np.log1p(view.diseases.degree)
         popularity -= popularity[diseases].mean()
@@ -46,8 +46,8 @@ class NullProvenance(Model):
         return scores
 
 
-def _traits(view: TrainingView) -> Floats:
-    """Return a 0/1 column for each of the commonest traits."""
+def _traits(view: TrainingView, inputs: tuple[Input, ...]) -> Floats:
+    """Return a 0/1 column for each of the commonest traits of names, and of ``inputs``."""
     words = [_of_name(name.casefold()) for name in view.names.circrnas]
     counts = Counter(chain.from_iterable(words))
     shared = sorted((word for word in counts if counts[word] > 1), key=lambda x: (-counts[x], x))
@@ -55,7 +55,7 @@ def _traits(view: TrainingView) -> Floats:
     marks = np.zeros((len(words), len(place) + 1), dtype=bool)
     np.put_along_axis(marks, np.array([[place.get(x, 0) for x in own] for own in words]), True, 1)
     columns = [marks[:, 1:]]
-    columns += [view.side[name].known for name in view.side.available if name != "names"]
+    columns += [view.side[name].known for name in view.side.available if name in inputs]
     return np.column_stack(columns).astype(float)
 
 

@@ -22,7 +22,7 @@ def score(model, view, rng):
     """Do what ``model.score`` does."""
     with seeded(view, rng):
         network = Network(DglEncoder(view, model), model, rng)
-        fit(network, view, rng)
+        fit(network, view, rng, model.epochs)
         return score_all(network, view)
 
 
@@ -54,8 +54,8 @@ class Side(nn.Module):
         self.gate_logit = nn.Parameter(torch.tensor(0.7))
 
     def forward(self):
-        each = zip(self.views, self.graphs, self.transforms, strict=True)
-        views = torch.stack([elu(gat(graph, self.features)[:, 0]) @ t for gat, graph, t in each])
+        parts = zip(self.views, self.graphs, self.transforms, strict=True)
+        views = torch.stack([elu(gat(graph, self.features)[:, 0]) @ t for gat, graph, t in parts])
         return ((views @ self.view_score).softmax(0) * views).sum(0) @ self.project
 
     def mix(self, own, across):

@@ -1,4 +1,4 @@
-"""MHDA's description, and its way from a view to scores."""
+"""The MHDA model and its description."""
 
 from numpy.random import Generator
 

@@ -5,7 +5,9 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+# The numbers of two settings in glibc's malloc.h.
+_TRIM_THRESHOLD = -1
+_MMAP_THRESHOLD = -3
 _LARGEST_BLOCK = 2**25
 
 
@@ -13,9 +15,9 @@ _LARGEST_BLOCK = 2**25
 def reused_memory() -> Iterator[None]:
     """Stop glibc from handing freed memory back to the system, for the length of the block.
 
-    Otherwise every step faults its matrices in again, page by page, which on a virtual machine can
-    take longer than the arithmetic. Afterwards the thresholds are the highest that glibc would
-    reach by itself. Other C libraries are left alone.
+    Otherwise the system must supply the memory again in every step, page by page, which is slow
+    on a virtual machine. ``benchmarks/tricks.py`` measures the gain. Afterwards the thresholds are
+    the highest that glibc would reach by itself. Other C libraries are left alone.
     """
     if platform.libc_ver()[0] != "glibc":
         yield

@@ -5,39 +5,32 @@ same output. Only dropout tells them apart, and the next convolution sees just i
 group. All layers therefore work on one row per group.
 """
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
+from numpy.random import Generator
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu
+from torch.nn.functional import binary_cross_entropy_with_logits, leaky_relu
 
+from cdabench import Axis, Floats, Ints, TrainingView
 from cdabench_plugins.cda_skag.graphs import fused_similarity
+from cdabench_plugins.cda_skag.parameters import Parameters
 from cdabench_plugins.shared.attention import NEGATIVE_SLOPE, Edges, edge_softmax
 from cdabench_plugins.shared.convolution import Dropout, GraphConvolution, glorot
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.full_batch import fit_and_score
-from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.full_batch import cost_sensitive_weights, fit_and_score
 from cdabench_plugins.shared.propagation import symmetric
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant, is_sparse
 from cdabench_plugins.shared.training import seeded
-
-if TYPE_CHECKING:
-    import torch
-    from numpy.random import Generator
-
-    from cdabench import Axis, Floats, Ints, TrainingView
-    from cdabench_plugins.cda_skag import CdaSkag
 
 
 class Enhancer(nn.Module):
     """The attention layer, which moves each embedding towards those of its neighbours."""
 
     def __init__(
-        self, model: CdaSkag, similarity: Floats, counts: Ints, device: torch.device
+        self, model: Parameters, similarity: Floats, counts: Ints, device: torch.device
     ) -> None:
         super().__init__()
         self.updates = model.attention_rounds - 1
@@ -73,7 +66,7 @@ class Autoencoder(nn.Module):
     """One side's autoencoder, whose loss has weight ``share`` in the whole."""
 
     def __init__(
-        self, model: CdaSkag, axis: Axis, share: float, dropout: Dropout, device: torch.device
+        self, model: Parameters, axis: Axis, share: float, dropout: Dropout, device: torch.device
     ) -> None:
         super().__init__()
         similarity = fused_similarity(model, axis)
@@ -111,15 +104,15 @@ class Autoencoder(nn.Module):
         return outputs
 
     def loss(self) -> Tensor:
-        """Stand in for the cost-sensitive cross-entropy."""
-        return cross_entropy(self(), self.targets, self.weights)
+        """Return the cost-sensitive cross-entropy."""
+        return binary_cross_entropy_with_logits(self(), self.targets, self.weights, reduction="sum")
 
 
 class Network(nn.Module):
     """An autoencoder for the circRNAs and one for the diseases."""
 
     def __init__(
-        self, model: CdaSkag, view: TrainingView, rng: Generator, device: torch.device
+        self, model: Parameters, view: TrainingView, rng: Generator, device: torch.device
     ) -> None:
         super().__init__()
         dropout = Dropout(model.dropout, rng)
@@ -132,7 +125,7 @@ class Network(nn.Module):
         return self.circrnas(code=True), self.diseases.groups.spread(self.diseases(code=True))
 
     def loss(self) -> Tensor:
-        """Stand in for the whole loss."""
+        """Return the whole loss."""
         return self.circrnas.loss() + self.diseases.loss()
 
     def forward(self) -> Tensor:
@@ -141,10 +134,8 @@ class Network(nn.Module):
         return scores
 
 
-def fit(model: CdaSkag, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, rng, device).to(device)
-        return fit_and_score(
-            network, view, model.epochs, model.learning_rate, model.weight_decay, stand_ins=True
-        )
+        return fit_and_score(network, view, model.epochs, model.learning_rate, model.weight_decay)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.kgancda import Kgancda
+from cdabench_plugins.kgancda.parameters import Parameters
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_embedding import Embedding
 from cdabench_plugins.shared.knowledge_graph import KnowledgeGraph
@@ -44,9 +44,9 @@ class TranslationEmbedding(Embedding):
     """A triple is plausible if, in its relation's space, head plus relation is near the tail."""
 
     def __init__(
-        self, model: Kgancda, graph: KnowledgeGraph, rng: Generator, device: torch.device
+        self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
-        layers = [BiInteraction(*each) for each in pairwise([model.width, *model.layer_widths])]
+        layers = [BiInteraction(*sizes) for sizes in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_uniform_, rng, device)
 
     def triple_loss(self, relations: Tensor, ends: Tensor) -> Tensor:
@@ -58,13 +58,13 @@ class TranslationEmbedding(Embedding):
         return self.ranking_loss(false - true, squares)
 
 
-def fit_and_score(model: Kgancda, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Embed the graph, train the classifier, and return its logits for all pairs."""
     sampler = Sampler(view.sparse_links())
     with seeded(view, rng) as device:
         vectors = TranslationEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = [math.ceil(2 * model.vector_width / share) for share in (1, 4, 16)]
-        first, second = (linear(*each, nn.init.xavier_uniform_) for each in pairwise(widths))
+        first, second = (linear(*sizes, nn.init.xavier_uniform_) for sizes in pairwise(widths))
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
         output = linear(widths[-1], 1, nn.init.xavier_normal_)
         classifier = FrozenPairs(*vectors, Concatenation(first, *after, second, *after, output))

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench_plugins.mhda.decoders import Decoder
-from cdabench_plugins.mhda.model import Mhda
+from cdabench_plugins.mhda.parameters import Parameters
 
 LEAST_LENGTH = 1e-6
 """The floor on a length in the cosine. Dropout makes some embeddings exactly zero."""
@@ -15,7 +15,7 @@ LEAST_LENGTH = 1e-6
 class Network(nn.Module):
     """``encoder()`` gives the embeddings of all circRNAs and of all diseases."""
 
-    def __init__(self, encoder: nn.Module, model: Mhda, rng: Generator) -> None:
+    def __init__(self, encoder: nn.Module, model: Parameters, rng: Generator) -> None:
         super().__init__()
         self.encoder = encoder
         self.decoder = Decoder(model, rng)
@@ -47,7 +47,7 @@ class Network(nn.Module):
 
 def contrastive_loss(circrnas: Tensor, diseases: Tensor, links: int) -> Tensor:
     """Equation 23, where the first ``links`` pairs are links. A class with no pair adds nothing."""
-    lengths = [each.norm(dim=1).clamp(min=LEAST_LENGTH) for each in (circrnas, diseases)]
+    lengths = [side.norm(dim=1).clamp(min=LEAST_LENGTH) for side in (circrnas, diseases)]
     cosines = (circrnas * diseases).sum(1) / (lengths[0] * lengths[1])
     linked, unknown = cosines.tensor_split([links])
     misses, hits = 1 - linked, unknown.relu()

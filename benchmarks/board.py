@@ -17,6 +17,7 @@ from timing import cpu_seconds  # isort: skip
 
 
 import cdabench
+from cdabench.importing.supply import find_inputs
 from cdabench.models.registry import registered_models
 
 
@@ -28,13 +29,15 @@ def fit_seconds(name, dataset, folds):
     """Return the CPU seconds of a model's first ``folds`` fits."""
     model = cdabench.get_model(name)
     inputs = model.used_inputs()
-    dataset = with_inputs(cdabench.load_dataset(dataset), inputs, {})
+    dataset = cdabench.load_dataset(dataset)
+    side = find_inputs(dataset, inputs, {}).side
     chosen = cdabench.split(dataset, "by-study", repeats=1).folds[:folds]
-    views = [(fold.view(dataset.side, inputs).for_selection(), fold.rng()) for fold in chosen]
-    tiny = with_inputs(cdabench.load_dataset("circr2disease"), inputs, {})
+    views = [(fold.view(side, inputs).for_selection(), fold.rng()) for fold in chosen]
+    tiny = cdabench.load_dataset("circr2disease")
+    tiny_side = find_inputs(tiny, inputs, {}).side
     first = cdabench.split(tiny, "5fold").folds[0]
     quick = cdabench.get_model(model, **model.quick)
-    quick.score(first.view(tiny.side, quick.used_inputs()), first.rng())  # Loads the libraries.
+    quick.score(first.view(tiny_side, quick.used_inputs()), first.rng())  # Loads the libraries.
     return cpu_seconds(lambda: [model.score(*each) for each in views])
 
 

@@ -18,10 +18,10 @@ def _manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("cdabench")
     manager.add_hookspecs(hookspecs)
     points = [
-        (each.dist.name if each.dist else "", each) for each in entry_points(group="cdabench")
+        (point.dist.name if point.dist else "", point) for point in entry_points(group="cdabench")
     ]
     # Our own plugins come first, so that installing a package cannot redefine a built-in name.
-    points.sort(key=lambda each: (each[0] != "cdabench", each[0], each[1].name))
+    points.sort(key=lambda item: (item[0] != "cdabench", item[0], item[1].name))
     for package, point in points:
         label = f"{point.name} (package {package})"
         try:

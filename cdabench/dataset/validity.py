@@ -14,7 +14,7 @@ def checked_texts(name: str, given: Any, count: int | None = None) -> Texts:
         raise ValueError(
             f"{name} has shape {texts.shape}, and must be a list of {count or 'names'}"
         )
-    if odd := [each for each in texts.tolist() if not isinstance(each, str)]:
+    if odd := [value for value in texts.tolist() if not isinstance(value, str)]:
         raise ValueError(f"{name} must hold text, empty where unknown, and not {odd[0]!r}")
     return texts
 

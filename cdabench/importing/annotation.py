@@ -9,9 +9,9 @@ from cdabench.arrays import Pairs
 from cdabench.dataset.inputs import LncrnaLinks, MirnaLinks
 from cdabench.dataset.side import SideInputs
 from cdabench.importing.diseases.spelling import export_key
+from cdabench.importing.download import reference_file
 from cdabench.importing.names.circrnas import circrna_key
 from cdabench.importing.reading.cells import clean
-from cdabench.importing.references import reference_file
 
 
 def rna_links(circrnas: Sequence[Sequence[str]], diseases: Sequence[str]) -> SideInputs:

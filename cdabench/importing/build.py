@@ -140,7 +140,9 @@ def _disease_order(
             "to go by. Put the names in its first row or column."
         )
     start = numbering.first_index(table, {"disease": count}, first)
-    written = {number: each.disease for number, each in zip(numbers, table.records, strict=True)}
+    written = {
+        number: record.disease for number, record in zip(numbers, table.records, strict=True)
+    }
     return [written.get(number, str(number)) for number in range(start, start + count)]
 
 

@@ -1,4 +1,4 @@
-"""A dataset's card as text."""
+"""A dataset's card as text, and the note on what was taken from a user's file."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -60,7 +60,7 @@ def _cleaning(cleaning: Mapping[str, Any]) -> Iterator[str]:
         yield f"{count} have no valid {what} in that column."
     for key, meaning in _GROUPS.items():
         if groups := cleaning.get(key):
-            yield f"{len(groups)} {meaning}: {_some([' = '.join(each[:3]) for each in groups])}"
+            yield f"{len(groups)} {meaning}: {_some([' = '.join(group[:3]) for group in groups])}"
     if doubts := doubts_text(cleaning):
         yield f"{len(doubts)} names have several readings, by id or position: {_some(doubts)}"
     if names := cleaning.get("ambiguous_names"):
@@ -117,7 +117,7 @@ def tell(file: str, taken: str, cleaning: Mapping[str, Any]) -> None:
     for what, count in cleaning.get("unreadable", {}).items():
         logger.warning("%s: %d cells of the %s column hold no valid %s.", file, count, what, what)
     if doubts := doubts_text(cleaning):
-        more = f"; and {len(doubts) - _SHOWN} more" * (len(doubts) > _SHOWN)
+        more = f"; and {len(doubts) - _SHOWN} more" if len(doubts) > _SHOWN else ""
         logger.warning(
             "%s: these names have several readings: %s%s.", file, "; ".join(doubts[:_SHOWN]), more
         )

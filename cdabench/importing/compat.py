@@ -25,6 +25,7 @@ from cdabench.importing.diseases.spelling import (
     spelling_key,
 )
 from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
+from cdabench.importing.download import reference_file
 from cdabench.importing.manifest import VERSION, Manifest
 from cdabench.importing.names.circrnas import alias_keys, circbase_id
 from cdabench.importing.names.identities import first_keys
@@ -37,7 +38,6 @@ from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.row_filters import NO_LINK, labels
 from cdabench.importing.reading.sheet import Sheet
-from cdabench.importing.references import reference_file
 from cdabench.importing.rules import Rules
 
 logger = logging.getLogger(__name__)

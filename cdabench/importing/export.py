@@ -8,8 +8,7 @@ from urllib.parse import unquote, urlsplit
 from cdabench.dataset.dataset import Dataset
 from cdabench.errors import InputError
 from cdabench.files import PathLike, atomic, write_whole
-from cdabench.importing.download import fetch_file
-from cdabench.importing.references import reference_files
+from cdabench.importing.download import fetch_file, reference_files
 from cdabench.importing.registry import dataset_sources, find_source, load_dataset
 from cdabench.text import csv_table
 from cdabench.validation import public

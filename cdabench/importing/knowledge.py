@@ -22,10 +22,9 @@ from cdabench.dataset.inputs import InputTable, PairTable
 from cdabench.files import cache_path
 from cdabench.importing.diseases.organs import organs, place_of
 from cdabench.importing.diseases.thesaurus import load_thesaurus
-from cdabench.importing.download import UnreachableError
+from cdabench.importing.download import UnreachableError, r_columns, recipe, reference_file
 from cdabench.importing.names.tables import load_tables
 from cdabench.importing.reading.cells import GENOMES
-from cdabench.importing.references import r_columns, recipe, reference_file
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +104,7 @@ class KnowledgeInputs:
 
     def _counts(self, terms: list[list[int]]) -> Floats:
         known = load_knowledge()
-        pairs = np.array([(x, at) for at, each in enumerate(terms) for x in each], dtype=np.int64)
+        pairs = np.array([(x, at) for at, group in enumerate(terms) for x in group], dtype=np.int64)
         chosen = incidence(pairs.reshape(-1, 2), (len(known.terms), len(terms)))
         mentions = incidence(known.mentions, (len(known.expression), len(known.terms)))
         counts: Floats = (mentions[self._rows[0]] @ chosen).toarray()
@@ -191,7 +190,7 @@ def _convert() -> Knowledge:
         table = table.groupby(np.array(list(genes), dtype=float)).mean()
         table = table.reindex(range(len(numbers)))
         starts = (getattr(organ, source) for organ in organs())
-        means = [table[[x for x in table if x.startswith(each)]].mean(axis=1) for each in starts]
+        means = [table[[x for x in table if x.startswith(start)]].mean(axis=1) for start in starts]
         return np.column_stack(means).astype(np.float32)
 
     levels = pd.read_csv(gtex, sep="\t", index_col=0)

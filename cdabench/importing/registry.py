@@ -29,9 +29,9 @@ from cdabench.files import (
 )
 from cdabench.importing.build import build_file
 from cdabench.importing.compat import split_edition
+from cdabench.importing.download import reference_file, reference_files
 from cdabench.importing.manifest import NAME, VERSION
 from cdabench.importing.reading.options import ReadPlan
-from cdabench.importing.references import reference_file, reference_files
 from cdabench.importing.sources import DatasetSource, manifest_source
 from cdabench.validation import resolve_name
 

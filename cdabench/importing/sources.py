@@ -9,10 +9,9 @@ from cdabench.cache import cached
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.side import InputSource
 from cdabench.files import PathLike
-from cdabench.importing import references
 from cdabench.importing.build import build_manifest
 from cdabench.importing.compat import first_manifest
-from cdabench.importing.download import fetch_file
+from cdabench.importing.download import fetch_file, recipe
 from cdabench.importing.manifest import Manifest, read_manifest
 
 
@@ -54,7 +53,7 @@ def _source(manifest: Manifest, folder: Path) -> DatasetSource:
 def _load(manifest: Manifest, folder: Path) -> Dataset:
     build = partial(build_manifest, manifest, folder)
     if manifest.links.url:
-        dataset = cached(manifest.name, manifest.model_dump_json() + references.recipe(), build)
+        dataset = cached(manifest.name, manifest.model_dump_json() + recipe(), build)
     else:
         dataset = build()  # A local file may have been edited, and must open without MeSH.
     sources = {

@@ -1,4 +1,4 @@
-"""What a protocol decides: the role of each link. Negatives are then drawn to match."""
+"""From a role for each link to a fold, with sampled unknown pairs as its negatives."""
 
 import math
 from dataclasses import dataclass, replace

@@ -151,9 +151,12 @@ class Fold:
         Such circRNAs have one provenance and the same number of links to fit. Their numbers of
         validation links agree too, unless those are just a random part of the links to fit.
         """
-        traits = [self.fitted.links] + [self.validation.links] * (self.dated or not self.refit)
+        traits = [self.fitted.links]
+        if self.dated or not self.refit:
+            traits.append(self.validation.links)
         columns: list[Ints] = [np.bincount(x[:, 0], minlength=self.shape[0]) for x in traits]
-        columns += [] if self.provenance is None else [self.provenance]
+        if self.provenance is not None:
+            columns.append(self.provenance)
         return np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
 
     def for_tuning(self) -> Self:

@@ -74,7 +74,7 @@ class Mistakes:
         """Return the fold, without its shuffle if that is a mistake made."""
         if Mistake.FILE_ORDER not in self.made:
             return fold
-        values = {each.name: getattr(fold, each.name) for each in fields(fold)}
+        values = {part.name: getattr(fold, part.name) for part in fields(fold)}
         return _UnshuffledFold(**values, order=self.file_order)
 
     def leak(self, view: TrainingView, fold: Fold) -> TrainingView:

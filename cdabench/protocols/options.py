@@ -149,9 +149,10 @@ class SplitOptions(BaseModel):
         flat = {k: v for k, v in self.given.items() if k != "read_options"} | self.read_options
         words = []
         for key, value in flat.items():
-            words += (
-                ["--read", f"{key}={value}"]
-                if "." in key
-                else [flag(key), str(value)][: 1 + (value is not True)]
-            )
+            if "." in key:
+                words += ["--read", f"{key}={value}"]
+            elif value is True:
+                words.append(flag(key))
+            else:
+                words += [flag(key), str(value)]
         return words

@@ -214,6 +214,6 @@ def list_protocols() -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(
-        {"name": name, "summary": each.summary, "needs": each.needs}
-        for name, each in PROTOCOLS.items()
+        {"name": name, "summary": protocol.summary, "needs": protocol.needs}
+        for name, protocol in PROTOCOLS.items()
     )

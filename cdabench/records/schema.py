@@ -125,12 +125,21 @@ class ModelPart(_Part):
     @property
     def shown_inputs(self) -> tuple[str, ...]:
         """Its inputs, and whatever else may have reached it."""
-        return (*self.inputs, *["own files"] * bool(self.own_files), *["program"] * self.unwatched)
+        shown = list(self.inputs)
+        if self.own_files:
+            shown.append("own files")
+        if self.unwatched:
+            shown.append("program")
+        return tuple(shown)
 
     def _label(self, mark: str) -> str:
         marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
-        marks += [f"tuned {self.trials}"] * bool(self.trials)
-        marks += ["elsewhere"] * self.elsewhere + [mark] * bool(mark)
+        if self.trials:
+            marks.append(f"tuned {self.trials}")
+        if self.elsewhere:
+            marks.append("elsewhere")
+        if mark:
+            marks.append(mark)
         return f"{self.name} [{', '.join(marks)}]" if marks else self.name
 
 

@@ -69,7 +69,7 @@ def expand(suite: Suite) -> Iterator[Planned]:
         )
         for g in suite.grids
     )
-    if (count := sum(math.prod(map(len, each)) for each in lists)) > MAX_RUNS:
+    if (count := sum(math.prod(map(len, axes)) for axes in lists)) > MAX_RUNS:
         raise InputError(f"Suite {suite.name} has {count:,} runs; the limit is {MAX_RUNS:,}.")
     for grid in suite.grids:
         models = list(_models(suite, grid))
@@ -95,14 +95,14 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
     for (grid, options), runs in groupby(list(expand(suite)), lambda run: (run.grid, run.options)):
         planned = list(runs)
         given = {k: InputSource(k, suite.folder / file) for k, file in grid.inputs.items()}
-        folds = with_inputs(split(options), (each.model for each in planned), given)
-        jobs += [Job(each.model, folds, each.trials, left_out=each.left_out) for each in planned]
+        folds = with_inputs(split(options), (run.model for run in planned), given)
+        jobs += [Job(run.model, folds, run.trials, left_out=run.left_out) for run in planned]
     return with_controls(jobs)
 
 
 def _models(suite: Suite, grid: Grid) -> Iterator[tuple[Model, str]]:
     """Yield each model with its variant. One that has none of the variants' parameters has none."""
-    named = [suite.folder / each if model_file(each) else each for each in _names(grid)]
+    named = [suite.folder / name if model_file(name) else name for name in _names(grid)]
     varied = [key for params in grid.variants.values() for key in params]
     for variant, params in (grid.variants or {"": {}}).items():
         for values in product(*grid.params.values()):
@@ -132,7 +132,7 @@ def _names(grid: Grid) -> list[str]:
 
 
 def _splits(suite: Suite, grid: Grid) -> Iterator[SplitOptions]:
-    protocols = [resolve_name(each, PROTOCOLS, "protocol") for each in grid.protocols]
+    protocols = [resolve_name(name, PROTOCOLS, "protocol") for name in grid.protocols]
     axes = grid.split_axes
     for dataset, protocol, *values in product(grid.datasets, protocols, *axes.values()):
         given = grid.model_dump(include=set(SplitOptions.model_fields))

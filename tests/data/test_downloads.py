@@ -8,7 +8,8 @@ import pytest
 
 from cdabench import DataError, manifest_sources
 from cdabench.cache import cached
-from cdabench.importing import download, references
+from cdabench.importing import download
+from cdabench.importing import download as references
 
 CONTENT = b"circRNA,disease\ncircA,glioma\ncircB,lung cancer\n"
 

@@ -9,8 +9,8 @@ import pytest
 import cdabench
 from cdabench.dataset.dataset import Origin
 from cdabench.dataset.leak_checks import screen
+from cdabench.importing import download as references
 from cdabench.importing import knowledge as inputs
-from cdabench.importing import references
 from cdabench.importing.diseases.organs import organs, place_of
 from cdabench.importing.diseases.thesaurus import load_thesaurus
 from cdabench.importing.download import UnreachableError

@@ -7,13 +7,13 @@ from cdabench import InputError
 from cdabench.importing.diseases.semantics import mesh_semantics, wang_similarity
 from cdabench.importing.diseases.spelling import disease_key
 from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.download import table_text
 from cdabench.importing.matching.correspondence import find_disease
 from cdabench.importing.names.circrnas import alias_keys
 from cdabench.importing.names.genome import Genes, Junctions
 from cdabench.importing.names.identities import identify
 from cdabench.importing.names.resolver import resolve
 from cdabench.importing.reading.listing import Mention
-from cdabench.importing.references import table_text
 
 KNOWN = Junctions(array_names={"000167": "hsa_circ_0000518"})
 

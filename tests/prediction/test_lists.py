@@ -9,9 +9,8 @@ from scipy.stats import rankdata
 
 import cdabench
 from cdabench.workflows.predict import confirmation
-from cdabench.workflows.predict.candidate_pairs import known_links
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
-from cdabench.workflows.predict.ranking import Ranking
+from cdabench.workflows.predict.ranking import Ranking, known_links
 from faulty import Witness
 
 

@@ -14,7 +14,7 @@ import cdabench
 from cdabench.arrays import renumber, sort_pairs
 from cdabench.importing.limits import LIMITS
 from cdabench.models.external import score_files
-from cdabench.workflows.exchange.layout import labels_of
+from cdabench.workflows.split_folders import labels_of
 
 SMALL = cdabench.testing.synthetic_dataset(30, 12, 50)
 

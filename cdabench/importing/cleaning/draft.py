@@ -112,9 +112,9 @@ def _canonical_order(draft: Draft) -> tuple[Ints, Ints]:
     links, (height, width) = draft.links, draft.shape
     row_keys: list[Any] = []
     if draft.circrnas:
-        row_keys = [(each.label.casefold(), each.keys) for each in draft.circrnas]
+        row_keys = [(circrna.label.casefold(), circrna.keys) for circrna in draft.circrnas]
     if draft.diseases:
-        columns = _order([each.casefold() for each in draft.diseases])
+        columns = _order([disease.casefold() for disease in draft.diseases])
     else:
         degrees = np.bincount(links[:, 0], minlength=height)
         marks = np.argsort(_order(row_keys)) if row_keys else degrees
@@ -126,7 +126,7 @@ def _neighbours(links: Pairs, marks: Ints, count: int) -> list[list[int]]:
     found: list[list[int]] = [[] for _ in range(count)]
     for node, mark in zip(links[:, 0].tolist(), marks[links[:, 1]].tolist(), strict=True):
         found[node].append(mark)
-    return [sorted(each) for each in found]
+    return [sorted(marked) for marked in found]
 
 
 def _order(keys: list[Any]) -> Ints:
@@ -139,8 +139,8 @@ def with_sequences(draft: Draft, path: Path) -> Draft:
     table = {clean(str(name)).casefold(): str(bases) for name, bases in cells}
     index, sequences = KeyIndex(map(alias_keys, table)), list(table.values())
     circrnas = []
-    for each in draft.circrnas or ():
-        found = [sequences[at] for at in index.find(alias_keys(each.label))]
-        bases = table.get(each.label.casefold()) or next(iter(found), "")
-        circrnas.append(each._replace(first=each.first._replace(sequence=bases.upper())))
+    for circrna in draft.circrnas or ():
+        found = [sequences[at] for at in index.find(alias_keys(circrna.label))]
+        bases = table.get(circrna.label.casefold()) or next(iter(found), "")
+        circrnas.append(circrna._replace(first=circrna.first._replace(sequence=bases.upper())))
     return replace(draft, circrnas=circrnas or None)

@@ -49,7 +49,7 @@ def _traced(draft: Draft, names: list[str], export: list[Mention], rules: Rules)
     by_name = defaultdict(list)
     for record in export:
         by_name[record.circrna.casefold()].append(record)
-    index = KeyIndex(alias_keys(each.circrna, each.aliases) for each in export)
+    index = KeyIndex(alias_keys(record.circrna, record.aliases) for record in export)
     columns = [export_key(name) for name in draft.diseases or ()]
     of_row = defaultdict(list)
     for position, (row, column) in enumerate(draft.links.tolist() if export else ()):
@@ -71,8 +71,8 @@ def _traced(draft: Draft, names: list[str], export: list[Mention], rules: Rules)
         for first in resolved.mentions[: len(firsts)]
     ]
     groups = defaultdict(list)
-    for each in circrnas:
-        groups[each.keys].append(each.label)
+    for circrna in circrnas:
+        groups[circrna.keys].append(circrna.label)
     unmerged = sorted(sorted(labels) for labels in groups.values() if len(labels) > 1)
     cleaning = draft.cleaning | {"unmerged_circrnas": unmerged, "doubts": resolved.doubts}
     return replace(draft, circrnas=circrnas, dates=dates, cleaning=cleaning)

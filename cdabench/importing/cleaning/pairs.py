@@ -26,7 +26,7 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
     reports: dict[int, list[Mention]] = defaultdict(list)
     spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     links: dict[tuple[int, int], Mention] = {}
-    record_rows = [rows.setdefault(identities.of[each.form], len(rows)) for each in records]
+    record_rows = [rows.setdefault(identities.of[record.form], len(rows)) for record in records]
     for record, row in zip(records, record_rows, strict=True):
         column = columns.setdefault(
             record.disease.casefold() if keep_names else keys_of(record.disease)[0], len(columns)
@@ -55,8 +55,8 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
         "unreadable": dict(listing.unreadable),
         "repeated_links": len(records) - len(links),
         "merged_circrnas": _merged(
-            (each.label, {record.circrna for record in found})
-            for each, found in zip(circrnas, reports.values(), strict=True)
+            (circrna.label, {record.circrna for record in found})
+            for circrna, found in zip(circrnas, reports.values(), strict=True)
         ),
         "merged_diseases": _merged(zip(diseases, spellings.values(), strict=True)),
         "ambiguous_names": identities.ambiguous,
@@ -68,10 +68,10 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
         labels = ([circrnas[row].label for row in pair] for pair in pairs)
         cleaning["possible_twins"] = sorted(map(sorted, labels))
     cleaning |= {"doubts": resolved.doubts, "genome": resolved.genome}
-    dates = np.array([(each.year, each.pmid) for each in links.values()])
+    dates = np.array([(report.year, report.pmid) for report in links.values()])
     keys = [
-        tuple(sorted({key for name in each for key in keys_of(name)}))
-        for each in spellings.values()
+        tuple(sorted({key for name in names for key in keys_of(name)}))
+        for names in spellings.values()
     ]
     shape = len(rows), len(columns)
     return Draft(
@@ -85,27 +85,27 @@ def _twins(
     doubts: Mapping[str, list[str]],
     rules: Rules,
 ) -> Pairs | None:
-    genes = [{each.host_gene for each in found} for found in reports]
-    names = ((split_aliases(each.circrna)[0] for each in found) for found in reports)
+    genes = [{report.host_gene for report in found} for found in reports]
+    names = ((split_aliases(report.circrna)[0] for report in found) for found in reports)
     readings = [{one for name in found for one in doubts.get(name, ())} for found in names]
-    return rules.twins([each.keys for each in circrnas], genes, readings)
+    return rules.twins([circrna.keys for circrna in circrnas], genes, readings)
 
 
 def _as_written(records: list[Mention]) -> Identities:
-    of = {each.form: each.circrna.casefold() for each in records}
+    of = {record.form: record.circrna.casefold() for record in records}
     keys = {name: (*filter(None, form[2:]), *alias_keys(name)) for form, name in sorted(of.items())}
     return Identities(of, keys, [])
 
 
 def _told_apart(circrnas: list[Circrna]) -> list[Circrna]:
     """Add the id to a label that two circRNAs of one host gene would share."""
-    uses = Counter(each.label.casefold() for each in circrnas)
+    uses = Counter(circrna.label.casefold() for circrna in circrnas)
     return [
-        each._replace(label=f"{each.label} ({identity})")
-        if uses[each.label.casefold()] > 1
-        and (identity := next(filter(is_identity, each.keys), ""))
-        else each
-        for each in circrnas
+        circrna._replace(label=f"{circrna.label} ({identity})")
+        if uses[circrna.label.casefold()] > 1
+        and (identity := next(filter(is_identity, circrna.keys), ""))
+        else circrna
+        for circrna in circrnas
     ]
 
 

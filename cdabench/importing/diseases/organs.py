@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cdabench.importing.diseases.semantics import ancestors
 from cdabench.importing.diseases.thesaurus import Thesaurus
-from cdabench.importing.references import table_rows
+from cdabench.importing.download import table_rows
 
 _TUMOUR = re.compile(r"cancer|carcino|neoplas|tumou?r|leuka?emia|(?:sarc|lymph|melan|blast)oma")
 _REMARK = re.compile(r" \((?:disorder|finding|morphologic abnormality)\)$")

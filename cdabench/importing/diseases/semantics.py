@@ -54,6 +54,6 @@ def ancestors(node: str, parents: Mapping[str, Sequence[str]]) -> dict[str, floa
     level, value = {node}, 1.0
     while level:
         found |= dict.fromkeys(level, value)
-        level = {parent for each in level for parent in parents[each]} - found.keys()
+        level = {parent for child in level for parent in parents[child]} - found.keys()
         value *= DECAY
     return found

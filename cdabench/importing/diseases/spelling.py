@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from cdabench.importing.references import table_rows
+from cdabench.importing.download import table_rows
 
 _WORD = re.compile(r"[^\W_]+|\+|(?<=\d)[\W_](?=\d)")
 _BRACKETED = re.compile(r"(.+?)\s*\(([\w -]{2,12})\)\s*")

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from cdabench.cache import cached
 from cdabench.files import cache_path
 from cdabench.importing.diseases.spelling import Label, label_of, loose_key, spelling_key
-from cdabench.importing.references import recipe, reference_file
+from cdabench.importing.download import recipe, reference_file
 
 logger = logging.getLogger(__name__)
 _BRANCHES = ("C", "F03")

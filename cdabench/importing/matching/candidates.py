@@ -53,7 +53,7 @@ def with_circrnas(
     rules = replace(rules, keep_names=options.keep_names)
     draft = draft_from_pairs(listing, rules)
     listed, finder = draft.circrnas or [], Finder(dataset.circrnas, row_keys(dataset))
-    rows = [next(iter(finder.find_mention(each.first, each.keys)), -1) for each in listed]
+    rows = [next(iter(finder.find_mention(circrna.first, circrna.keys)), -1) for circrna in listed]
     unseen = [at for at, row in enumerate(rows) if row < 0]
     unseen.sort(key=lambda at: listed[at].label.casefold())
     for row, at in enumerate(unseen, dataset.shape[0]):
@@ -79,7 +79,7 @@ def with_disease(dataset: Dataset, name: str) -> tuple[Dataset, int]:
     if matching_diseases(dataset, name) or rules.mesh is None:
         return dataset, find_disease(dataset, name)
     if not rules.mesh.match(name):
-        names = {each.casefold(): each for each in (*rules.mesh.terms.values(), *dataset.diseases)}
+        names = {term.casefold(): term for term in (*rules.mesh.terms.values(), *dataset.diseases)}
         hint = f"Neither {dataset.name} nor MeSH has a disease of that name."
         name = resolve_name(name, list(names.values()), "disease", hint)
     extended, column = grown(dataset, [], meanings(name) or [name]), dataset.shape[1]

@@ -148,7 +148,7 @@ class Correspondence:
             (links[i, j] for i in self.all_rows[c] for j in self.all_columns[d] if (i, j) in links)
             for c, d in pairs.tolist()
         )
-        return np.array([next(each, -1) for each in found], dtype=np.int64)
+        return np.array([next(indices, -1) for indices in found], dtype=np.int64)
 
     def linked(self, pairs: Pairs) -> Bools:
         """For pairs of the source, whether the target links them."""

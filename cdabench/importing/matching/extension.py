@@ -34,11 +34,11 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
         new = new.updated(rna_links([circrna.keys for circrna in circrnas], diseases))
     return replace(
         dataset,
-        circrnas=texts([*dataset.circrnas, *(each.label for each in circrnas)]),
+        circrnas=texts([*dataset.circrnas, *(circrna.label for circrna in circrnas)]),
         diseases=texts([*dataset.diseases, *diseases]),
         side=dataset.side.extended((height, width), new),
-        circrna_keys=(*row_keys(dataset), *(each.keys for each in circrnas)),
-        disease_keys=(*column_keys(dataset), *((disease_key(each),) for each in diseases)),
+        circrna_keys=(*row_keys(dataset), *(circrna.keys for circrna in circrnas)),
+        disease_keys=(*column_keys(dataset), *((disease_key(disease),) for disease in diseases)),
         file_rows=_positions(dataset.file_rows, height),
         file_columns=_positions(dataset.file_columns, width),
     )

@@ -1,4 +1,4 @@
-"""The aliases in a circRNA's name, and the key by which each is compared."""
+"""The aliases in a circRNA's name, the key by which each is compared, and an index of keys."""
 
 import re
 from collections import Counter, defaultdict
@@ -27,7 +27,8 @@ def split_aliases(text: str) -> tuple[str, ...]:
     """Split a cell that joins several names of one circRNA."""
     parts = (part.strip(" /;,") for part in _SEPARATOR.split(text))
     closed = (part if "(" in part else part.rstrip(")") for part in parts)
-    return tuple(part for part in closed if any(map(str.isalnum, part))) or (text,) * bool(text)
+    aliases = tuple(part for part in closed if any(map(str.isalnum, part)))
+    return (text,) if text and not aliases else aliases
 
 
 @lru_cache(maxsize=1 << 16)
@@ -50,7 +51,9 @@ def circrna_key(alias: str) -> str:
 
 def alias_keys(*cells: str) -> tuple[str, ...]:
     """Return the distinct keys of all aliases in ``cells``, in order."""
-    return tuple(dict.fromkeys(circrna_key(each) for cell in cells for each in split_aliases(cell)))
+    return tuple(
+        dict.fromkeys(circrna_key(alias) for cell in cells for alias in split_aliases(cell))
+    )
 
 
 def circbase_id(keys: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""The circRNAs that public tables know, by each system of names and by position."""
+"""The circRNAs and genes that public tables know, by name and by position."""
 
 import re
 from dataclasses import dataclass, field
@@ -81,9 +81,9 @@ class Genes:
         bare = _SUFFIX.sub("", rest)
         # A lower-case c is short for circ, as in cSMARCA5.
         short = bare[1:] if bare[:1] == "c" and bare[1:2].isupper() else ""
-        for each in (short, rest, bare):
-            if len(each) > 2 and each.upper() in self.symbols:
-                return self.symbols[each.upper()]
+        for spelling in (short, rest, bare):
+            if len(spelling) > 2 and spelling.upper() in self.symbols:
+                return self.symbols[spelling.upper()]
         words = (word for word in re.split(r"[\W_]+", rest.upper()) if len(word) > 2)
         return next((word for word in words if self.symbols.get(word) == word), "")
 

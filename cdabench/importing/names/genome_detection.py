@@ -1,4 +1,4 @@
-"""Placing one file's coordinates: its genome, where its starts count from, and what they name."""
+"""Detecting a file's genome and whether its starts count from 0, by the known junctions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from cdabench.importing.reading.cells import GENOMES, Locus
 CLEAR_SHARE = 0.9
 
 
-class Placer:
+class Locator:
     """``genome`` is the one given, else the one that nearly all matches are on, else ``None``."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Placer:
         self.genome = given or clear
         self.offsets = [offset for offset, _ in offsets.most_common()]
         # A database collects papers, and a few of them use the other genome.
-        self._genomes = [given] if given else sorted(GENOMES, key=lambda each: each != clear)
+        self._genomes = [given] if given else sorted(GENOMES, key=lambda genome: genome != clear)
         self._alike: dict[tuple[str, int], list[Locus]] = defaultdict(list)
         for locus in sorted(loci):
             self._alike[locus.chromosome, locus.end].append(locus)
@@ -57,11 +57,11 @@ class Placer:
     def new_identity(self, locus: Locus) -> str:
         """Name an unknown junction alike, with or without its strand and from either start."""
         near = [
-            each
-            for each in self._alike[locus.chromosome, locus.end]
-            if abs(each.start - locus.start) < 2
+            other
+            for other in self._alike[locus.chromosome, locus.end]
+            if abs(other.start - locus.start) < 2
         ]
-        strands = {each.strand for each in near} - {""}
+        strands = {other.strand for other in near} - {""}
         strand = locus.strand or (min(strands) if len(strands) == 1 else "")
         start = near[0].start - (self.offsets[0] if near[0].start == near[-1].start else 0)
         return identity_at(self.genome, locus._replace(start=start, strand=strand))

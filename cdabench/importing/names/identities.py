@@ -46,7 +46,7 @@ def identify(records: Collection[Mention]) -> Identities:
 
     A name without an identity joins the one that a large majority of its reports with one give.
     """
-    keys = {name: alias_keys(*name[:2]) for name in {each.form for each in records}}
+    keys = {name: alias_keys(*name[:2]) for name in {record.form for record in records}}
     for record in records:
         # "cDENND4C" is circDENND4C, which only its host gene can show.
         name, gene = record.form, circrna_key(record.host_gene)
@@ -59,7 +59,7 @@ def identify(records: Collection[Mention]) -> Identities:
             for key in keys[name]:
                 if not key.startswith(CIRCBASE):
                     reports[key].add((identity, record.pmid))
-    owners = {key: majority(Counter(each for each, _ in found)) for key, found in reports.items()}
+    owners = {key: majority(Counter(owner for owner, _ in found)) for key, found in reports.items()}
     ids |= _place({name: found for name, found in keys.items() if not ids[name]}, owners)
     known: dict[str, set[str]] = defaultdict(set)
     for name, identity in ids.items():

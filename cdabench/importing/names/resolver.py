@@ -20,7 +20,7 @@ from cdabench.importing.names.circrnas import (
     split_aliases,
 )
 from cdabench.importing.names.genome import Genes, Junctions
-from cdabench.importing.names.genome_detection import Placer
+from cdabench.importing.names.genome_detection import Locator
 from cdabench.importing.reading.cells import Locus, parse_locus
 from cdabench.importing.reading.listing import Mention
 
@@ -62,21 +62,22 @@ def resolve(
 ) -> Resolution:
     """Resolve the mentions of one file together."""
     forms = [
-        (each.circrna, each.aliases, each.position, each.host_gene, each.human) for each in mentions
+        (mention.circrna, mention.aliases, mention.position, mention.host_gene, mention.human)
+        for mention in mentions
     ]
     parsed = {form: _parse(*form) for form in dict.fromkeys(forms)}
     resolver = _Resolver(list(parsed.values()), known, genes, genome, file)
-    found = {form: resolver.resolve(each, form[3]) for form, each in parsed.items()}
+    found = {form: resolver.resolve(parts, form[3]) for form, parts in parsed.items()}
     resolved = [
-        each._replace(identity=found[form][0], host_gene=found[form][1])
-        for each, form in zip(mentions, forms, strict=True)
+        mention._replace(identity=found[form][0], host_gene=found[form][1])
+        for mention, form in zip(mentions, forms, strict=True)
     ]
     stated = defaultdict(set)
     for key, votes in resolver.votes.items():
         if isinstance(key, str) and (identity := majority(votes)):
             stated[identity].add(key)
     return Resolution(
-        resolved, resolver.placer.genome, dict(sorted(resolver.doubts.items())), dict(stated)
+        resolved, resolver.locator.genome, dict(sorted(resolver.doubts.items())), dict(stated)
     )
 
 
@@ -94,22 +95,24 @@ class _Resolver:
         self, parsed: list[_Parsed], known: Junctions, genes: Genes, genome: str | None, file: str
     ) -> None:
         self._known, self._genes = known, genes
-        self.placer = Placer(known, {each.locus for each in parsed if each.locus}, genome, file)
+        self.locator = Locator(
+            known, {parts.locus for parts in parsed if parts.locus}, genome, file
+        )
         self.doubts: dict[str, list[str]] = {}
         self.votes: dict[str | tuple[str], Counter[str]] = defaultdict(Counter)
         self._names_at: dict[str, set[str]] = defaultdict(set)
-        for each in parsed:
-            placed = self.placer.readings(each.locus) if each.locus else []
-            if identity := each.own or (placed[0] if len(placed) == 1 else ""):
-                for key in filter(None, map(stated_key, each.aliases)):
+        for parts in parsed:
+            placed = self.locator.readings(parts.locus) if parts.locus else []
+            if identity := parts.own or (placed[0] if len(placed) == 1 else ""):
+                for key in filter(None, map(stated_key, parts.aliases)):
                     self.votes[key][identity] += 1
-            if each.locus and not placed:
-                place = self.placer.new_identity(each.locus)
-                self._names_at[place].add(circrna_key(each.aliases[0]))
-                if each.own:
-                    self.votes[place,][each.own] += 1
-        mostly_placed = 2 * sum(each.named_by_locus for each in parsed) > len(parsed)
-        if known.at and not self.placer.genome and mostly_placed:
+            if parts.locus and not placed:
+                place = self.locator.new_identity(parts.locus)
+                self._names_at[place].add(circrna_key(parts.aliases[0]))
+                if parts.own:
+                    self.votes[place,][parts.own] += 1
+        mostly_placed = 2 * sum(parts.named_by_locus for parts in parsed) > len(parsed)
+        if known.at and not self.locator.genome and mostly_placed:
             logger.warning(
                 "No position in %s is that of a known circRNA, so its genome is unclear. "
                 "Give --genome to find host genes by position.",
@@ -126,17 +129,17 @@ class _Resolver:
             identity = parsed.own or UNSURE + circrna_key(parsed.aliases[0])
         gene = gene or self._known.genes.get(identity, "")
         gene = gene or next(filter(None, map(self._genes.in_name, parsed.aliases)), "")
-        if not gene and parsed.locus and self.placer.genome:
-            gene = self._genes.at(self.placer.genome, parsed.locus)
+        if not gene and parsed.locus and self.locator.genome:
+            gene = self._genes.at(self.locator.genome, parsed.locus)
         return identity, gene or gene_cell
 
     def _readings(self, parsed: _Parsed, gene: str) -> list[str]:
-        placed = self.placer.readings(parsed.locus) if parsed.locus else []
+        placed = self.locator.readings(parsed.locus) if parsed.locus else []
         if parsed.own:
             return [parsed.own, *(placed if parsed.own not in placed else ())]
         if placed:
             return self._of_gene(placed, gene) or placed
-        place = self.placer.new_identity(parsed.locus) if parsed.locus else ""
+        place = self.locator.new_identity(parsed.locus) if parsed.locus else ""
         for key in (*map(stated_key, parsed.aliases), (place,)):
             if key in self.votes and (identity := majority(self.votes[key])):
                 return [identity]
@@ -164,4 +167,6 @@ class _Resolver:
         return [old] if old and prefix == "hsa_circ_" else both
 
     def _of_gene(self, identities: list[str], gene: str) -> list[str]:
-        return [each for each in identities if gene and self._known.genes.get(each) == gene]
+        return [
+            identity for identity in identities if gene and self._known.genes.get(identity) == gene
+        ]

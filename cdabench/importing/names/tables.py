@@ -11,10 +11,10 @@ from typing import Any
 
 from cdabench.cache import cached
 from cdabench.files import cache_path
+from cdabench.importing.download import r_columns, recipe, reference_file
 from cdabench.importing.names.circrnas import alias_keys, circbase_id, circrna_key, majority
 from cdabench.importing.names.genome import BIN, Genes, Junctions, identity_at, place_of
 from cdabench.importing.reading.cells import GENOMES, clean, parse_locus
-from cdabench.importing.references import r_columns, recipe, reference_file
 
 logger = logging.getLogger(__name__)
 _FILES = ("circbase", "circbase_names", "probes", "arraystar", "circatlas")
@@ -59,7 +59,9 @@ def _genes() -> Genes:
             r for r in rows if r[1] and len(r[2]) < 3
         ):
             symbol = genes.symbols[ensembl] = genes.symbols.get(name.upper(), name.upper())
-            rank = (symbol in approved) * (1 + (kind == "protein_coding"))
+            rank = 0
+            if symbol in approved:
+                rank = 2 if kind == "protein_coding" else 1
             span = int(start) - 1, int(end), "+" if strand > 0 else "-", rank, symbol
             for place in range(span[0] // BIN, span[1] // BIN + 1):
                 genes.spans.setdefault((genome, chromosome.replace("MT", "M"), place), []).append(
@@ -111,14 +113,14 @@ def _atlas(table: Any, known: Junctions) -> dict[str, list[str]]:
     """Its rows have slips, so a name means the id that most of its rows give."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for name, *others in table[["circRNA name", "circAltas ID", "Uniform ID"]].to_numpy():
-        atlas, exons = (clean(each.replace("&nbsp;", " ")).casefold() for each in others)
+        atlas, exons = (clean(text.replace("&nbsp;", " ")).casefold() for text in others)
         locus = parse_locus(clean(name))
         placed = (i for g in GENOMES for n in (0, 1) if locus for i in known.matching(g, locus, n))
         if atlas.startswith("hsa-") and (
             identity := circbase_id(alias_keys(name)) or next(placed, "")
         ):
-            for each in {atlas, exons, exons.rpartition(".")[0]} - {""}:
-                votes[each][identity] += 1
+            for key in {atlas, exons, exons.rpartition(".")[0]} - {""}:
+                votes[key][identity] += 1
     return {
         name: [one] if (one := majority(found)) else sorted(found) for name, found in votes.items()
     }

@@ -75,7 +75,7 @@ def _numpy(path: Path) -> Iterator[tuple[str, Any]]:
         yield path.stem, np.array(np.load(path, mmap_mode="r"))
         return
     with np.load(path) as stored:
-        size = sum(each.file_size for each in stored.zip.infolist())
+        size = sum(member.file_size for member in stored.zip.infolist())
         check_limit(_PAIRS, size // 8, f"{path.name}, unpacked,")
         if {"format", "shape", "data"} <= set(stored):
             from scipy.sparse import load_npz

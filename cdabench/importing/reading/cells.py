@@ -1,4 +1,4 @@
-"""What one cell says."""
+"""Parsing one cell: text, a number, a PMID, a year or genomic coordinates."""
 
 import re
 import unicodedata
@@ -101,7 +101,7 @@ def is_identifier(cell: str) -> bool:
 def names_circrnas(cells: list[str]) -> bool:
     """Whether most of the filled cells look like the names of circRNAs."""
     filled = list(filter(None, map(clean, cells)))
-    return 2 * sum(bool(is_identifier(each) or _COMMON_NAME.search(each)) for each in filled) > len(
+    return 2 * sum(bool(is_identifier(name) or _COMMON_NAME.search(name)) for name in filled) > len(
         filled
     )
 
@@ -131,14 +131,13 @@ class Locus(NamedTuple):
     strand: str = ""
 
     def __str__(self) -> str:
-        return f"chr{self.chromosome}:{self.start}-{self.end}" + f":{self.strand}" * bool(
-            self.strand
-        )
+        place = f"chr{self.chromosome}:{self.start}-{self.end}"
+        return f"{place}:{self.strand}" if self.strand else place
 
 
 def parse_locus(text: str) -> Locus | None:
     """Read ``chr11:33307959|33309057``, ``11_33286412_33287511_+`` and the like."""
     if not (found := _LOCUS.search(text)):
         return None
-    start, end = sorted(int(each.replace(",", "")) for each in found.group(2, 3))
+    start, end = sorted(int(number.replace(",", "")) for number in found.group(2, 3))
     return Locus(found[1].upper().replace("MT", "M"), start, end, found[4])

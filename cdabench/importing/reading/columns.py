@@ -124,11 +124,15 @@ def _roles(row: list[str], options: ReadOptions) -> dict[str, list[int]]:
             continue
         taken = {index for indices in found.values() for index in indices}
         matches = [
-            [i for i, each in enumerate(headings) if i not in taken and re.fullmatch(pattern, each)]
+            [
+                i
+                for i, heading in enumerate(headings)
+                if i not in taken and re.fullmatch(pattern, heading)
+            ]
             for pattern in patterns
         ]
         if any(matches):
-            everything = [index for each in reversed(matches) for index in each]
+            everything = [index for indices in reversed(matches) for index in indices]
             found[role] = everything if role == "alias" else next(filter(None, matches))
     return found
 

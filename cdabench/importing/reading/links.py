@@ -73,7 +73,8 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
     if not layouts:
         raise missing_columns(grids[0], options, needed)
     headers = {
-        tuple(grid.rows[each.start - 1]) if each.start else grid.sheet for grid, each in layouts
+        tuple(grid.rows[layout.start - 1]) if layout.start else grid.sheet
+        for grid, layout in layouts
     }
     if len(headers) > 1:
         _only_one([grid for grid, _ in layouts], "circRNAs")
@@ -91,9 +92,9 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
     if len(parts) > 1:
         headings = (*typed[0].headings, "sheet")
         typed = [
-            Typed(each.name, headings, [*each.cells, grid.sheet])
+            Typed(row.name, headings, [*row.cells, grid.sheet])
             for (grid, _), part in zip(layouts, parts, strict=True)
-            for each in part.typed
+            for row in part.typed
         ]
     return Listing(
         records,

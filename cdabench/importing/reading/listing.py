@@ -158,7 +158,7 @@ def _took(grid: Sheet, layout: Layout) -> str:
     header = grid.rows[layout.start - 1] if layout.start else []
     roles = [*layout.columns.items(), *(("alias", at) for at in layout.aliases)]
     parts = []
-    for role, at in sorted(roles, key=lambda each: each[1]):
+    for role, at in sorted(roles, key=lambda item: item[1]):
         heading = clean("".join(header[at : at + 1]))
         what = role.replace("_", " ").replace("rna", "RNA")
         same = heading.casefold() == what.casefold()

@@ -51,7 +51,9 @@ def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Mat
             )
     if not (values == 1).any():
         raise DataError(f"{block.grid.name} has no links: every value is 0.")
-    took = f"sheet {block.grid.sheet}, " * bool(block.grid.sheet) + "a matrix" + ", turned" * turned
+    took = "a matrix, turned" if turned else "a matrix"
+    if block.grid.sheet:
+        took = f"sheet {block.grid.sheet}, {took}"
     return Matrix((len(values), values.shape[1]), np.argwhere(values == 1), rows, columns, took)
 
 
@@ -69,7 +71,8 @@ def array_matrix(array: Any, place: str, took: str, transpose: bool) -> Matrix:
     )
     cells.sum_duplicates()
     cells.eliminate_zeros()
-    for at in np.flatnonzero(cells.data != 1)[:1]:
+    if (cells.data != 1).any():
+        at = np.argmax(cells.data != 1)
         raise DataError(
             f"{place} holds {cells.data[at]:g} in row {cells.row[at] + 1}, column "
             f"{cells.col[at] + 1}, but a matrix of links holds only 0 and 1."

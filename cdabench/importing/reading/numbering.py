@@ -19,10 +19,10 @@ def read_names(path: Path, options: ReadOptions) -> list[str]:
     """Read names in their order: one to a line, beside their numbers or not, or all in one row."""
     if is_binary(path):
         _, array = read_array(
-            path, options.variable, lambda each: each.dtype.kind in "OSU", "names"
+            path, options.variable, lambda candidate: candidate.dtype.kind in "OSU", "names"
         )
         return [
-            clean(each.decode() if isinstance(each, bytes) else str(each)) for each in array.ravel()
+            clean(name.decode() if isinstance(name, bytes) else str(name)) for name in array.ravel()
         ]
     sheet, *others = read_sheets(path, options, one_column=True)
     rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
@@ -70,7 +70,7 @@ def named_matrix(matrix: Matrix, names: Mapping[str, list[str]]) -> Matrix:
         shape, took = matrix.shape[::-1], f"{matrix.took}, turned"
         matrix = Matrix(shape, matrix.links[:, ::-1], matrix.diseases, matrix.circrnas, took)
     if not fits(matrix.shape):
-        counts = " and ".join(f"{len(each)} {side} names" for side, each in names.items())
+        counts = " and ".join(f"{len(listed)} {side} names" for side, listed in names.items())
         raise DataError(
             "The matrix has {} rows and {} columns, but there are {}.".format(*matrix.shape, counts)
         )
@@ -88,20 +88,20 @@ def named_pairs(listing: Listing, names: Mapping[str, list[str]], first: int | N
     numbers = {side: indices(listing, side) for side in names}
     if missing := [side for side, found in numbers.items() if found is None]:
         raise DataError(f"--{missing[0]}-names has no effect: the pairs have names, not numbers.")
-    start = first_index(listing, {side: len(each) for side, each in names.items()}, first)
+    start = first_index(listing, {side: len(listed) for side, listed in names.items()}, first)
     records = listing.records
     for side, found in numbers.items():
         chosen = (names[side][number - start] for number in found or ())
         records = [
-            each._replace(circrna=name) if side == "circrna" else each._replace(disease=name)
-            for each, name in zip(records, chosen, strict=True)
+            record._replace(circrna=name) if side == "circrna" else record._replace(disease=name)
+            for record, name in zip(records, chosen, strict=True)
         ]
     return replace(listing, records=records, took=f"{listing.took}, counted from {start}")
 
 
 def indices(listing: Listing, side: str) -> list[int] | None:
     """Return each pair's number on one side, unless that side has names."""
-    cells = [getattr(each, side) for each in listing.records]
+    cells = [getattr(record, side) for record in listing.records]
     return [int(parse_number(cell) or 0) for cell in cells] if all(map(is_index, cells)) else None
 
 
@@ -112,13 +112,13 @@ def first_index(listing: Listing, counts: Mapping[str, int], given: int | None) 
         start
         for start in ((0, 1) if given is None else (given,))
         if all(
-            start <= min(each) and max(each) - start < counts.get(side, 2**62)
-            for side, each in found.items()
+            start <= min(numbers) and max(numbers) - start < counts.get(side, 2**62)
+            for side, numbers in found.items()
         )
     ]
     if len(starts) != 1:
         spans = " and ".join(
-            f"{side}s from {min(each)} to {max(each)}" for side, each in found.items()
+            f"{side}s from {min(numbers)} to {max(numbers)}" for side, numbers in found.items()
         )
         known = " and ".join(f"{count} {side}s" for side, count in counts.items())
         advice = "Give --first-index 0 or 1." if starts else "They do not fit."

@@ -15,18 +15,22 @@ def with_header(sheet: Sheet) -> Sheet:
     for top, row in enumerate(sheet.rows[:3]):
         if len(row) > 8 and _is_place(row[0], row[3], row[4]) and row[6] in "+-.":
             records = list(map(_from_gtf, sheet.rows[top:]))
-            header = list(dict.fromkeys(key for each in records for key in each))
+            header = list(dict.fromkeys(key for record in records for key in record))
             return _headed(sheet, top, header, [[x.get(k, "") for k in header] for x in records])
-        if len(row) > 2 and _is_place(*row[:3]) and all(len(each) < 3 for each in sheet.rows[:top]):
+        if (
+            len(row) > 2
+            and _is_place(*row[:3])
+            and all(len(above) < 3 for above in sheet.rows[:top])
+        ):
             return _headed(sheet, top, _bed_header(sheet, top), sheet.rows[top:])
     for top, row in enumerate(sheet.rows[:_TOP]):
         below = sheet.rows[top + 1 : top + _TOP]
         if (
             len(row) > 1
             and len(below) > 1
-            and all(len(each) == len(row) + 1 and each[-1] for each in below)
+            and all(len(lower) == len(row) + 1 and lower[-1] for lower in below)
         ):
-            names = [each[0] for each in below]
+            names = [lower[0] for lower in below]
             if len(set(names)) == len(names) and (
                 names_circrnas(names) or "".join(names).isdecimal()
             ):

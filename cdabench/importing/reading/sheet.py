@@ -115,7 +115,9 @@ def _sheets(data: bytes, name: str, wanted: str | None) -> list[Sheet]:
 
 def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
     """One stray cell far below a table makes the reader allocate every cell up to it."""
-    check_limit("bytes", sum(each.file_size for each in archive.infolist()), f"{name}, unpacked,")
+    check_limit(
+        "bytes", sum(member.file_size for member in archive.infolist()), f"{name}, unpacked,"
+    )
     for member in archive.namelist():
         if member.startswith("xl/worksheets/"):
             with archive.open(member) as stream:
@@ -232,6 +234,6 @@ def _delimiter(text: Iterable[str]) -> str:
     if 2 * counts[best] > len(lines):
         return best
     last = lines[-1].split() if lines else []
-    numeric = len(last) > 1 and all(parse_number(clean(each)) is not None for each in last)
-    ragged = (each for each in "\t;," if 2 * sum(each in line for line in lines) > len(lines))
+    numeric = len(last) > 1 and all(parse_number(clean(word)) is not None for word in last)
+    ragged = (mark for mark in "\t;," if 2 * sum(mark in line for line in lines) > len(lines))
     return next(ragged, " " if numeric else "\t")

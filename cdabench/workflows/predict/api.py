@@ -24,12 +24,11 @@ from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 from cdabench.workflows.predict.backtest import Expectation, expect
-from cdabench.workflows.predict.candidate_pairs import ask, known_links
 from cdabench.workflows.predict.confirmation import Confirmation, confirm
 from cdabench.workflows.predict.fitting import Fitter, all_links
 from cdabench.workflows.predict.listing import Lister
 from cdabench.workflows.predict.notes import database_notes, list_notes, new_disease_note
-from cdabench.workflows.predict.ranking import Question, Ranking, popularity
+from cdabench.workflows.predict.ranking import Question, Ranking, ask, known_links, popularity
 from cdabench.workflows.predict.result import Prediction, Share
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ def rank_candidates(
     built, *others = configure(model, params or {})
     if others:
         raise InputError("predict takes one model at a time.")
-    database = next(filter(None, (file_of(each, workspace) for each in databases or ())), None)
+    database = next(filter(None, (file_of(source, workspace) for source in databases or ())), None)
     listed_in = None if candidates is None else Path(candidates).expanduser()
     files = {"candidates": listed_in, "database": database, **input_files(inputs)}
     plan = plan_reading(dataset, read_options, workspace, files)
@@ -146,7 +145,7 @@ def _shares(
     if not confirmation.checked or question.row is not None:
         return
     pool, top = question.pool, own.top
-    masks = [confirmation.mask(dataset.shape, same_family=each) for each in (True, False)]
+    masks = [confirmation.mask(dataset.shape, same_family=counted) for counted in (True, False)]
     for name, share_of in (
         (model, own.expected_share),
         ("popularity", Ranking.of(popularity(dataset), pool, top).expected_share),

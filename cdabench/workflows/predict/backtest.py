@@ -61,7 +61,7 @@ def expect(
     note = (
         f"What to expect: {fitter.model.name} was also trained on {dataset.name} without "
         f"{_HIDDEN[split.options.protocol]}. Each of those"
-        f"{' whose disease had no link' * new_disease} was ranked for its disease among equally "
+        f"{' whose disease had no link' if new_disease else ''} was ranked for its disease among equally "
         f"well-studied circRNAs, where chance puts {TOP:.0%} in the top tenth."
     )
     return found, " ".join([note, *map(_sentence, found), fitter.model.caveat]).strip()

@@ -27,7 +27,9 @@ class Report(NamedTuple):
     same_family: bool
 
     def __str__(self) -> str:
-        details = [f"PMID {self.pmid}"] * bool(self.pmid) + ["same family"] * self.same_family
+        details = [f"PMID {self.pmid}"] if self.pmid else []
+        if self.same_family:
+            details.append("same family")
         return f"{self.database} ({', '.join(details)})" if details else self.database
 
 
@@ -54,7 +56,7 @@ class Confirmation:
         """Mark the reported pairs, counting the dataset's own family or not."""
         mask = np.zeros(shape, dtype=bool)
         for pair, reports in self.reports.items():
-            mask[pair] = same_family or not all(each.same_family for each in reports)
+            mask[pair] = same_family or not all(report.same_family for report in reports)
         return mask
 
 
@@ -70,9 +72,9 @@ def confirm(
     """
     found = Confirmation()
     if databases is not None:
-        for each in databases:
-            options = read_options if file_of(each, workspace) else {}
-            _look_up(dataset, load_dataset(each, workspace=workspace, **options), found)
+        for database in databases:
+            options = read_options if file_of(database, workspace) else {}
+            _look_up(dataset, load_dataset(database, workspace=workspace, **options), found)
     elif not dataset.synthetic and _is_named(dataset):
         for name in dataset_sources(workspace):
             try:
@@ -104,7 +106,7 @@ def earliest_papers(source: Dataset, placed: Iterable[tuple[Pair, int]]) -> dict
 def _look_up(dataset: Dataset, other: Dataset, found: Confirmation) -> None:
     if _is_same(dataset, other):
         raise InputError(f"{other.name} is the dataset that is trained on, so it confirms nothing.")
-    if unnamed := [each.name for each in (dataset, other) if not _is_named(each)]:
+    if unnamed := [part.name for part in (dataset, other) if not _is_named(part)]:
         raise InputError(f"{unnamed[0]} has no names by which to look a pair up.")
     if other.name in found.checked:
         raise InputError(f"Two of the databases are named {other.name}. Give each once.")

@@ -24,8 +24,8 @@ _LABEL_WIDTH = 34
 def neighbourhood_figure(candidate: Candidate) -> Figure:
     """Draw circRNAs on the left and diseases on the right, with the candidate on top."""
     links = candidate.nearest
-    circrnas = {candidate.circrna: ""} | {each.circrna: each.circrna_relation for each in links}
-    diseases = {candidate.disease: ""} | {each.disease: each.disease_relation for each in links}
+    circrnas = {candidate.circrna: ""} | {link.circrna: link.circrna_relation for link in links}
+    diseases = {candidate.disease: ""} | {link.disease: link.disease_relation for link in links}
     depth = max(len(circrnas), len(diseases))
     figure = Figure(figsize=(7.5, 1.2 + 0.6 * depth), layout="constrained")
     axes = figure.add_subplot(xlim=(-1.3, 2.3), ylim=(depth - 0.5, -0.6))
@@ -33,8 +33,8 @@ def neighbourhood_figure(candidate: Candidate) -> Figure:
     axes.plot([0, 1], [0, 0], **_EDGES["candidate"])
     tie = f", shared by {candidate.tied}" if candidate.tied > 1 else ""
     axes.text(0.5, -0.15, f"score {candidate.score:.4g}, rank {candidate.rank}{tie}", ha="center")
-    for each in links:
-        levels = [list(circrnas).index(each.circrna), list(diseases).index(each.disease)]
+    for link in links:
+        levels = [list(circrnas).index(link.circrna), list(diseases).index(link.disease)]
         axes.plot([0, 1], levels, **_EDGES["known link"])
     _draw_side(axes, circrnas, 0, marker="o", color=BLUE)
     _draw_side(axes, diseases, 1, marker="s", color=PURPLE)
@@ -47,9 +47,9 @@ def _draw_side(axes: Axes, relations: dict[str, str], x: int, **node: Any) -> No
     outward = 1 if x else -1
     for level, (name, relation) in enumerate(relations.items()):
         axes.plot([x], [level], markersize=8 if level else 12, zorder=3, **node)
-        lines = textwrap.wrap(cell(name), _LABEL_WIDTH, max_lines=2) + [cell(relation)] * bool(
-            level
-        )
+        lines = textwrap.wrap(cell(name), _LABEL_WIDTH, max_lines=2)
+        if level:
+            lines.append(cell(relation))
         axes.text(
             x + 0.2 * outward,
             level,

@@ -50,10 +50,10 @@ def render_prediction(prediction: Prediction, form: str = "table") -> str:
 def render_summary(prediction: Prediction) -> str:
     """Return the known links and unresolved names of a list, the confirmed shares and the notes."""
     known = [
-        f"{each.entry.input} - {each.disease}"
-        + f", PMID {each.pmid}" * bool(each.pmid)
-        + _own_cells(each.entry, " ({})")
-        for each in prediction.known
+        f"{link.entry.input} - {link.disease}"
+        + (f", PMID {link.pmid}" if link.pmid else "")
+        + _own_cells(link.entry, " ({})")
+        for link in prediction.known
     ]
     blocks = []
     if known:
@@ -93,20 +93,35 @@ def _tables(candidates: Sequence[Candidate]) -> list[str]:
     verdicts = {True: "yes", False: "no", None: "unknown"}
     rows = []
     details: list[str] = []
-    for each in candidates:
-        rank, name = f"{each.rank}{'=' * (each.tied > 1)}", each.circrna
-        lines = [f"reported by {report}" for report in each.reports]
-        lines += each.reasons or [f"near {link}" for link in each.nearest[:NEAREST_IN_TABLE]]
-        if entry := each.entry:
-            name, names = entry.input, dict.fromkeys([each.circrna, each.circbase, entry.position])
+    for candidate in candidates:
+        rank, name = f"{candidate.rank}{'=' if candidate.tied > 1 else ''}", candidate.circrna
+        lines = [f"reported by {report}" for report in candidate.reports]
+        lines += candidate.reasons or [
+            f"near {link}" for link in candidate.nearest[:NEAREST_IN_TABLE]
+        ]
+        if entry := candidate.entry:
+            name, names = (
+                entry.input,
+                dict.fromkeys([candidate.circrna, candidate.circbase, entry.position]),
+            )
             resolved = ", ".join(x for x in names if x and x != name)
             lines[:0] = filter(
                 None, [resolved and f"is {resolved}", _own_cells(entry, "yours: {}")]
             )
-        score, verdict = f"{each.score:.4g}", verdicts[each.confirmed]
-        rows.append([rank, name, each.host_gene, each.disease, score, each.known_links, verdict])
+        score, verdict = f"{candidate.score:.4g}", verdicts[candidate.confirmed]
+        rows.append(
+            [
+                rank,
+                name,
+                candidate.host_gene,
+                candidate.disease,
+                score,
+                candidate.known_links,
+                verdict,
+            ]
+        )
         if lines:
-            details += [cell(f"{rank} {name} - {each.disease}"), *map(_indented, lines)]
+            details += [cell(f"{rank} {name} - {candidate.disease}"), *map(_indented, lines)]
     header = ["rank", "circRNA", "host gene", "disease", "score", "links", "confirmed"]
     table = plain_table(header, rows)
     return [table, "\n".join(details)] if details else [table]
@@ -119,15 +134,18 @@ def _indented(line: str) -> str:
 def _own_cells(entry: ListEntry, frame: str) -> str:
     """Show the first of the user's cells; the other formats have them all."""
     filled = [(heading, str(value)) for heading, value in entry.cells if value is not None]
-    shown = [f"{heading} {value}" for heading, value in filled if len(value) <= _CELL_WIDTH][
-        :_CELLS_SHOWN
-    ]
-    return frame.format(", ".join(shown + ["..."] * (len(shown) < len(filled)))) if filled else ""
+    short = [f"{heading} {value}" for heading, value in filled if len(value) <= _CELL_WIDTH]
+    shown = short[:_CELLS_SHOWN]
+    if len(shown) < len(filled):
+        shown.append("...")
+    return frame.format(", ".join(shown)) if filled else ""
 
 
 def _first(names: Sequence[str]) -> list[str]:
-    more = len(names) - _MOST_NAMED
-    return [*names[:_MOST_NAMED], *[f"and {more} more, which --format xlsx lists"] * (more > 0)]
+    shown = list(names[:_MOST_NAMED])
+    if more := len(names) - len(shown):
+        shown.append(f"and {more} more, which --format xlsx lists")
+    return shown
 
 
 def _workbook(prediction: Prediction) -> bytes:

@@ -1,5 +1,7 @@
-"""Putting names and words to the rows and columns that a list is of."""
+"""Turning ranked (row, column) pairs into ``Candidate`` objects, with the user's own columns."""
 
+import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -8,11 +10,12 @@ from cdabench.dataset.dataset import Dataset
 from cdabench.importing.matching.candidates import Listed
 from cdabench.importing.matching.correspondence import row_keys
 from cdabench.importing.names.circrnas import circbase_id
+from cdabench.importing.reading.cells import clean
+from cdabench.importing.reading.listing import Typed
 from cdabench.models.journal import Reason
 from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
-from cdabench.workflows.predict.result import Candidate, Known, ListEntry
-from cdabench.workflows.predict.user_columns import cells_of, joined
+from cdabench.workflows.predict.result import Candidate, Known, ListEntry, Value
 
 NEAREST = 7
 
@@ -50,7 +53,7 @@ class Lister:
             nearest=self._neighbourhoods.nearest(row, column, NEAREST),
             circbase=circbase_id(self._keys[row]),
             known_links=int(self.degree[row]),
-            reasons=[self._reason(each, row, column) for each in reasons],
+            reasons=[self._reason(reason, row, column) for reason in reasons],
             entry=listed and _entry(listed),
         )
 
@@ -67,20 +70,49 @@ class Lister:
         """Yield the user's names that have neither a row of the dataset nor a position."""
         for row, listed in self._listed.items():
             if row >= first_new and not listed.position:
-                yield from dict.fromkeys(each.name for each in listed.typed)
+                yield from dict.fromkeys(line.name for line in listed.typed)
 
     def _reason(self, reason: Reason, row: int, column: int) -> str:
-        """Name of each link the ends that are not the pair's own."""
+        """Put a reason into words. A cited link is named by the ends that the pair lacks."""
         cited = []
         for i, j in reason.links:
-            ends = [self._data.circrnas[i]] * (i != row) + [self._data.diseases[j]] * (j != column)
+            ends = [] if i == row else [self._data.circrnas[i]]
+            if j != column:
+                ends.append(self._data.diseases[j])
             pmid = self._pmids.get((i, j))
-            cited.append(" - ".join(ends) + f", PMID {pmid}" * bool(pmid))
-        links = f" ({' and '.join(cited)})" * bool(cited)
+            cited.append(" - ".join(ends) + (f", PMID {pmid}" if pmid else ""))
+        links = f" ({' and '.join(cited)})" if cited else ""
         side = "against" if reason.effect < 0 else "for"
         return f"{side}: {reason.text}{links} [{reason.effect:+.2f}]"
 
 
 def _entry(listed: Listed) -> ListEntry:
-    cells = zip(listed.typed[0].headings, cells_of(listed.typed), strict=True)
-    return ListEntry(joined([each.name for each in listed.typed]), listed.position, list(cells))
+    cells = zip(listed.typed[0].headings, _cells_of(listed.typed), strict=True)
+    return ListEntry(_joined([line.name for line in listed.typed]), listed.position, list(cells))
+
+
+# A leading zero or sixteen digits mark an identifier, which a number would spoil.
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,14})(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def _joined(texts: Sequence[str]) -> str:
+    """Join what several rows of one circRNA say, each thing once."""
+    return "; ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _cells_of(rows: Sequence[Typed]) -> list[Value]:
+    """Return the cells of a circRNA's rows, with numbers as numbers."""
+    columns = zip(*(row.cells for row in rows), strict=True)
+    return [_value(_joined([cell.strip() for cell in column])) for column in columns]
+
+
+def _value(text: str) -> Value:
+    plain = clean(text) if len(text) < 40 else text
+    # 1,234 may be either of two numbers, so it stays as it was written.
+    if _NUMBER.fullmatch(plain) and not _THOUSANDS.fullmatch(plain):
+        if plain.lstrip("+-").isdecimal():
+            return int(plain)
+        if math.isfinite(number := float(plain.replace(",", "."))):
+            return number
+    return text if plain or text == "-" else None

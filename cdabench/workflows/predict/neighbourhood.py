@@ -49,7 +49,9 @@ class Neighbourhoods:
         self._link_genes = self._genes[dataset.links[:, 0]]
         self._linked_genes = set(self._link_genes.tolist()) - {""}
         self._link_profiles = {how: x[dataset.links[:, 0]] for how, x in self._profiles.items()}
-        self._described = np.any([np.diff(each.indptr) for each in self._profiles.values()], axis=0)
+        self._described = np.any(
+            [np.diff(profiles.indptr) for profiles in self._profiles.values()], axis=0
+        )
 
     def nearest(self, row: int, column: int, count: int) -> list[Neighbour]:
         """Return up to ``count`` links: the nearest of each of the three kinds, then the rest."""
@@ -60,10 +62,12 @@ class Neighbourhoods:
         own = rows == row
         kin = own | (self._link_genes == gene) & bool(gene)
         of_circrnas = {
-            how: _cosines(self._link_profiles[how], each, row)
-            for how, each in self._profiles.items()
+            how: _cosines(self._link_profiles[how], profiles, row)
+            for how, profiles in self._profiles.items()
         }
-        of_diseases = {how: each[column, columns] for how, each in self._diseases.items()}
+        of_diseases = {
+            how: similarity[column, columns] for how, similarity in self._diseases.items()
+        }
         nearness = np.select(
             [kin & (columns == column), kin, columns == column],
             [1.0, np.max([*of_diseases.values()], axis=0), np.max([*of_circrnas.values()], axis=0)],

@@ -23,7 +23,7 @@ def list_notes(
     if aliased := len(set(known) - set(map(tuple, dataset.links.tolist()))):
         yield f"{aliased} of the known pairs are in {dataset.name} only under an alias."
     last = listed[-1]
-    shown = sum(each.rank == last.rank for each in listed)
+    shown = sum(candidate.rank == last.rank for candidate in listed)
     if shown < last.tied:
         yield (
             f"The list cuts a tie: {last.tied} pairs share rank {last.rank}, and it shows {shown} "

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from cdabench.workflows.predict.backtest import Expectation
 from cdabench.workflows.predict.confirmation import Confirmation, Report
 from cdabench.workflows.predict.neighbourhood import Neighbour
-from cdabench.workflows.predict.user_columns import Value
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NEAREST_IN_TABLE = 3
+Value: TypeAlias = str | float | None
 Row: TypeAlias = dict[str, Value]
 
 
@@ -88,31 +88,33 @@ class Prediction:
         """Return the candidates as flat rows, with the user's own columns last."""
         rows: list[Row] = [
             {
-                "rank": each.rank,
-                "tied": each.tied,
-                "circrna": each.circrna,
-                "host_gene": each.host_gene,
-                "disease": each.disease,
-                "score": each.score,
-                "confirmed": each.confirmed,
-                "reported_by": "; ".join(map(str, each.reports)),
+                "rank": candidate.rank,
+                "tied": candidate.tied,
+                "circrna": candidate.circrna,
+                "host_gene": candidate.host_gene,
+                "disease": candidate.disease,
+                "score": candidate.score,
+                "confirmed": candidate.confirmed,
+                "reported_by": "; ".join(map(str, candidate.reports)),
                 "not_checked": "; ".join(self.confirmation.unchecked),
-                "nearest_links": "; ".join(map(str, each.nearest[:NEAREST_IN_TABLE])),
-                "known_links": each.known_links,
-                "reasons": "; ".join(each.reasons),
-                "circbase": each.circbase,
+                "nearest_links": "; ".join(map(str, candidate.nearest[:NEAREST_IN_TABLE])),
+                "known_links": candidate.known_links,
+                "reasons": "; ".join(candidate.reasons),
+                "circbase": candidate.circbase,
             }
-            for each in self.candidates
+            for candidate in self.candidates
         ]
-        return _with_entries(rows, [each.entry for each in self.candidates if each.entry])
+        return _with_entries(
+            rows, [candidate.entry for candidate in self.candidates if candidate.entry]
+        )
 
     def known_rows(self) -> list[Row]:
         """Return the known links as flat rows."""
         rows: list[Row] = [
-            {"circrna": each.circrna, "disease": each.disease, "pmid": each.pmid or None}
-            for each in self.known
+            {"circrna": link.circrna, "disease": link.disease, "pmid": link.pmid or None}
+            for link in self.known
         ]
-        return _with_entries(rows, [each.entry for each in self.known])
+        return _with_entries(rows, [link.entry for link in self.known])
 
     def frame(self) -> pd.DataFrame:
         """Return the rows as a DataFrame, with all else that is told of them in its ``attrs``."""
@@ -120,9 +122,9 @@ class Prediction:
 
         frame = pd.DataFrame(self.rows()).astype({"confirmed": "boolean"})
         frame.attrs = {
-            "shares": [each._asdict() for each in self.shares],
+            "shares": [share._asdict() for share in self.shares],
             "notes": self.notes,
-            "expectations": [each._asdict() for each in self.expectations],
+            "expectations": [expectation._asdict() for expectation in self.expectations],
             "known": self.known_rows(),
             "unresolved": self.unresolved,
         }

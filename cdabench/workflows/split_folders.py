@@ -1,9 +1,10 @@
-"""Writing each fold's training view as CSV files."""
+"""The folder that ``splits`` writes and ``evaluate`` reads. This is a stored format."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from cdabench.arrays import fingerprint
 from cdabench.dataset.snapshots import store_snapshot
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -11,11 +12,11 @@ from cdabench.importing.loading import prepare_split
 from cdabench.importing.reading.options import companions
 from cdabench.importing.registry import file_of
 from cdabench.importing.supply import Inputs, find_inputs
-from cdabench.models.external.folder import write_view
+from cdabench.models.external.folder import Labels, identifiers, write_view
+from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DEFAULT_VALIDATION, DatasetLike, SplitOptions
 from cdabench.records.scores import fold_name
 from cdabench.validation import public, resolve_name
-from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 
 
 @public
@@ -48,7 +49,7 @@ def write_splits(
     tables = {name: table for name, table in named.items() if table is not None}
     made, sources = prepare_split(SplitOptions.among(locals()), workspace, tables)
     side = find_inputs(made.dataset, named, sources).side
-    chosen = {resolve_name(each, side.available, f"input of {made.dataset.name}") for each in named}
+    chosen = {resolve_name(name, side.available, f"input of {made.dataset.name}") for name in named}
     # Files are named in full, so that the folder can be evaluated from anywhere.
     options = made.options.model_dump()
     for key, source in (("dataset", dataset), ("test_dataset", test_dataset)):
@@ -58,7 +59,7 @@ def write_splits(
         k: _in_full(v) for k, v in companions(options["read_options"]).items()
     }
     manifest = SplitFile(
-        inputs=tuple(each for each in side.available if each in chosen),
+        inputs=tuple(name for name in side.available if name in chosen),
         dataset_fingerprint=made.dataset.fingerprint,
         split_fingerprint=made.fingerprint,
         snapshot=made.dataset.snapshot,
@@ -77,3 +78,25 @@ def write_splits(
 
 def _in_full(file: PathLike) -> str:
     return str(Path(file).expanduser().resolve())
+
+
+SPLIT_FILE = "split.json"
+
+
+class SplitFile(SplitOptions):
+    """How to make the split again, and the fingerprints that show it is the same.
+
+    ``snapshot`` names the dataset in the workspace. The folder itself holds no test links.
+    """
+
+    format: Literal[1, 2, 3] = 3
+    inputs: tuple[str, ...]
+    dataset_fingerprint: str
+    split_fingerprint: str
+    snapshot: str = ""
+
+
+def labels_of(fold: Fold) -> Labels:
+    """Label a fold's rows and columns, by a tag that comes from its training links alone."""
+    tag = fingerprint([fold.seed, fold.repeat, fold.number], fold.train.links)
+    return identifiers(fold.shape, tag)

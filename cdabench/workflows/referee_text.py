@@ -24,16 +24,17 @@ def referee_paragraph(result: Result) -> str:
 
 
 def _files(result: Result) -> Iterator[str]:
-    for each in (each for each in result["files"] if each["leaks"]):
+    leaking = [file for file in result["files"] if file["leaks"]]
+    for file in leaking:
         yield (
-            f"{each['file']} behaves as if computed from all links, test links included: "
-            f"{each['evidence']}."
+            f"{file['file']} behaves as if computed from all links, test links included: "
+            f"{file['evidence']}."
         )
-        if (auc := each["alone"]["auc"]) >= _NOTABLE:
+        if (auc := file["alone"]["auc"]) >= _NOTABLE:
             yield f"A plain vote with it gets an AUC of {auc:.3f}."
-    if any(each["leaks"] for each in result["files"]):
+    if leaking:
         yield "If such a file was used as it is in every fold, the figures may be optimistic."
-    if passed := [each["file"] for each in result["files"] if not each["leaks"]]:
+    if passed := [file["file"] for file in result["files"] if not file["leaks"]]:
         yield f"I found no sign of the links in {' or '.join(passed)}."
 
 
@@ -42,7 +43,8 @@ def _baselines(result: Result) -> Iterator[str]:
         values = [(x[metric], k) for k, x in result["controls"].items() if x[metric] is not None]
         claim = result["claimed"].get(metric)
         against = "" if claim is None else f", against the reported {claim:g}"
-        for value, name in sorted(values)[-1:]:
+        if values:
+            value, name = max(values)
             shown = metric.upper() if len(metric) < 5 else metric
             yield f"In {shown}, a rule that learns nothing ({name}) gets {value:.3f}{against}."
     if (order := result["row_order"]["auc"]) >= _NOTABLE:

@@ -26,7 +26,7 @@ from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.job import control_jobs
 from cdabench.validation import public, resolve_name
-from cdabench.workflows.review.words import referee_paragraph
+from cdabench.workflows.referee_text import referee_paragraph
 
 _MAX_REPEATS, _CELLS = 100, 10_000_000
 """The ceiling takes as many repeats as make about this many cells."""
@@ -50,7 +50,7 @@ def review(
     """
     claims = dict(map(_claim, (claimed or {}).items()))
     listed = [files] if isinstance(files, str | Path) else files
-    named = {f"file{number}": Path(each) for number, each in enumerate(listed, 1)}
+    named = {f"file{number}": Path(file) for number, file in enumerate(listed, 1)}
     arguments = {
         "dataset": dataset,
         "protocol": "5fold",
@@ -63,7 +63,9 @@ def review(
     def measured(score: Callable[[Fold], Floats]) -> dict[str, float | None]:
         found = [evaluate_fold(score(fold), fold).metrics for fold in folds.folds]
         defined = ([x for f in found if not isinstance(x := f[k], Undefined)] for k in shown)
-        return {k: fmean(each) if each else None for k, each in zip(shown, defined, strict=True)}
+        return {
+            k: fmean(values) if values else None for k, values in zip(shown, defined, strict=True)
+        }
 
     def file_row(source: InputSource, name: str) -> dict[str, Any]:
         table = load_input(source, data)

@@ -30,8 +30,8 @@ from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
 from cdabench.validation import applied_to, explain, public
 from cdabench.workers.execution import Execution
-from cdabench.workflows.exchange.layout import SPLIT_FILE, SplitFile, labels_of
 from cdabench.workflows.run import run_jobs
+from cdabench.workflows.split_folders import SPLIT_FILE, SplitFile, labels_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,15 +62,15 @@ def evaluate_records(
         raise DataError(
             f"{folder} has scores for {', '.join(extra)}, which the split does not have."
         )
-    paths = {each: scores_file(folder / each) for each in folds}
+    paths = {label: scores_file(folder / label) for label in folds}
     results, hashes = [], []
     with tempfile.TemporaryDirectory() as scratch:  # One fold at a time is held in memory.
-        for each, fold in folds.items():
+        for label, fold in folds.items():
             training = renumber(fold.fitted.links, *fold.shuffle())
-            scores = fold.restore(read_scores(paths[each], labels_of(fold), training))
+            scores = fold.restore(read_scores(paths[label], labels_of(fold), training))
             cost = FoldPart(repeat=fold.repeat, number=fold.number)
             results.append(FoldResult(cost, *measure(scores, fold, clusterings(made))))
-            write_whole(Path(scratch, "scores", f"{each}.npz"), pack_scores(scores))
+            write_whole(Path(scratch, "scores", f"{label}.npz"), pack_scores(scores))
             hashes.append(fingerprint(scores))
             del scores
         logger.info("%s: the scores of %d fold(s) of %s.", folder, len(folds), made.dataset.name)

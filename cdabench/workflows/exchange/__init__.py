@@ -1,1 +1,0 @@
-"""Models that run outside Python: folds go out as CSV files, and scores come back."""

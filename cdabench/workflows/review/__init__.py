@@ -1,1 +1,0 @@
-"""``review``: judging a claim from its data alone."""

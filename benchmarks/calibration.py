@@ -21,7 +21,7 @@ from cdabench.metrics.matched import Tally, matched_auc, matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
 from cdabench.metrics.ties import Tolerance
 from cdabench.records.schema import FoldPart, Metric, Resamples
-from cdabench.runs.description import model_part
+from cdabench.runs.job import Job
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
 from cdabench.stats.inference import ALPHA, estimate
@@ -58,7 +58,7 @@ def record_of(model, setting):
     for fold, scores in scores_of(model, setting):
         measured = measure(scores, fold, clusterings(setting))
         results.append(FoldResult(FoldPart(repeat=fold.repeat, number=fold.number), *measured))
-    part = model_part(model, setting.dataset, 0, model.name)
+    part = Job(model, setting).part
     return new_record(part.label, part, setting, "finished", results)
 
 

@@ -56,7 +56,7 @@ class SideInputs:
     @classmethod
     def of(cls, stored: Mapping[str, Any], shape: tuple[int, int] = (0, 0)) -> Self:
         """Return the side inputs that have these :attr:`stored` forms."""
-        own = {
+        own: dict[str, Any] = {
             name: value.values if isinstance(value, InputTable) else value
             for name, value in stored.items()
             if name in BUILT_IN

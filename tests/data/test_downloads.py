@@ -8,8 +8,7 @@ import pytest
 
 from cdabench import DataError, manifest_sources
 from cdabench.cache import cached
-from cdabench.importing import download
-from cdabench.importing import download as references
+from cdabench.importing import download, sources
 
 CONTENT = b"circRNA,disease\ncircA,glioma\ncircB,lung cancer\n"
 
@@ -83,7 +82,7 @@ def test_a_change_of_manifest_or_code_rebuilds(server, tmp_path, monkeypatch):
     manifest = tmp_path / "tiny.toml"
     manifest.write_text("cutoff = 2020\n" + manifest.read_text())
     assert server.load().cutoff == 2020
-    monkeypatch.setattr(references, "recipe", lambda: "other code")
+    monkeypatch.setattr(sources, "recipe", lambda: "other code")
     server.load()
     built = [path for path in (tmp_path / "cache" / "built").iterdir() if not path.suffix]
     assert (len(built), len(server.paths)) == (3, 1)

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import rankdata
 
 import cdabench
+from cdabench.dataset.dataset import Origin
 from cdabench.workflows.predict import confirmation
 from cdabench.workflows.predict.neighbourhood import Neighbourhoods
 from cdabench.workflows.predict.ranking import Ranking, known_links
@@ -80,7 +81,7 @@ def test_unreachable_and_related_databases_are_named(own, later, monkeypatch):
     def load(name, workspace):
         if name == "down":
             raise cdabench.DataError("No route.")
-        return replace({"own": own, "later": later}[name], card={"family": "ours"})
+        return replace({"own": own, "later": later}[name], origin=Origin(family="ours"))
 
     monkeypatch.setattr(confirmation, "dataset_sources", lambda _: ["down", "later", "own"])
     monkeypatch.setattr(confirmation, "load_dataset", load)

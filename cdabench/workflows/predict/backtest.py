@@ -58,10 +58,11 @@ def expect(
         links = int(np.count_nonzero(shares >= 0))
         told = None if links < FEWEST_LINKS else float(np.nanmean(shares))
         found.append(Expectation(kind, links, told))
+    which = " whose disease had no link" if new_disease else ""
     note = (
         f"What to expect: {fitter.model.name} was also trained on {dataset.name} without "
         f"{_HIDDEN[split.options.protocol]}. Each of those"
-        f"{' whose disease had no link' if new_disease else ''} was ranked for its disease among equally "
+        f"{which} was ranked for its disease among equally "
         f"well-studied circRNAs, where chance puts {TOP:.0%} in the top tenth."
     )
     return found, " ".join([note, *map(_sentence, found), fitter.model.caveat]).strip()

@@ -135,6 +135,7 @@ def test_a_similarity_made_from_the_links_is_refused(save, leaky):
         ("1,2\n2,1\n", "from 0 to 1"),
         ("1,.2\n.3,1\n", "mirror image"),
         ("0,.2\n.2,0\n", "distances"),
+        (",glioma,acne\nglioma,1,0\ngout,0,1\n", "'acne' is in only one"),
         (",glioma,acne\nglioma,1,0\nacne,0,1\n", "lacks 2 of the diseases, such as 'cancer'"),
     ],
 )

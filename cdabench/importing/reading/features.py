@@ -106,8 +106,12 @@ def _is_square(array: Any) -> bool:
 def _row_order(rows: list[str], columns: list[str], name: str) -> list[int]:
     position = {row.casefold(): index for index, row in enumerate(rows)}
     wanted = [column.casefold() for column in columns]
-    if len(position) < len(rows) or position.keys() != set(wanted):
-        raise DataError(f"{name} must name each disease once in its rows and once in its columns.")
+    unpaired = position.keys() ^ set(wanted)
+    if unpaired or len(position) < len(rows):
+        example = f" {min(unpaired)!r} is in only one of them." if unpaired else ""
+        raise DataError(
+            f"{name} must name each disease once in its rows and once in its columns.{example}"
+        )
     return [position[column] for column in wanted]
 
 

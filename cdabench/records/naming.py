@@ -1,40 +1,74 @@
-"""Names for output: different data, or different code, never share one."""
+"""The shipped records and a workspace's own, named so that different data or code never clash."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 
 from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
-from cdabench.records.schema import Record
-from cdabench.records.store import first_codes, read_records, records_folder, shipped_records
+from cdabench.records.schema import ModelPart, Record
+from cdabench.records.store import OFFICIAL, read_records, records_folder, shipped_records
 
 SAME_FIGURE = 5e-4
 """Figures this close look the same on a board."""
 
 
+class CodeMark(str):
+    """The mark of a run whose code is not that of the other models with its name."""
+
+
+@dataclass(frozen=True)
+class KnownRecords:
+    """The records that a report can show, oldest first. ``official`` holds the shipped ids."""
+
+    shipped: list[Record]
+    own: list[Record]
+    official: set[str]
+
+
+def known_records(workspace: PathLike | None, suite: str = OFFICIAL) -> KnownRecords:
+    """Read a workspace's records and those that ship with ``suite``, and tell them apart.
+
+    The official records always take part in the naming, so that their names stay reserved.
+    """
+    reserved = [] if suite == OFFICIAL else shipped_records()
+    shipped = shipped_records(suite)
+    official = {record.id for record in (*reserved, *shipped)}
+    own = read_records(records_folder(workspace))
+    named = told_apart([*reserved, *shipped, *own], official)[len(reserved) :]
+    return KnownRecords(named[: len(shipped)], named[len(shipped) :], official)
+
+
 def as_on_the_board(records: Sequence[Record], workspace: PathLike | None) -> list[Record]:
     """Name some of a workspace's records as its leaderboard does."""
-    shipped = shipped_records()
-    everything = [*shipped, *read_records(records_folder(workspace))]
-    named = {each.id: each for each in told_apart(everything, {each.id for each in shipped})}
-    return [named.get(each.id, each) for each in records]
+    named = {record.id: record for record in known_records(workspace).own}
+    return [named.get(record.id, record) for record in records]
 
 
 def told_apart(records: Sequence[Record], official: Collection[str] = ()) -> list[Record]:
     """Rename datasets and mark models where names clash. Official records keep theirs."""
-    records = _renamed(
-        records, official, lambda r: r.split.options.dataset + "@1" * (r.format == 1)
-    )
-    records = _renamed(
-        records, official, lambda r: f"{r.dataset.name} ({r.dataset.fingerprint[:6]})"
-    )
-    marks = _marks([each for each in records if each.status == "finished"], official)
-    return [
-        each.model_copy(update={"model": each.model.model_copy(update={"mark": marks[each.id]})})
-        if each.id in marks
-        else each
-        for each in records
-    ]
+    records = _renamed(records, official, _by_source)
+    records = _renamed(records, official, _by_fingerprint)
+    marks = _marks([record for record in records if record.status == "finished"], official)
+    return [_changed(r, "model", mark=marks[r.id]) if r.id in marks else r for r in records]
+
+
+def model_identity(model: ModelPart) -> Hashable:
+    """Runs are of one model if they declare one class and version, or have the same code."""
+    return model.code if model.version is None else (model.kind, model.version)
+
+
+def _by_source(record: Record) -> str:
+    typed = record.split.options.dataset
+    return f"{typed} (release 0.1.0)" if record.format == 1 else typed
+
+
+def _by_fingerprint(record: Record) -> str:
+    return f"{record.dataset.name} ({record.dataset.fingerprint[:6]})"
+
+
+def _changed(record: Record, part: str, **fields: str) -> Record:
+    return record.model_copy(update={part: getattr(record, part).model_copy(update=fields)})
 
 
 def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
@@ -47,45 +81,45 @@ def _grouped(records: Iterable[Record], key: Callable[[Record], Hashable]) -> li
 def _renamed(
     records: Sequence[Record], official: Collection[str], rename: Callable[[Record], str]
 ) -> list[Record]:
-    """Data of one name may be versions of one file, so the renamed ones are a family."""
+    """Rename datasets that share a name but differ in content. Mean ranks count them as one."""
     changed = {}
     for group in _grouped(records, lambda record: record.dataset.name.casefold()):
-        kept = {each.dataset.fingerprint for each in group if each.id in official}
-        if len({each.dataset.fingerprint for each in group}) > 1:
-            for each in (each for each in group if each.dataset.fingerprint not in kept):
-                parts = {"name": rename(each), "family": each.dataset.family or each.dataset.name}
-                changed[each.id] = each.model_copy(
-                    update={"dataset": each.dataset.model_copy(update=parts)}
-                )
-    return [changed.get(each.id, each) for each in records]
+        if len({record.dataset.fingerprint for record in group}) == 1:
+            continue
+        kept = {record.dataset.fingerprint for record in group if record.id in official}
+        for record in group:
+            if record.dataset.fingerprint not in kept:
+                family = record.dataset.family or record.dataset.name
+                changed[record.id] = _changed(record, "dataset", name=rename(record), family=family)
+    return [changed.get(record.id, record) for record in records]
 
 
 def _marks(records: list[Record], official: Collection[str]) -> dict[str, str]:
-    versioned = (record.model for record in records if record.model.version is not None)
-    declared = {(each.name, each.code): (each.kind, each.version) for each in versioned}
-    kinds = {each.model.name: each.model.kind for each in records if each.id in official}
-    declared |= {(k, code): (kinds[k], 1) for k, code in first_codes().items() if k in kinds}
+    """Return the mark of each run that needs one, by id."""
+    versioned = [record.model for record in records if record.model.version is not None]
+    declared = {(model.name, model.code): model_identity(model) for model in versioned}
 
     def model_of(record: Record) -> Hashable:
-        part = record.model
-        return None if part.elsewhere else declared.get((part.name, part.code), part.code)
+        model = record.model
+        return None if model.elsewhere else declared.get((model.name, model.code), model.code)
 
-    ours = {(r.model.name, model_of(r)) for r in records if r.id in official}
-    marks, taken = dict[str, str](), {name for name, _ in ours}
+    shipped = {(r.model.name, model_of(r)) for r in records if r.id in official}
+    reserved = {name for name, _ in shipped}
+    marks: dict[str, str] = {}
     for group in _grouped(records, lambda record: record.model.plain_label):
-        models, part = _grouped(group, model_of), group[0].model
-        clash = len(models) > 1 or (part.name in taken and not part.elsewhere)
+        models = _grouped(group, model_of)
         for runs in models:
             first = runs[0].model
-            if clash and (first.name, model_of(runs[0])) not in ours:
-                marks |= dict.fromkeys((each.id for each in runs), f"code {first.code[:6]}")
-            for table in _grouped(runs, lambda record: record.table):
-                marks |= _by_figures(table, official)
+            clash = len(models) > 1 or (first.name in reserved and not first.elsewhere)
+            if clash and (first.name, model_of(runs[0])) not in shipped:
+                marks |= {run.id: CodeMark(f"code {first.code[:6]}") for run in runs}
+            for comparable in _grouped(runs, lambda record: record.table):
+                marks |= _by_figures(comparable, official)
     return marks
 
 
 def _by_figures(runs: list[Record], official: Collection[str]) -> dict[str, str]:
-    """Mark runs of one model and table whose figures differ with the libraries, say, or device."""
+    """Mark runs of one model and board whose figures differ, as they may on another device."""
 
     def identity(record: Record) -> str:
         return fingerprint(record.key, record.model.code, record.versions)
@@ -97,7 +131,7 @@ def _by_figures(runs: list[Record], official: Collection[str]) -> dict[str, str]
         return max(gaps) < SAME_FIGURE or identity(one) == identity(other)
 
     ordered = sorted(runs, key=lambda record: record.id not in official)
-    firsts = {each.id: next(other for other in ordered if agree(each, other)) for each in runs}
+    firsts = {run.id: next(other for other in ordered if agree(run, other)) for run in runs}
     if len({first.id for first in firsts.values()}) == 1:
         return {}
     return {k: f"run {identity(v)[:6]}" for k, v in firsts.items() if v.id not in official}

@@ -1,8 +1,7 @@
 """A folder of records: ``ID.json``, and beside it ``ID/`` with the scores of each fold."""
 
-import json
 import logging
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -20,10 +19,16 @@ def records_folder(workspace: PathLike | None = None) -> Path:
     return workspace_path(workspace) / "records"
 
 
+@lru_cache(maxsize=2048)
+def _parse(content: bytes) -> Record:
+    """A run looks at the records to reuse, to name and to rank. Each is parsed only once."""
+    return Record.model_validate_json(content)
+
+
 def read_record(path: PathLike) -> Record:
     """Read one record, or raise ``InputError`` with what is wrong with it."""
     try:
-        return Record.model_validate_json(Path(path).read_bytes())
+        return _parse(Path(path).read_bytes())
     except InputError as error:
         raise InputError(f"Record {path} is damaged (split.options: {error})") from None
     except OSError as error:
@@ -73,11 +78,3 @@ def shipped_suites() -> dict[str, Path]:
 def shipped_records(suite: str = OFFICIAL) -> list[Record]:
     """Return the records of a shipped suite's runs."""
     return list(_read(_root() / "records" / suite))
-
-
-def first_codes() -> dict[str, str]:
-    """Return the code of each model in release 0.1.0, whose records declare no version 1."""
-    codes: dict[str, str] = json.loads(
-        (files("cdabench_leaderboards") / "first_codes.json").read_bytes()
-    )
-    return codes

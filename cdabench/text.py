@@ -66,9 +66,13 @@ def escape_markdown(value: Any) -> str:
 
 def markdown_table(header: Sequence[str], rows: Rows) -> str:
     """Write a table in GitHub's Markdown."""
-    lines = [[escape_markdown(value) for value in row] for row in (header, *rows)]
-    lines.insert(1, ["---"] * len(header))
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown_grid([list(map(escape_markdown, row)) for row in (header, *rows)])
+
+
+def markdown_grid(rows: Sequence[Sequence[str]]) -> str:
+    """Join cells that are Markdown already. The first row is the header."""
+    header, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
 
 def csv_table(header: Sequence[str], rows: Rows) -> str:

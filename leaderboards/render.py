@@ -9,9 +9,9 @@ from pathlib import Path
 
 import cdabench
 from cdabench.records.store import OFFICIAL, shipped_suites
-from cdabench.reports import words
-from cdabench.reports.published import claim
-from cdabench.reports.render import interval
+from cdabench.reports import findings
+from cdabench.reports.board_tables import interval
+from cdabench.reports.published import AUC_KINDS, claim
 from cdabench.text import escape_markdown, markdown_table
 
 ROOT = Path(__file__).parents[1]
@@ -28,17 +28,21 @@ def official_tables():
 def headline(tables):
     """Tabulate the best models under by-study, the two papers' own, and the controls."""
     by_name = {(table.dataset.name, table.split.protocol): table for table in tables}
-    small, large = by_name["circr2disease", "5fold"], by_name["circr2disease-v2", "by-study"]
+    small = by_name["circr2disease", "5fold"]
+    large = by_name["circr2disease-v2", "by-study"]
     auc = {row.record.label: row.record.mean("auc") for row in small.rows}
     shown = [x for x in large.rows if x.record.label in SHOWN + CONTROLS or (x.rank or 9) <= 3]
     rows = []
     for row in shown:
-        record, paper = row.record, claim(row.record)
-        published = paper.metrics[paper.headline] if paper and "auc" in paper.headline else None
-        skill = f"{record.mean('matched_auc'):.3f} ({interval(row)})"
-        name = record.label + " (control)" * record.model.control + "†" * bool(record.model.caveat)
+        record = row.record
+        paper = claim(record)
+        published = paper.figure if paper and paper.headline in AUC_KINDS else None
+        skill = f"{record.mean('matched_auc'):.3f} ({interval(row.estimate)})"
+        name = f"{record.label} (control)" if record.model.control else record.label
+        if record.model.caveat:
+            name += "†"
         ours = auc.get(record.label)
-        rows.append([name, published and f"{published:.4f}", ours, skill, words.verdict(row)])
+        rows.append([name, published and f"{published:.4f}", ours, skill, findings.verdict(row)])
     header = [
         "Model",
         "Published AUC",
@@ -46,7 +50,7 @@ def headline(tables):
         "Matched AUC, by-study (95% CI)",
         "Verdict",
     ]
-    notes = (f"† {escape_markdown(each)}" for each in words.caveats(shown))
+    notes = (f"† {escape_markdown(text)}" for text in findings.caveats(shown))
     return "\n\n".join([markdown_table(header, rows), *notes]) + "\n"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cdabench import split
 from cdabench.models.registry import configure
-from cdabench.reports.board import make_tables
+from cdabench.reports.board import make_boards
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job
 from cdabench.workers.execution import Execution
@@ -65,7 +65,7 @@ def copy(
 
 def table(*records):
     """The one table of these records."""
-    (only,) = make_tables(records)
+    (only,) = make_boards(records)
     return only
 
 

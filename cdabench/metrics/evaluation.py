@@ -1,13 +1,15 @@
-"""All metrics of one score matrix, and their pooling over folds of a single test link."""
+"""Evaluating folds: all metrics of one, their pooling, and the highest AUC to expect."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
-from cdabench.arrays import Floats, Pairs
+from cdabench.arrays import Floats, Pairs, distinct_rows, incidence
 from cdabench.metrics.curves import (
     Confusion,
+    auc,
     auc_and_aupr,
     auc_from_standing,
     best_threshold,
@@ -100,3 +102,49 @@ def pool(folds: Sequence[Evaluation]) -> tuple[Values, dict[str, list[float]]]:
     for name in set(METRICS) - set(values):
         values[name] = float(np.array([fold.metrics[name] for fold in folds]).mean())
     return {name: values[name] for name in METRICS}, curves(links, negatives, tolerance)
+
+
+RANDOM_FOLDS = ("5fold", "10fold")
+"""The protocols that have a ceiling."""
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """``auc`` is the told scorer's expected AUC, and ``runs`` its measured AUC in each repeat."""
+
+    auc: float
+    runs: Floats
+
+
+def ceiling(folds: Sequence[Fold], *, validation_visible: bool = False) -> Ceiling:
+    """Return the highest AUC that a model can expect if it reads only the training links.
+
+    Rows with the same training links look alike to such a model. The best that it can do is to
+    score each disease, for each group of such rows, by the share of its pairs that are test links.
+    We tell a scorer those shares. With ``validation_visible`` the model fits those links too.
+    """
+    by_repeat = [
+        np.mean([_told(fold, validation_visible) for fold in repeat], axis=0)
+        for _, repeat in groupby(folds, lambda fold: fold.repeat)
+    ]
+    expected, measured = np.transpose(by_repeat)
+    return Ceiling(float(expected.mean()), measured)
+
+
+def _told(fold: Fold, validation_visible: bool) -> tuple[float, float]:
+    seen = fold.train.links
+    if validation_visible:
+        seen = np.concatenate([seen, fold.validation.links])
+    _, group = distinct_rows(incidence(seen, fold.shape).astype(bool).toarray())
+    members = incidence(
+        np.column_stack([group, np.arange(len(group))]), (group.max() + 1, len(group))
+    )
+    links = (members @ incidence(fold.test.links, fold.shape)).toarray()
+    unknown = members @ fold.candidates().astype(np.float32)
+    scores = links / np.maximum(links + unknown, 1)
+    _, level = np.unique(scores.ravel(), return_inverse=True)
+    wins = np.bincount(level, links.ravel())
+    rivals = np.bincount(level, unknown.ravel())
+    expected = wins @ (rivals.cumsum() - rivals / 2) / (wins.sum() * rivals.sum())
+    rows, columns = fold.test.pairs.T
+    return float(expected), auc(fold.test.labels, scores[group[rows], columns])

@@ -103,9 +103,9 @@ def matched_auc(tallies: Iterable[Tally], kind: str = "") -> float | Undefined:
     """Add up blocks. ``kind`` says which test links they hold."""
     # Whole numbers are summed for each stratum size before dividing, which keeps 0.5 exact.
     leads, counts = Counter[int](), Counter[int]()
-    for each in tallies:
-        leads[each.size] += each.lead
-        counts[each.size] += each.matches
+    for tally in tallies:
+        leads[tally.size] += tally.lead
+        counts[tally.size] += tally.matches
     if not counts.total():
         return Undefined(f"no two test links{kind} can be matched")
     lead, weight = (sum(sums[size] / size for size in sums) for sums in (leads, counts))

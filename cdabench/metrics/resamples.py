@@ -78,7 +78,7 @@ def resample(
     scores: Floats, fold: Fold, evaluation: Evaluation, clusters: tuple[Clustering, ...]
 ) -> Resampled:
     """Resample each metric that the fold has. Its own value stands in where a resample has none."""
-    weights = np.hstack([each.weights(fold) for each in clusters]).astype(np.float32)
+    weights = np.hstack([unit.weights(fold) for unit in clusters]).astype(np.float32)
     ratios = _matched(scores, fold, evaluation.tolerance, weights)
     ratios |= _against_negatives(scores, fold, evaluation.tolerance, weights)
     found = {}
@@ -86,7 +86,7 @@ def resample(
         if not isinstance(value := evaluation.metrics[name], Undefined):
             values = np.divide(part, whole, out=np.full(len(part), value), where=whole > 0)
             by_unit = zip(clusters, np.split(values, len(clusters)), strict=True)
-            found[name] = {each.unit: own.round(6).tolist() for each, own in by_unit}
+            found[name] = {by.unit: own.round(6).tolist() for by, own in by_unit}
     return found
 
 

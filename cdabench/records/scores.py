@@ -47,8 +47,17 @@ def load_kept(
         return {key.removeprefix(_KEPT): stored[key] for key in stored if key.startswith(_KEPT)}
 
 
+def has_scores(record_id: str, workspace: PathLike | None) -> bool:
+    """Whether a workspace keeps the scores of a run."""
+    return _path(record_id, 0, 0, workspace).is_file()
+
+
+def _path(record_id: str, number: int, repeat: int, workspace: PathLike | None) -> Path:
+    return records_folder(workspace) / record_id / f"{fold_name(repeat, number)}.npz"
+
+
 def _stored(record_id: str, number: int, repeat: int, workspace: PathLike | None) -> Path:
-    path = records_folder(workspace) / record_id / f"{fold_name(repeat, number)}.npz"
+    path = _path(record_id, number, repeat, workspace)
     if not path.is_file():
         raise InputError(f"There are no scores at {path}. Shared and loocv records have none.")
     return path

@@ -1,26 +1,30 @@
-"""From records to ranked tables. Only runs with the same data, split and metrics share one."""
+"""From records to ranked boards. Only runs with the same data, split and metrics share one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, Self
 
 from cdabench.metrics.values import METRICS_VERSION, RANKING_METRIC
+from cdabench.protocols.options import DEFAULT_SEED
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import DatasetPart, Record, SplitPart
-from cdabench.stats.inference import (
+from cdabench.stats import (
     ALPHA,
     CHANCE,
     Estimate,
-    against_first,
+    MeanRanks,
     estimate,
     holm,
+    mean_ranks,
     paired,
     tiers,
 )
-from cdabench.stats.mean_ranks import MeanRanks, mean_ranks
 
-ABOVE, BELOW, LIKE_CHANCE = "above chance", "below chance", "not shown"
-"""The verdicts of the test against chance."""
+ABOVE = "above chance"
+BELOW = "below chance"
+LIKE_CHANCE = "not shown"
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,9 @@ class Row:
 
     Attributes:
         rank: ``None`` for a control, and wherever the sorting metric is undefined.
-        p_chance, p_leader: p-values against 0.5 and against the table's leader, corrected.
+        p_chance, p_leader: p-values against 0.5 and against the board's leader, corrected.
         official: whether the record shipped with the package.
-        tier: models of one tier cannot be told from its best. ``None`` for a control.
+        tier: a tier's models are not significantly worse than its best. ``None`` for a control.
         unbeaten: the controls that a model above chance is not shown to beat.
         skill: whether it beats chance and every control, of which there is at least one.
     """
@@ -46,6 +50,11 @@ class Row:
     unbeaten: tuple[str, ...] = ()
     skill: bool = False
 
+    @property
+    def label(self) -> str:
+        """The model's label."""
+        return self.record.label
+
     @cached_property
     def warm(self) -> Estimate | None:
         """The estimate on test links with both ends in training."""
@@ -58,37 +67,59 @@ class Row:
 
     @property
     def verdict(self) -> str | None:
-        """``ABOVE``, ``BELOW`` or ``LIKE_CHANCE``, if there is a test."""
+        """``ABOVE``, ``BELOW`` or ``LIKE_CHANCE``, if there is a test against chance."""
         if self.estimate is None or self.p_chance is None:
             return None
         if self.p_chance >= ALPHA:
             return LIKE_CHANCE
         return ABOVE if self.estimate.value > CHANCE else BELOW
 
+    @property
+    def tone(self) -> Literal["skill", "above", "level", "below"]:
+        """The look that its verdict has in figures and on the site."""
+        if self.verdict == ABOVE:
+            return "skill" if self.skill else "above"
+        return "below" if self.verdict == BELOW else "level"
+
+    def spread(self, metric: str) -> tuple[float, float] | None:
+        """Return the interval of ``matched_auc``, or another metric's mean -/+ one sd."""
+        if metric == RANKING_METRIC:
+            return (self.estimate.low, self.estimate.high) if self.estimate else None
+        mean = self.record.mean(metric)
+        if mean is None or (sd := self.record.metrics[metric].sd) is None:
+            return None
+        return mean - sd, mean + sd
+
+
+def by_metric(rows: Iterable[Row], metric: str = RANKING_METRIC) -> list[tuple[float, Row]]:
+    """Return the mean and the row of each run that has a metric, from the highest down."""
+    found = [(mean, row) for row in rows if (mean := row.record.mean(metric)) is not None]
+    return sorted(found, key=lambda pair: -pair[0])
+
 
 @dataclass(frozen=True)
-class Table:
+class Board:
     """The runs of one split. ``left_out`` holds the failed and skipped ones.
 
-    ``family`` counts the models that the p-values are corrected for. A table may show only some.
+    ``tested`` counts the models that the p-values are corrected for. A board may show only some.
     """
 
     dataset: DatasetPart
     split: SplitPart
-    sort: str
-    models: tuple[Row, ...]
-    controls: tuple[Row, ...]
-    left_out: tuple[Record, ...]
     metrics_version: int
-    family: int
+    sort: str = RANKING_METRIC
+    models: tuple[Row, ...] = ()
+    controls: tuple[Row, ...] = ()
+    left_out: tuple[Record, ...] = ()
+    tested: int = 0
 
-    @property
-    def ceiling(self) -> float | None:
-        """The highest AUC to expect on these random folds of a model that reads only links."""
-        return self.split.facts.get("ceiling")
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        """Return the board that a run belongs to, still without rows."""
+        return cls(record.dataset, record.split, record.metrics_version)
 
-    def only(self, ids: Collection[str]) -> "Table":
-        """Return the table with just these runs, each with its rank and verdict unchanged."""
+    def only(self, ids: Collection[str]) -> Self:
+        """Return the board with just these runs, each with its rank and verdict unchanged."""
         return replace(
             self,
             models=tuple(row for row in self.models if row.record.id in ids),
@@ -97,101 +128,130 @@ class Table:
         )
 
     @property
+    def ceiling(self) -> float | None:
+        """The highest AUC to expect on these random folds of a model that reads only links."""
+        return self.split.facts.get("ceiling")
+
+    @property
     def rows(self) -> tuple[Row, ...]:
         """The models, then the controls."""
         return self.models + self.controls
 
     @property
-    def leader(self) -> Row | None:
-        """The model with the highest ``matched_auc``, whatever the table is sorted by."""
-        tested = [(row.estimate.value, row) for row in self.models if row.estimate]
-        return max(tested, key=lambda each: each[0])[1] if tested else None
+    def records(self) -> list[Record]:
+        """Its runs, finished or not."""
+        return [*(row.record for row in self.rows), *self.left_out]
 
     @property
-    def title(self) -> str:
-        """The dataset, the protocol and the seed."""
-        return _title(self.dataset, self.split, self.metrics_version)
+    def leader(self) -> Row | None:
+        """The model with the highest ``matched_auc``, whatever the board is sorted by."""
+        return next((row for _, row in by_metric(self.models) if row.estimate), None)
 
     @property
     def marks(self) -> list[str]:
-        """What else sets the table apart: options of the split, and metrics of an older version."""
-        return _marks(self.split, self.metrics_version)
+        """What makes the board unusual: options of the split, and metrics of an older version."""
+        marks = self.split.options.variations
+        if self.metrics_version != METRICS_VERSION:
+            marks.append(f"metrics version {self.metrics_version}")
+        return marks
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether it has real data, the protocol's usual folds and today's metrics."""
+        return not (self.dataset.synthetic or self.marks)
+
+    @property
+    def title_parts(self) -> list[str]:
+        """The dataset, the protocol, the seed, and whatever else sets the board apart."""
+        data = self.dataset
+        split = self.split
+        cutoff = split.options.cutoff
+        parts = [
+            f"{data.name} (synthetic)" if data.synthetic else data.name,
+            f"{split.protocol} from {cutoff}" if cutoff else split.protocol,
+            f"seed {split.seed}",
+        ]
+        if split.repeats > 1:
+            parts.append(f"{split.repeats} repeats")
+        return parts + self.marks
+
+    @property
+    def title(self) -> str:
+        """The same as one line."""
+        return ", ".join(self.title_parts)
+
+    @property
+    def short_title(self) -> str:
+        """The dataset, with only what sets the board apart from its protocol's usual one."""
+        split = self.split
+        usual = PROTOCOLS[split.protocol].repeats if split.protocol in PROTOCOLS else 1
+        details = [
+            ("synthetic", self.dataset.synthetic),
+            (f"seed {split.seed}", split.seed != DEFAULT_SEED),
+            (f"{split.repeats} repeat{'s' if split.repeats > 1 else ''}", split.repeats != usual),
+            (f"from {split.options.cutoff}", split.options.cutoff),
+            (f"tested on {split.options.test_dataset}", split.options.test_dataset),
+        ]
+        marks = [text for text, applies in details if applies] + self.marks
+        return f"{self.dataset.name} ({', '.join(marks)})" if marks else self.dataset.name
 
 
-def table_title(record: Record) -> str:
-    """Return the title of the table that a run belongs to."""
-    return _title(record.dataset, record.split, record.metrics_version)
+def standing_runs(records: Iterable[Record], official: Collection[str]) -> list[Record]:
+    """Choose the runs that reports show, from records that are told apart and come oldest first.
+
+    Of the finished runs with one label, the official one stands, or else the last. A run that did
+    not finish shows only if it is its model's last, and if the same work has never finished.
+    """
+    honest = [record for record in records if not record.mistakes]
+    finished = [record for record in honest if record.status == "finished"]
+    finished.sort(key=lambda record: record.id in official)
+    standing = {(record.table, record.label): record for record in finished}
+    done = {(record.table, record.key) for record in finished}
+    last = {(record.table, record.model.plain_label): record for record in honest}
+    return [*standing.values(), *(r for r in last.values() if (r.table, r.key) not in done)]
 
 
-def _title(dataset: DatasetPart, split: SplitPart, version: int) -> str:
-    name = dataset.name + (" (synthetic)" if dataset.synthetic else "")
-    cutoff = f" from {split.options.cutoff}" if split.options.cutoff else ""
-    repeats = [f"{split.repeats} repeats"] * (split.repeats > 1)
-    usual = [name, f"{split.protocol}{cutoff}", f"seed {split.seed}", *repeats]
-    return ", ".join([*usual, *_marks(split, version)])
+def without_earlier_code(records: Sequence[Record], official: Collection[str]) -> list[Record]:
+    """Drop a user's runs of a model's earlier code, which would pass for variants in a suite."""
+    own = [r for r in records if r.status == "finished" and r.id not in official]
+    current = {(r.model.plain_label, r.model.kind, r.model.arguments): r.id for r in own}
+    earlier = {record.id for record in own} - set(current.values())
+    return [record for record in records if record.id not in earlier]
 
 
-def _marks(split: SplitPart, version: int) -> list[str]:
-    return split.options.variations + [f"metrics version {version}"] * (version != METRICS_VERSION)
-
-
-def above_ceiling(record: Record) -> float | None:
-    """Return the AUC published for the model on this matrix, if it passes the folds' ceiling."""
-    model, ceiling = record.model, record.split.facts.get("ceiling", 1)
-    figure = model.published.get("auc", 0) * (model.published_on_this_data and not model.changed)
-    return figure if figure > ceiling else None
-
-
-def make_tables(
+def make_boards(
     records: Iterable[Record], sort: str = RANKING_METRIC, official: Collection[str] = ()
-) -> list[Table]:
-    """Rank records that are told apart. Of runs with one label, the official or last one stands."""
-    groups: dict[object, list[Record]] = defaultdict(list)
-    for record in records:
-        if record.mistake is None:
-            groups[record.table].append(record)
-    tables = [_table(_standing(each, official), sort, official) for each in groups.values()]
-    return sorted(tables, key=lambda t: (t.dataset.name, t.split.protocol, t.split.seed, t.marks))
+) -> list[Board]:
+    """Rank the runs that stand among these records."""
+    groups = defaultdict(list)
+    for record in standing_runs(records, official):
+        groups[record.table].append(record)
+    boards = [_board(group, sort, official) for group in groups.values()]
+    return sorted(boards, key=lambda b: (b.dataset.name, b.split.protocol, b.split.seed, b.marks))
 
 
-def _standing(records: list[Record], official: Collection[str]) -> list[Record]:
-    """A run that did not finish shows only if nothing like it has finished, then or since."""
-    ordered = sorted(records, key=lambda record: record.id in official)
-    finished = {record.label: record for record in ordered if record.status == "finished"}
-    done = {record.key for record in records if record.status == "finished"}
-    last = {record.model.plain_label: record for record in records}.values()
-    return [*finished.values(), *(r for r in last if r.status != "finished" and r.key not in done)]
-
-
-def _table(records: list[Record], sort: str, official: Collection[str]) -> Table:
-    finished = sorted(
-        (record for record in records if record.status == "finished"),
-        key=lambda record: (record.mean(sort) is None, -(record.mean(sort) or 0), record.label),
-    )
-    models = [record for record in finished if not record.model.control]
-    controls = [record for record in finished if record.model.control]
+def _board(records: list[Record], sort: str, official: Collection[str]) -> Board:
     newest = max(records, key=lambda record: (record.id in official, record.created))
-    rows = _rows(models, sort, official)
-    return Table(
-        dataset=newest.dataset,
-        split=newest.split,
+    records = sorted(records, key=lambda r: (r.mean(sort) is None, -(r.mean(sort) or 0), r.label))
+    finished = [record for record in records if record.status == "finished"]
+    controls = [record for record in finished if record.model.control]
+    models = _rows([record for record in finished if not record.model.control], sort, official)
+    return replace(
+        Board.of(newest),
         sort=sort,
-        models=tuple(_against_controls(row, controls) for row in rows),
-        metrics_version=newest.metrics_version,
-        family=sum(row.estimate is not None for row in rows),
-        controls=_rows(controls, None, official),
-        left_out=tuple(
-            sorted((r for r in records if r.status != "finished"), key=lambda r: r.label)
-        ),
+        models=tuple(_against_controls(row, controls) for row in models),
+        controls=tuple(_rows(controls, None, official)),
+        left_out=tuple(record for record in records if record.status != "finished"),
+        tested=sum(row.estimate is not None for row in models),
     )
 
 
-def _rows(records: list[Record], sort: str | None, official: Collection[str]) -> tuple[Row, ...]:
-    estimates = {r.id: found for r in records if (found := estimate(r))}
-    p_chance = dict(zip(estimates, holm([each.p for each in estimates.values()]), strict=True))
-    ranked = [r for r in records if sort and r.id in estimates]
-    ranked.sort(key=lambda record: -estimates[record.id].value)
-    p_leader, tier = against_first(ranked, len(ranked)), tiers(ranked)
+def _rows(records: list[Record], sort: str | None, official: Collection[str]) -> list[Row]:
+    """Test each run against chance. With a ``sort`` metric, also give it a rank and a tier."""
+    estimates = {record.id: found for record in records if (found := estimate(record))}
+    p_chance = dict(zip(estimates, holm([found.p for found in estimates.values()]), strict=True))
+    ranked = [record for record in records if sort and record.id in estimates]
+    tier, p_leader = tiers(sorted(ranked, key=lambda record: -estimates[record.id].value))
     first_with: dict[float, int] = {}
     rows = []
     for place, record in enumerate(records, start=1):
@@ -207,7 +267,7 @@ def _rows(records: list[Record], sort: str | None, official: Collection[str]) ->
                 tier=tier.get(record.id),
             )
         )
-    return tuple(rows)
+    return rows
 
 
 def _against_controls(row: Row, controls: list[Record]) -> Row:
@@ -219,23 +279,18 @@ def _against_controls(row: Row, controls: list[Record]) -> Row:
     return replace(row, unbeaten=unbeaten, skill=bool(controls) and not unbeaten)
 
 
-def ranks_by_protocol(tables: Sequence[Table]) -> dict[str, MeanRanks]:
-    """Rank models across the real datasets of each protocol, using each one's fullest table."""
-    fullest: dict[str, dict[str, Table]] = defaultdict(dict)
-    for table in sorted(tables, key=lambda table: len(table.models)):
-        if not table.dataset.synthetic and not table.marks:
-            fullest[table.split.protocol][table.dataset.name] = table
+def ranks_by_protocol(boards: Sequence[Board]) -> dict[str, MeanRanks]:
+    """Rank models across the real datasets of each protocol, using each one's fullest board."""
+    fullest: dict[str, dict[str, Board]] = defaultdict(dict)
+    for board in sorted(boards, key=lambda board: len(board.models)):
+        if board.is_usual:
+            fullest[board.split.protocol][board.dataset.name] = board
     found = {}
     for protocol, by_dataset in sorted(fullest.items()):
         results = [
-            (name, table.dataset.family, _values(table))
-            for name, table in sorted(by_dataset.items())
+            (name, board.dataset.family, {row.label: x for x, row in by_metric(board.models)})
+            for name, board in sorted(by_dataset.items())
         ]
         if ranks := mean_ranks(results):
             found[protocol] = ranks
     return found
-
-
-def _values(table: Table) -> dict[str, float]:
-    values = {row.record.label: row.record.mean(RANKING_METRIC) for row in table.models}
-    return {label: value for label, value in values.items() if value is not None}

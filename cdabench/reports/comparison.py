@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
 from cdabench.records.schema import Record
-from cdabench.reports.board import table_title
-from cdabench.reports.selection import select_records
-from cdabench.stats.inference import ALPHA, Estimate, paired
+from cdabench.reports.board import Board, standing_runs
+from cdabench.reports.leaderboard import select_records
+from cdabench.stats import ALPHA, Estimate, paired
 from cdabench.validation import public, resolve_name
 
 if TYPE_CHECKING:
@@ -52,9 +53,9 @@ def compare(
 
     metric = resolve_name(metric, RESAMPLED, "metric with an interval")
     records, official = select_records(dataset, protocol, True, workspace)
-    finished = [r for r in records if r.status == "finished" and r.mistake is None]
-    finished.sort(key=lambda record: record.id in official)
-    ones, others = _runs_of(first, finished), _runs_of(second, finished)
+    finished = [r for r in records if r.status == "finished" and not r.mistakes]
+    ones = _runs_of(first, finished, official)
+    others = _runs_of(second, finished, official)
     shared = [(a, b) for a in ones for b in others if a.table == b.table]
     if not shared:
         raise InputError(
@@ -71,14 +72,13 @@ def compare(
     return pd.DataFrame(rows).sort_values(["dataset", "protocol", "seed"], ignore_index=True)
 
 
-def _runs_of(name: str, records: list[Record]) -> list[Record]:
+def _runs_of(name: str, records: list[Record], official: Collection[str]) -> list[Record]:
     """A label without its mark stands for each of the runs that the marks tell apart."""
     if by_id := [record for record in records if record.id == name]:
         return by_id
     labels = {label for record in records for label in (record.label, record.model.plain_label)}
     label = resolve_name(name, labels, "finished run")
-    named = (record for record in records if label in (record.label, record.model.plain_label))
-    return list({(record.table, record.label): record for record in named}.values())
+    return [r for r in standing_runs(records, official) if label in (r.label, r.model.plain_label)]
 
 
 def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str,
         "protocol": first.split.protocol,
         "seed": first.split.seed,
         "metric": metric,
-        "table": table_title(first),
+        "table": Board.of(first).title,
         "first": first.label,
         "second": second.label,
         "first_value": first.mean(metric),
@@ -107,7 +107,8 @@ def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str,
 
 
 def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
-    data, split = first.dataset, first.split
+    data = first.dataset
+    split = first.split
     name = f"the synthetic dataset {data.name}" if data.synthetic else data.name
     counts = "{circrnas} circRNAs, {diseases} diseases, {links} links".format(**data.counts)
     units = " and, separately, ".join(first.resamples)

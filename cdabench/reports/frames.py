@@ -1,52 +1,38 @@
-"""Records and tables as JSON values and DataFrames."""
+"""Runs, boards and the reports of suites as JSON values, flat rows and DataFrames."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.options import AXES
 from cdabench.records.schema import Record
+from cdabench.reports.board import Board, Row
+from cdabench.reports.suites.sections import TESTED, Entry, Panel, Section, SuiteReport
+from cdabench.stats import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from cdabench.reports.board import Table
-    from cdabench.stats.inference import Estimate
-
-_STATISTICS = (
-    "rank",
-    "low",
-    "high",
-    "p_chance",
-    "p_leader",
-    "verdict",
-    "official",
-    "tier",
-    "skill",
-    "warm_low",
-    "warm_high",
-    "cold_low",
-    "cold_high",
-)
 _IDENTITY = ("model", "label", "dataset", "protocol", "seed", "repeats", "status", "control")
+_STATISTICS = (
+    *("rank", "low", "high", "p_chance", "p_leader", "verdict", "official", "tier", "skill"),
+    *("warm_low", "warm_high", "cold_low", "cold_high"),
+)
 _DETAILS = (
-    "inputs",
-    "fidelity",
-    "synthetic",
-    "seconds",
-    "peak_mb",
-    "error",
-    "command",
-    "id",
-    "cutoff",
-    *AXES,
-    "metrics_version",
-    "cpu_seconds",
+    *("inputs", "fidelity", "synthetic", "seconds", "peak_mb", "error", "command", "id"),
+    *("cutoff", *AXES, "metrics_version", "cpu_seconds"),
 )
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
-BOARD_COLUMNS = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
+BOARD_COLUMNS: Sequence[str] = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
+SUITE_COLUMNS: Sequence[str] = (
+    *("section", "label", "dataset", "protocol", "status", "error"),
+    *(f"{name}{part}" for name in METRICS for part in ("", "_sd", "_published")),
+    *("low", "high", "comparable", "not_comparable_because", "official", "command", "id"),
+    *("name", "split_title", "control", "baseline"),
+    *(f"{name}_difference{part}" for name in TESTED for part in ("", "_low", "_high", "_p")),
+)
 
 
 def run_object(record: Record) -> dict[str, Any]:
@@ -83,45 +69,92 @@ def run_object(record: Record) -> dict[str, Any]:
     }
 
 
-def board_objects(tables: Iterable[Table]) -> list[dict[str, Any]]:
-    """Describe every run of the tables, with its rank and statistics."""
+def board_objects(boards: Iterable[Board]) -> list[dict[str, Any]]:
+    """Describe every run of the boards, with its rank and statistics."""
     objects = []
-    for table in tables:
-        warm = {"warm_links": table.split.facts["test_links"]["both_ends"]}
-        for row in table.rows:
-            values = (
-                *(row.rank, *_ends(row.estimate), row.p_chance, row.p_leader, row.verdict),
-                *(row.official, row.tier, row.skill, *_ends(row.warm), *_ends(row.cold)),
-            )
-            objects.append(
-                run_object(row.record) | dict(zip(_STATISTICS, values, strict=True)) | warm
-            )
-        objects += [run_object(each) | dict.fromkeys(_STATISTICS) | warm for each in table.left_out]
+    for board in boards:
+        warm = {"warm_links": board.split.facts["test_links"]["both_ends"]}
+        objects += [run_object(row.record) | _statistics(row) | warm for row in board.rows]
+        objects += [run_object(run) | dict.fromkeys(_STATISTICS) | warm for run in board.left_out]
     return objects
 
 
-def _ends(estimate: Estimate | None) -> tuple[float | None, float | None]:
-    return (estimate.low, estimate.high) if estimate else (None, None)
+def _statistics(row: Row) -> dict[str, Any]:
+    ends = _ends(row.estimate) | _ends(row.warm, "warm_") | _ends(row.cold, "cold_")
+    return {name: ends[name] if name in ends else getattr(row, name) for name in _STATISTICS}
 
 
-def flat_rows(objects: Iterable[dict[str, Any]], columns: Iterable[str]) -> list[list[Any]]:
-    """Turn objects into rows, with each metric's mean in a column of its name."""
+def _ends(estimate: Estimate | None, prefix: str = "") -> dict[str, float | None]:
+    return {prefix + end: getattr(estimate, end) if estimate else None for end in ("low", "high")}
+
+
+def suite_objects(report: SuiteReport) -> list[dict[str, Any]]:
+    """Describe every run of every section, whether it finished or not, and then its controls."""
+    objects = []
+    for section in report.sections:
+        for panel in section.panels:
+            controls = [Entry(row.label, row.label, "finished", row=row) for row in panel.controls]
+            objects += [_entry(section, panel, entry) for entry in (*panel.entries, *controls)]
+    return objects
+
+
+def _entry(section: Section, panel: Panel, entry: Entry) -> dict[str, Any]:
+    row = entry.row
+    paper = entry.published
+    found = {
+        "section": section.title,
+        "label": entry.label,
+        "name": entry.name,
+        "dataset": panel.board.dataset.name if panel.board else panel.dataset,
+        "protocol": panel.protocol,
+        "split_title": panel.title,
+        "status": entry.status,
+        "error": entry.reason,
+        "control": False,
+        "baseline": panel.baseline,
+        "metrics": {},
+        **_ends(row.estimate if row else None),
+        "official": row.official if row else None,
+        "published": dict(paper.metrics) if paper else {},
+        "comparable": paper.obstacle is None if paper else None,
+        "not_comparable_because": paper.obstacle if paper else None,
+        **(run_object(row.record) if row else {}),
+    }
+    for gap in section.differences:
+        if gap.entry is entry:
+            name = f"{gap.metric}_difference"
+            found[name] = gap.value
+            found |= _ends(gap.test, f"{name}_")
+            found[f"{name}_p"] = gap.test.p if gap.test else None
+    return found
+
+
+def flat_rows(objects: Iterable[dict[str, Any]], columns: Sequence[str]) -> list[list[Any]]:
+    """Turn objects into rows. A metric gives ``NAME``, ``NAME_sd`` and ``NAME_published``."""
     rows = []
-    for each in objects:
-        means = {name: each["metrics"].get(name, {}).get("mean") for name in METRICS}
-        flat = each | means | {"inputs": " ".join(each["inputs"])}
-        rows.append([flat[column] for column in columns])
+    for run in objects:
+        flat = run | {"inputs": " ".join(run.get("inputs", ()))}
+        flat |= {f"{name}_published": value for name, value in run.get("published", {}).items()}
+        for name, metric in run["metrics"].items():
+            flat |= {name: metric["mean"], f"{name}_sd": metric["sd"]}
+        rows.append([flat.get(column) for column in columns])
     return rows
 
 
-def frame(objects: Iterable[dict[str, Any]], columns: tuple[str, ...]) -> pd.DataFrame:
-    """Turn objects into a DataFrame. An undefined metric is NaN."""
+def frame(objects: Iterable[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """Turn objects into a DataFrame. An undefined figure is NaN."""
     import pandas as pd
 
+    figures = [name for name in columns if name.startswith((*METRICS, "low", "high"))]
     table = pd.DataFrame(flat_rows(objects, columns), columns=list(columns))
-    return table.astype(dict.fromkeys(METRICS, float))
+    return table.astype(dict.fromkeys(figures, float))
 
 
 def runs_frame(records: Iterable[Record]) -> pd.DataFrame:
     """Return a row for each run."""
     return frame(map(run_object, records), RUN_COLUMNS)
+
+
+def suite_frame(report: SuiteReport) -> pd.DataFrame:
+    """Return a row for each run and control, with its figures and its differences, or NaN."""
+    return frame(suite_objects(report), SUITE_COLUMNS)

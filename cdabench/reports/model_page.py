@@ -16,12 +16,13 @@ FIDELITY = {
 
 def inputs_text(model: Mapping[str, Any]) -> str:
     """List a model's side inputs, the optional ones in brackets."""
-    return ", ".join([*model["inputs"], *(f"({each})" for each in model["optional_inputs"])])
+    return ", ".join([*model["inputs"], *(f"({name})" for name in model["optional_inputs"])])
 
 
 def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
     """Lay out the result of ``describe_model``."""
-    prose, grid = (escape_markdown, markdown_table) if markdown else (paragraph, plain_table)
+    prose = escape_markdown if markdown else paragraph
+    grid = markdown_table if markdown else plain_table
     blocks = [f"# {model['name']}" if markdown else model["name"], prose(model["summary"])]
     blocks.append(model["description"])
     optional = " Those in brackets are optional." if model["optional_inputs"] else ""
@@ -35,23 +36,20 @@ def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
     }
     blocks += [prose(f"{name}: {text}") for name, text in facts.items() if text]
     if model["parameters"]:
-        rows = [parameter_row(each) for each in model["parameters"]]
+        rows = list(map(parameter_row, model["parameters"]))
         blocks.append(grid(["parameter", "default", "allowed", "meaning"], rows))
     if model["published"]:
-        rows = [
-            [
-                ", ".join(f"{k} {v}" for k, v in each["metrics"].items()),
-                each["data"],
-                each["protocol"],
-            ]
-            for each in model["published"]
-        ]
+        rows = []
+        for paper in model["published"]:
+            figures = ", ".join(f"{name} {value}" for name, value in paper["metrics"].items())
+            rows.append([figures, paper["data"], paper["protocol"]])
         blocks.append(grid(["published", "data", "protocol"], rows))
     return "\n\n".join(filter(None, blocks))
 
 
-def parameter_row(each: Mapping[str, Any]) -> list[str]:
+def parameter_row(about: Mapping[str, Any]) -> list[str]:
     """Return a parameter's name, default, allowed values and meaning."""
-    default = each["default"] if isinstance(each["default"], str) else json.dumps(each["default"])
-    tuned = f" Tuned over {each['search']}." if each["search"] else ""
-    return [each["name"], default, each["allowed"], each["description"] + tuned]
+    default = about["default"]
+    typed = default if isinstance(default, str) else json.dumps(default)
+    tuned = f" Tuned over {about['search']}." if about["search"] else ""
+    return [about["name"], typed, about["allowed"], about["description"] + tuned]

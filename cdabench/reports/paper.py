@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from cdabench.files import PathLike
-from cdabench.reports.headings import unnumbered
-from cdabench.reports.latex import PREAMBLE, Labels, escape_latex, table_latex
-from cdabench.reports.suites.report import Section, SuiteReport
+from cdabench.reports.findings import section_verdict
+from cdabench.reports.folder import publish
+from cdabench.reports.labels import UniqueNames, unnumbered
+from cdabench.reports.latex import PREAMBLE, escape_latex, table_latex
+from cdabench.reports.suites.sections import Section, SuiteReport
 from cdabench.reports.suites.tables import section_tables
-from cdabench.reports.suites.verdicts import verdict
 from cdabench.validation import public
 
 _MAIN = r"""\documentclass{article}
@@ -35,7 +36,8 @@ _FIGURE = r"""\begin{figure}[htbp]
 \includegraphics[scale=%(scale).2f]{\resultsfolder %(path)s}}
 \caption{%(caption)s}\label{fig:%(label)s}
 \end{figure}"""
-_SCALE, _TALLEST_INCHES = 0.85, 6.5
+_SCALE = 0.85
+_TALLEST_INCHES = 6.5
 
 
 @public
@@ -45,9 +47,8 @@ def write_paper(report: SuiteReport, folder: PathLike) -> Path:
     ``results.tex`` is the section to input into a manuscript, and ``figures/`` holds its figures.
     A file in the folder that was edited, or that is not ours, is never replaced.
     """
-    from cdabench.reports.site.folder import publish
-
-    files, labels = {"main.tex": _MAIN.encode()}, Labels()
+    files = {"main.tex": _MAIN.encode()}
+    labels = UniqueNames()
     sections = (_subsection(section, labels, files) for section in report.sections)
     opening = [f"{PREAMBLE}\n{_OPENING}", escape_latex(report.description)]
     text = "\n\n".join([*filter(None, opening), "\n\n\\resultsbreak\n".join(sections)])
@@ -55,13 +56,15 @@ def write_paper(report: SuiteReport, folder: PathLike) -> Path:
     return Path(folder, "main.tex")
 
 
-def _subsection(section: Section, labels: Labels, files: dict[str, bytes]) -> str:
+def _subsection(section: Section, labels: UniqueNames, files: dict[str, bytes]) -> str:
     """Return a section's text and floats, and add its figures to ``files``."""
-    from cdabench.reports.figures.saving import encode
-    from cdabench.reports.figures.sections import section_figures
+    from cdabench.reports.figures.drawings import section_figures  # These load matplotlib.
+    from cdabench.reports.figures.style import encode
 
     title = unnumbered(section.title)
-    floats, tables, figures = [], [], []
+    floats = []
+    tables = []
+    figures = []
     for table in section_tables(section):
         label = labels.new(title, table.name)
         floats.append(table_latex(table, label))
@@ -76,11 +79,11 @@ def _subsection(section: Section, labels: Labels, files: dict[str, bytes]) -> st
         floats.append(_FIGURE % {"scale": scale, "path": path, "caption": caption, "label": label})
         figures.append(rf"\ref{{fig:{label}}}")
     see = f"See {' and '.join(filter(None, [_span('Table', tables), _span('Figure', figures)]))}."
-    prose = f"{escape_latex(verdict(section))}\n{see}".lstrip()
+    prose = f"{escape_latex(' '.join(section_verdict(section)))}\n{see}".lstrip()
     return "\n\n".join([rf"\subsection{{{escape_latex(title)}}}", prose, *floats])
 
 
 def _span(kind: str, references: list[str]) -> str:
-    if references[1:]:
+    if len(references) > 1:
         return rf"{kind}s~\mbox{{{references[0]}--{references[-1]}}}"
-    return "".join(f"{kind}~{each}" for each in references)
+    return f"{kind}~{references[0]}" if references else ""

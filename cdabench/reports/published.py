@@ -22,6 +22,11 @@ class Claim:
         return next(name for name in (*AUC_KINDS, *self.metrics) if name in self.metrics)
 
     @property
+    def figure(self) -> float:
+        """The published value of the headline metric."""
+        return self.metrics[self.headline]
+
+    @property
     def standing(self) -> str:
         """Whether the figures are comparable, in a few words."""
         return f"not comparable: {self.obstacle}" if self.obstacle else "same matrix, 5 folds"
@@ -50,3 +55,12 @@ def claim(record: Record | None, given: Mapping[str, float] | None = None) -> Cl
     }
     what = " and ".join(name for name, different in differs.items() if different)
     return Claim(metrics, f"another {what}" if what else None) if metrics else None
+
+
+def above_ceiling(record: Record) -> float | None:
+    """Return the AUC published for the model on this matrix, if it passes the folds' ceiling."""
+    model = record.model
+    if model.changed or not model.published_on_this_data:
+        return None
+    figure = model.published.get("auc", 0)
+    return figure if figure > record.split.facts.get("ceiling", 1) else None

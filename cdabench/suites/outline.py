@@ -32,9 +32,9 @@ class Outline:
 def outlines(runs: Sequence[Planned]) -> list[Outline]:
     """Gather runs into sections, or raise ``InputError``. Titled grids hide the untitled."""
     by_title: dict[str, list[Planned]] = {}
-    for run in [each for each in runs if each.grid.title] or runs:
+    for run in [run for run in runs if run.grid.title] or runs:
         by_title.setdefault(run.grid.title or "Results", []).append(run)
-    return [_outline(title, each) for title, each in by_title.items()]
+    return [_outline(title, group) for title, group in by_title.items()]
 
 
 def _outline(title: str, runs: list[Planned]) -> Outline:
@@ -59,15 +59,15 @@ def _variants(title: str, runs: list[Planned]) -> dict[str, str]:
     """Return the label of each variant that stands for a single run."""
     names: dict[str, str] = {}
     labels: dict[str, set[str]] = {}
-    for run in (each for each in runs if each.variant):
+    for run in (run for run in runs if run.variant):
         if names.setdefault(run.label, run.variant) != run.variant:
             raise InputError(
                 f"In {title!r}, the variants {names[run.label]!r} and {run.variant!r} are both "
                 f"{run.label}. Give them different parameters."
             )
         labels.setdefault(run.variant, set()).add(run.label)
-    return {name: each.pop() for name, each in labels.items() if len(each) == 1}
+    return {name: found.pop() for name, found in labels.items() if len(found) == 1}
 
 
 def _known(given: Iterable[str], known: Sequence[str], kind: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(resolve_name(each, known, kind) for each in given))
+    return tuple(dict.fromkeys(resolve_name(name, known, kind) for name in given))

@@ -1,5 +1,8 @@
 """Intervals, tests and ranks."""
 
+import json
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import product
 
@@ -16,8 +19,7 @@ from cdabench.dataset.rewiring import shuffle_papers
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.resamples import clusterings, resample
 from cdabench.protocols.fold import Labelled
-from cdabench.stats.inference import estimate, holm, paired
-from cdabench.stats.mean_ranks import mean_ranks
+from cdabench.stats import estimate, holm, mean_ranks, paired
 
 
 def width(estimate):
@@ -69,6 +71,29 @@ def test_pairing_cancels_what_two_models_share():
     assert (paired(first, first).p, width(paired(first, first))) == (1, 0)
 
 
+RESAMPLING = """
+import numpy as np
+from cdabench import split
+from cdabench.metrics.evaluation import evaluate_fold
+from cdabench.metrics.resamples import clusterings, resample
+
+setting = split("demo")
+fold = setting.folds[0]
+scores = np.random.default_rng(0).random(fold.shape)
+found = resample(scores, fold, evaluate_fold(scores, fold), clusterings(setting))
+"""
+
+
+def test_another_process_draws_the_same_resamples():
+    # Each model is fitted in a process of its own, so only equal draws make a test paired.
+    here = {}
+    exec(RESAMPLING, here)
+    script = RESAMPLING + "import json; print(json.dumps(found))"
+    there = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert json.loads(there.stdout) == here["found"]
+    assert len(set(here["found"]["matched_auc"]["papers"])) > 400
+
+
 @pytest.mark.parametrize("null", ["papers", "rewired"])
 def test_nothing_is_found_in_null_data(null, real_data):
     models = [cdabench.get_model("gip-rls")]
@@ -104,7 +129,7 @@ def test_rewiring_keeps_degrees_and_moves_links(demo):
 
 def test_holm_on_a_worked_example():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
-    assert holm([0.01, 0.5], family=3) == pytest.approx([0.03, 1])
+    assert holm([0.01, 0.5], tests=3) == pytest.approx([0.03, 1])
 
 
 def test_overlapping_datasets_count_once_in_mean_ranks():

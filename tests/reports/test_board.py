@@ -5,14 +5,20 @@ import io
 import json
 from datetime import timedelta
 
+import numpy as np
 import pytest
+from scipy.stats import t as student
 
 import cdabench
 import faulty
 from calibration import record_of
 from cdabench import split
+from cdabench.records.schema import Resamples
 from cdabench.records.store import write_record
-from cdabench.reports.selection import tables_of
+from cdabench.reports.board import make_boards
+from cdabench.reports.leaderboard import tables_of
+from cdabench.stats import estimate
+from published_records import copy
 
 NASTY = "=1+1 | <b>x</b> $y_1$ [a](b) \x1b[31m"
 
@@ -178,3 +184,33 @@ def test_the_ceiling_stands_beside_a_published_figure_that_passes_it(real_data, 
         part = record.model.model_copy(update=part | {"published_on_this_data": True})
         save(changed(record, model=part, id=name))
     assert "Published above that ceiling: high (0.990). " in " ".join(text(official=False).split())
+
+
+def with_p_value(name, p, **model):
+    """A run whose own test against chance has this p-value, by the t test of docs/statistics.md."""
+    values = 0.5 + np.resize([-0.02, 0.02], 500)
+    variance = 1.5 * values.var(ddof=1) * 20 / 19 + 2 * (0.5 / 720) ** 2
+    record = copy(name, skill=0.5 + student.isf(p / 2, 19) * variance**0.5, **model)
+    return record.model_copy(update={"resamples": {"papers": Resamples.pack(values, clusters=20)}})
+
+
+def test_the_tests_against_chance_are_corrected_by_holms_method():
+    models = map(with_p_value, "abcd", (0.005, 0.01, 0.03, 0.04))
+    controls = [with_p_value("x", 0.02, control=True), with_p_value("y", 0.3, control=True)]
+    (board,) = make_boards([*models, *controls])
+    # The factors are 4, 3, 2 and 1, and no value may fall below the one before it.
+    assert [row.p_chance for row in board.models] == pytest.approx([0.02, 0.03, 0.06, 0.06])
+    assert [row.verdict for row in board.models] == ["above chance"] * 2 + ["not shown"] * 2
+    assert [row.p_chance for row in board.controls] == pytest.approx([0.04, 0.3])
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_downloads_give_each_interval_under_its_own_name(form):
+    record = copy("gip-rls")
+    written = cdabench.render_leaderboard(make_boards([record]), form)
+    (row,) = json.loads(written) if form == "json" else csv.DictReader(io.StringIO(written))
+    metrics = {"": "matched_auc", "warm_": "matched_auc_warm", "cold_": "matched_auc_cold"}
+    given = [(float(row[f"{prefix}low"]), float(row[f"{prefix}high"])) for prefix in metrics]
+    expected = [estimate(record, metric) for metric in metrics.values()]
+    assert given == [(found.low, found.high) for found in expected]
+    assert len(set(given)) == 3

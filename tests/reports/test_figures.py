@@ -12,19 +12,19 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from cdabench import InputError
 from cdabench.reports import figures
-from cdabench.reports.board import make_tables, ranks_by_protocol
-from cdabench.reports.figures.ranks import cliques
-from cdabench.reports.suites.report import Entry, Panel
+from cdabench.reports.board import make_boards, ranks_by_protocol
+from cdabench.reports.figures.critical_difference import cliques
+from cdabench.reports.suites.sections import Entry, Panel
 from published_records import HOSTILE, copy, crowd, real, table
 
 
 def panel(board):
-    entries = (Entry(row.record.label, "finished", None, row, None) for row in board.rows)
+    entries = (Entry(row.label, row.label, "finished", row=row) for row in board.rows)
     return Panel("demo", "5fold", board, tuple(entries))
 
 
 def headline_tables(make):
-    return make_tables(
+    return make_boards(
         [*make(dataset="circr2disease"), *make(dataset="circr2disease-v2", protocol="by-study")]
     )
 
@@ -36,7 +36,7 @@ DRAW = {
     "timing": lambda make: figures.timing_figure(table(*make())),
     "bars": lambda make: figures.bars_figure(panel(table(*make()))),
     "ranks": lambda make: figures.ranks_figure(
-        ranks_by_protocol(make_tables([*make(dataset="a"), *make(dataset="b")]))["5fold"]
+        ranks_by_protocol(make_boards([*make(dataset="a"), *make(dataset="b")]))["5fold"]
     ),
     "headline": lambda make: figures.headline_figure(headline_tables(make)),
 }
@@ -169,7 +169,7 @@ def test_files_do_not_depend_on_the_process_its_clock_or_its_settings(tmp_path, 
     script = """import sys
 from cdabench import Record
 from cdabench.reports import board, figures
-figure = figures.intervals_figure(*board.make_tables([Record.model_validate_json(input())]))
+figure = figures.intervals_figure(*board.make_boards([Record.model_validate_json(input())]))
 for suffix in reversed(figures.SUFFIXES):
     figures.save_figure(figure, f"there.{suffix}")
 assert "matplotlib.pyplot" not in sys.modules"""

@@ -6,10 +6,14 @@ import pytest
 
 import cdabench
 from cdabench.records.store import write_record
-from cdabench.reports.board import make_tables
-from cdabench.reports.latex import escape_latex, render_latex
+from cdabench.reports.board import make_boards
+from cdabench.reports.latex import escape_latex
 from cdabench.reports.suites.report import suite_report
 from published_records import HOSTILE, copy, crowd, real, table
+
+
+def render_latex(boards):
+    return cdabench.render_leaderboard(boards, "latex")
 
 
 def blocks(latex):
@@ -44,7 +48,7 @@ def test_the_sorting_metric_gets_a_column_and_negative_values_a_minus():
     record = real()["gip-rls"]
     negative = record.metrics["mcc"].model_copy(update={"mean": -0.25})
     record = record.model_copy(update={"metrics": record.metrics | {"mcc": negative}})
-    (header,), (row,) = blocks(render_latex(make_tables([record], sort="mcc")))
+    (header,), (row,) = blocks(render_latex(make_boards([record], sort="mcc")))
     assert (header[-2].strip(), row[-2].strip()) == ("MCC", rf"$-$0.250 $\pm$ {negative.sd:.3f}")
 
 
@@ -52,7 +56,7 @@ def test_a_caveat_stands_beside_its_model_whatever_its_rank():
     ours = copy("ours", skill=0.5, caveat="It was designed on these links.")
     assert render_latex([table(*real().values(), ours)]).count("designed on these links") == 1
     records = [copy(name, dataset=data, caveat="Ours.") for name in "ab" for data in "xy"]
-    *_, ranks = render_latex(make_tables(records)).split("\n\n")
+    *_, ranks = render_latex(make_boards(records)).split("\n\n")
     assert ("Mean rank" in ranks, "Ours." in ranks) == (True, True)
 
 
@@ -74,7 +78,7 @@ def test_special_characters_are_escaped(text, escaped):
 @pytest.fixture
 def hostile():
     records = [copy(name, dataset=data) for name in HOSTILE for data in HOSTILE[1:3]]
-    return make_tables([*records, copy("needy", dataset=HOSTILE[1], error=HOSTILE[1])])
+    return make_boards([*records, copy("needy", dataset=HOSTILE[1], error=HOSTILE[1])])
 
 
 def test_names_add_no_command_cell_or_comment(hostile):

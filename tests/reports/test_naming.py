@@ -93,3 +93,14 @@ def test_files_of_one_name_are_told_apart_in_every_output(demo, tmp_path, monkey
     compared = cdabench.compare("null-random", "null-orphan").dataset
     compared = compared[compared.str.contains("links")]
     assert len(listed) == compared.nunique() == cdabench.leaderboard().dataset.nunique() == 3
+
+
+def test_the_data_of_release_0_1_0_are_named_so_beside_todays(workspace):
+    today = copy("rwr", dataset="links")
+    earlier = today.dataset.model_copy(update={"fingerprint": "earlier"})
+    for record in (
+        today,
+        copy("rwr", dataset="links").model_copy(update={"format": 1, "dataset": earlier}),
+    ):
+        write_record(record, workspace / "records")
+    assert list(cdabench.leaderboard().dataset) == ["links", "links (release 0.1.0)"]

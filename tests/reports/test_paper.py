@@ -11,12 +11,12 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
 import cdabench
+from cdabench.metrics.retrieval import Standing, auc_of_disease, recall_at
 from cdabench.records.store import write_record
 from cdabench.reports.figures.bars import bars_figure
-from cdabench.reports.figures.embeddings import principal_plane
-from cdabench.reports.figures.sections import section_figures
+from cdabench.reports.figures.drawings import section_figures
+from cdabench.reports.figures.stored import principal_plane
 from cdabench.reports.paper import write_paper
-from cdabench.reports.suites.standings import auc_by_disease, recall_at, standings
 from examples import blocks, commands
 from published_records import copy
 
@@ -122,17 +122,18 @@ def test_recall_and_auc_by_disease_agree_with_the_record_and_with_scikit_learn()
     # Popularity ties many pairs, which tries the tie rule.
     (record,) = cdabench.run_records("null-popularity", "demo", "temporal", controls=False, jobs=1)
     split = cdabench.split("demo", "temporal")
-    found = standings(record, split, None)
+    (fold,) = split.folds
+    scores = cdabench.load_scores(record.id)
+    found = [Standing.in_fold(scores, fold)]
     recalls = [record.mean("recall_at_10"), record.mean("recall_at_50")]
-    assert recall_at(np.array([10, 50]), found) == pytest.approx(recalls)
+    assert [recall_at(10, found), recall_at(50, found)] == pytest.approx(recalls)
 
-    (fold,), scores = split.folds, cdabench.load_scores(record.id)
     diseases, expected = np.unique(fold.test.links[:, 1]), []
     for disease in diseases:
         links = scores[fold.test.links[fold.test.links[:, 1] == disease, 0], disease]
         rivals = scores[fold.candidates()[:, disease], disease]
         expected.append(roc_auc_score([1] * len(links) + [0] * len(rivals), [*links, *rivals]))
-    assert auc_by_disease(diseases, found) == pytest.approx(expected)
+    assert [auc_of_disease(disease, found) for disease in diseases] == pytest.approx(expected)
 
 
 @given(st.sampled_from([(3, 2), (40, 5), (5, 40), (210, 205)]), st.integers(0, 99))

@@ -17,12 +17,11 @@ from cdabench.metrics.values import METRICS
 from cdabench.protocols.mistakes import Mistake
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.store import shipped_records, write_record
-from cdabench.reports import words
-from cdabench.reports.board import make_tables
-from cdabench.reports.site import write_site
-from cdabench.reports.site.glossary import terms
+from cdabench.reports import findings
+from cdabench.reports.board import make_boards
+from cdabench.reports.findings import section_verdict
+from cdabench.reports.site.builder import glossary, write_site
 from cdabench.reports.suites.report import suite_report
-from cdabench.reports.suites.verdicts import verdict
 from published_records import HOSTILE, copy
 
 ODD_DATASET = "../<b>=odd|$x$"
@@ -61,20 +60,20 @@ def tables():
         *(copy(name, skill=0.6, dataset=ODD_DATASET, caveat=name) for name in HOSTILE),
         changed(copy("fast", skill=0.55, **here), metrics_version=1),
     ]
-    return make_tables(records, official={slow.id})
+    return make_boards(records, official={slow.id})
 
 
 @pytest.fixture(scope="module")
 def site(tables, tmp_path_factory):
     """The site of those tables, with an audit from the workspace and nothing that is shipped."""
     runs = tmp_path_factory.mktemp("runs")
-    aucs = {None: 0.55, Mistake.SIMILARITIES: 0.95, Mistake.FILE_ORDER: 0.56}
-    for mistake, auc in aucs.items():
+    aucs = {(): 0.55, (Mistake.SIMILARITIES,): 0.95, (Mistake.FILE_ORDER,): 0.56}
+    for mistakes, auc in aucs.items():
         record = copy("best", auc=auc, dataset="first", published={"auc": 0.96})
-        write_record(changed(record, mistake=mistake), runs / "audits")
+        write_record(changed(record, mistakes=mistakes), runs / "audits")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cdabench.reports.site.boards.reproductions", list)
-        patch.setattr("cdabench.reports.site.boards.shipped_records", lambda _: [])
+        patch.setattr("cdabench.reports.site.builder.reproductions", list)
+        patch.setattr("cdabench.reports.site.builder.shipped_records", lambda _: [])
         patch.setattr("cdabench.reports.site.builder.SUFFIXES", ("svg",))
         return write_site(tables, tmp_path_factory.mktemp("around") / "site", workspace=runs).parent
 
@@ -220,8 +219,8 @@ def test_a_row_opens_its_command_which_follows_it_and_is_copied_from_a_file(page
 
 
 def test_a_board_shows_each_rows_figures_and_what_is_left_out(page, tables):
-    (table,) = (each for each in tables if each.family == 4)
-    assert page.locator(".findings li").all_text_contents() == words.findings(table)
+    (table,) = (each for each in tables if each.tested == 4)
+    assert page.locator(".findings li").all_text_contents() == findings.findings(table)
     slow = table.models[1]
     spans = [
         f"{x.value:.3f} {x.low:.3f}-{x.high:.3f}" for x in (slow.estimate, slow.warm, slow.cold)
@@ -271,7 +270,14 @@ def test_the_front_page_has_one_table_of_all_boards_and_old_metrics_apart(page, 
 def test_cards_give_the_boards_own_verdict(page, site, tables):
     page.goto((site / "boards.html").as_uri())
     cards = [each.locator("p").all_text_contents()[1:] for each in page.locator(".cards li").all()]
-    assert sorted(cards) == sorted(map(words.summary, tables))
+    caveats = {CAVEAT, *HOSTILE}
+    expected = (
+        [text for text in findings.summary(board) if text not in caveats] for board in tables
+    )
+    assert sorted([text for text in card if text not in caveats] for card in cards) == sorted(
+        expected
+    )
+    assert sum(CAVEAT in card for card in cards) == 2
 
 
 def test_a_caveat_is_on_every_page_that_names_its_model(site, official):
@@ -316,7 +322,7 @@ def test_every_link_leads_somewhere_and_every_file_is_linked(site, official):
 
 
 def test_the_glossary_defines_every_metric_protocol_and_mistake():
-    assert {*METRICS, *PROTOCOLS, *Mistake} <= terms().keys()
+    assert {*METRICS, *PROTOCOLS, *Mistake} <= glossary().keys()
 
 
 def test_pages_fit_a_phone_and_tables_fit_on_paper(page, site, official):
@@ -367,15 +373,15 @@ def test_commands_show_without_javascript(browser, site):
 
 def test_a_reader_finds_why_mhdas_figures_differ(page, official):
     aucs = {
-        each.mistake: each.mean("auc")
+        each.mistakes: each.mean("auc")
         for each in shipped_records("audits")
         if (each.label, each.dataset.name) == ("mhda", "circr2disease")
     }
     page.goto((official / "index.html").as_uri())
-    expect(page.locator("#finding")).to_contain_text(f"0.963 → {aucs[None]:.3f}")
+    expect(page.locator("#finding")).to_contain_text(f"0.963 → {aucs[()]:.3f}")
     follow(page.get_by_role("link", name="Why do they differ?"))
     expect(page.locator("h1")).to_have_text("mhda")
-    leak = f"leak, {Mistake.SIMILARITIES}, lifts it to {aucs[Mistake.SIMILARITIES]:.3f}"
+    leak = f"leak, similarities from the full matrix, lifts it to {aucs[Mistake.SIMILARITIES,]:.3f}"
     expect(page.locator("#published")).to_contain_text(leak)
     expect(page.locator("#published")).to_contain_text("not how the paper got its figure")
 
@@ -398,7 +404,7 @@ def test_a_reader_finds_whether_an_ablation_matters(page, official):
     follow(page.get_by_role("link", name="mhda-paper"))
     (section,) = (x for x in suite_report("mhda-paper").sections if "decoders" in x.title)
     follow(page.get_by_role("link", name=section.title))
-    expect(page.locator(":target .findings")).to_have_text(verdict(section))
+    expect(page.locator(":target .findings")).to_have_text(" ".join(section_verdict(section)))
     for text in ("Δ AUC", "(baseline)", "null-orphan"):
         expect(page.locator(":target")).to_contain_text(text)
 

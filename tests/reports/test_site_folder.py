@@ -4,18 +4,21 @@ import pytest
 
 from cdabench import InputError, get_model
 from cdabench.protocols.mistakes import Mistake
+from cdabench.records.naming import CodeMark
 from cdabench.records.store import write_record
-from cdabench.reports.board import make_tables
-from cdabench.reports.site import boards, write_site
-from cdabench.reports.site import folder as module
-from cdabench.reports.site.folder import MANIFEST, publish
+from cdabench.reports import folder as module
+from cdabench.reports.board import make_boards
+from cdabench.reports.figures.drawings import board_figures
+from cdabench.reports.folder import MANIFEST, publish
+from cdabench.reports.site import builder
+from cdabench.reports.site.builder import write_site
 from published_records import copy
 
 
 @pytest.fixture(autouse=True)
 def few_figures(monkeypatch):
-    monkeypatch.setattr(boards, "reproductions", list)
-    monkeypatch.setattr(boards, "_FIGURES", {"intervals": boards._FIGURES["intervals"]})
+    monkeypatch.setattr(builder, "reproductions", list)
+    monkeypatch.setattr(builder, "board_figures", lambda board: [next(board_figures(board))])
 
 
 def contents(folder):
@@ -59,7 +62,7 @@ def test_a_manifest_cannot_remove_files_outside_the_folder(tmp_path):
 
 def test_an_interrupted_rendering_can_be_done_again(tmp_path, monkeypatch):
     publish({"a": b"1", "b": b"1"}, tmp_path)
-    write = module._write
+    write = module.write_whole
 
     def stop_at_b(path, content):
         if path.name == "b":
@@ -67,14 +70,14 @@ def test_an_interrupted_rendering_can_be_done_again(tmp_path, monkeypatch):
         write(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(module, "_write", stop_at_b)
+        patch.setattr(module, "write_whole", stop_at_b)
         publish({"a": b"2", "b": b"2"}, tmp_path)
     publish({"a": b"3", "b": b"3"}, tmp_path)
     assert contents(tmp_path) == {"a": b"3", "b": b"3"}
 
 
 def test_tables_with_like_names_get_a_page_each_and_render_the_same_twice(tmp_path):
-    tables = make_tables(copy("m", dataset=name, error="No.") for name in ("a b", "A/B", "数据"))
+    tables = make_boards(copy("m", dataset=name, error="No.") for name in ("a b", "A/B", "数据"))
     first, second = (contents(write_site(tables, tmp_path / name).parent) for name in "12")
     assert first == second
     assert {name for name in first if name.startswith("5fold") and name.endswith(".html")} == {
@@ -95,7 +98,7 @@ def test_tables_with_like_names_get_a_page_each_and_render_the_same_twice(tmp_pa
 def test_figures_of_own_runs_come_in_every_format(tmp_path, official, all_figures, suffixes):
     record = copy("m")
     write_site(
-        make_tables([record], official={record.id} if official else ()),
+        make_boards([record], official={record.id} if official else ()),
         tmp_path,
         all_figures=all_figures,
     )
@@ -105,11 +108,13 @@ def test_figures_of_own_runs_come_in_every_format(tmp_path, official, all_figure
 def test_other_code_under_an_installed_name_gets_neither_its_description_nor_its_audit(
     tmp_path, workspace
 ):
-    for mistake in (None, Mistake.GRAPH):
-        write_record(copy("gip-rls").model_copy(update={"mistake": mistake}), workspace / "audits")
+    for mistakes in ((), (Mistake.GRAPH,)):
+        write_record(
+            copy("gip-rls").model_copy(update={"mistakes": mistakes}), workspace / "audits"
+        )
     for kind, known in ((copy("gip-rls").model.kind, True), ("mine.Ridge", False)):
         record = copy("gip-rls", kind=kind)
-        write_site(make_tables([record]), tmp_path / "site")
+        write_site(make_boards([record]), tmp_path / "site")
         page = (tmp_path / "site/model-gip-rls.html").read_text("utf-8")
         assert ("Kernel ridge" in page, 'id="audit"' in page) == (known, known)
 
@@ -119,8 +124,10 @@ def test_all_figures_is_refused_where_it_has_no_effect(cli):
 
 
 def test_an_old_record_gets_the_caveat_that_it_does_not_hold(tmp_path):
-    record = copy("circrank", kind="", mark="code 1a2b3c", skill=0.8)
-    old = record.model_copy(update={"metrics_version": 1})
-    write_site(make_tables([old]), tmp_path)
+    record = copy("circrank", kind="", mark=CodeMark("code 1a2b3c"), skill=0.8)
+    old = record.model_copy(update={"metrics_version": 1, "format": 1})
+    write_site(make_boards([old]), tmp_path)
     page = (tmp_path / "5fold-demo-synthetic-metrics-version-1.html").read_text("utf-8")
     assert f"<li>{get_model('circrank').caveat}</li>" in page
+    assert "made by 0.1.0" in page
+    assert (tmp_path / "model-circrank-code-1a2b3c.html").exists()

@@ -12,13 +12,13 @@ import cdabench
 from cdabench.records import store as shipped
 from cdabench.records.schema import Metric
 from cdabench.records.store import write_record
+from cdabench.reports.findings import section_verdict
+from cdabench.reports.frames import suite_frame
 from cdabench.reports.published import claim
-from cdabench.reports.suites.frames import suite_frame
 from cdabench.reports.suites.report import suite_report
 from cdabench.reports.suites.tables import section_tables
-from cdabench.reports.suites.verdicts import verdict
 from cdabench.runs.summary import new_record
-from cdabench.stats.inference import paired
+from cdabench.stats import paired
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
 from published_records import HOSTILE, copy, real
@@ -75,7 +75,7 @@ def suite(write, keep):
         copy("gip-rls", changed={"sigma": 4.0}, **HERE),
         copy("gip-rls", changed={"sigma": 8.0}, protocol="10fold", **HERE),
         copy("gip-rls", changed={"sigma": 8.0}, dataset="another"),
-        copy("gip-rls", changed={"sigma": 8.0}, **HERE).model_copy(update={"mistake": "leak"}),
+        copy("gip-rls", changed={"sigma": 8.0}, **HERE).model_copy(update={"mistakes": ("graph",)}),
         copy("katzhcda", error="It needs sequences.", **HERE),
         copy("null-orphan", **HERE),
     )
@@ -282,20 +282,22 @@ def test_each_variant_is_tested_against_the_baseline(write, keep):
     report = suite_report(write(ABLATION))
     (section,) = report.sections
     gaps = {name: weak.mean(name) - full.mean(name) for name in ("matched_auc", "auc")}
-    assert verdict(section) == (
+    assert " ".join(section_verdict(section)) == (
         f"Compared with “Full model”, matched AUC is lower for “w/o skill” "
         f"({gaps['matched_auc']:.3f}); AUC is lower for “w/o skill” ({gaps['auc']:.3f}); no other "
         "difference is significant. In these tests of matched AUC, only “Full model” and Same are "
         "shown to beat chance and every control. It is ours."
     )
     results, tests = section_tables(section)
-    assert [(line.kind, line.name) for block in results.blocks for line in block.lines] == [
+    assert [
+        (line.kind, line.cells[0].value) for group in results.groups for line in group.lines
+    ] == [
         ("baseline", "Full model (baseline)"),
         ("run", "w/o skill"),
         ("run", "Same"),
         ("control", "null-orphan"),
     ]
-    assert [[x.value for x in line.cells] for line in tests.blocks[0].lines] == [
+    assert [[x.value for x in line.cells[1:]] for line in tests.groups[0].lines] == [
         [f"{gaps['matched_auc']:.3f}", "<0.001", f"{gaps['auc']:.3f}", "<0.001"],
         ["0.000", "1.000", "0.000", "1.000"],
     ]
@@ -313,20 +315,20 @@ def test_a_control_that_beats_every_variant_is_bold_and_named(write, keep):
     runs = (scoring_like("null-random", **each) for each in ({}, {"sigma": 4.0}, {"sigma": 8.0}))
     keep(*runs, copy("null-orphan"))
     (section,) = suite_report(write(ABLATION)).sections
-    assert verdict(section) == (
+    assert " ".join(section_verdict(section)) == (
         "None of the 2 other runs can be told apart from “Full model” in matched AUC or AUC. In "
         "these tests of matched AUC, no run is shown to beat chance and every control. No run's "
         f"AUC exceeds the control null-orphan ({real()['null-orphan'].mean('auc'):.3f})."
     )
-    lines = [line for block in section_tables(section)[0].blocks for line in block.lines]
-    assert [line.name for line in lines if line.cells[0].bold] == ["null-orphan"]
+    lines = [line for group in section_tables(section)[0].groups for line in group.lines]
+    assert [line.cells[0].value for line in lines if line.cells[1].bold] == ["null-orphan"]
 
 
 def test_a_baseline_that_has_not_run_gives_no_differences(write, keep):
     keep(scoring_like("null-random", sigma=4.0))
     (section,) = suite_report(write(ABLATION)).sections
     (results,) = section_tables(section)
-    assert "Missing: Full model; Same. Run the suite to fill the gaps." in results.notes
+    assert results.notes[-2].text == "Missing: Full model; Same. Run the suite to fill the gaps."
 
 
 def test_a_sweep_spells_out_its_default_value(write):
@@ -366,3 +368,11 @@ def test_only_a_models_last_code_is_shown_and_a_later_failure_beside_it(write, k
     failed = copy("rwr", error="It broke.")
     keep(failed.model_copy(update={"status": "failed", "created": later + timedelta(days=1)}))
     assert [each.status for each in entries(suite_report(suite))] == ["finished", "failed"]
+
+
+def test_a_comma_in_a_datasets_name_does_not_split_its_title(write, keep):
+    keep(*(copy("rwr", dataset=name) for name in ("liver, 2020", "lung, 2020")))
+    report = suite_report(write("models = 'rwr'\ndatasets = ['liver, 2020', 'lung, 2020']"))
+    (results,) = section_tables(report.sections[0])
+    assert [group.heading for group in results.groups] == ["liver, 2020", "lung, 2020"]
+    assert "2020" not in results.caption

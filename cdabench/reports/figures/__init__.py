@@ -1,16 +1,14 @@
-"""Figures, drawn from records alone.
+"""Figures of boards and suites.
 
 Each drawing function returns a matplotlib ``Figure``, or ``None`` if there is nothing to draw.
 """
 
 from cdabench.reports.figures.bars import bars_figure
+from cdabench.reports.figures.critical_difference import ranks_figure
 from cdabench.reports.figures.curves import pr_figure, roc_figure
-from cdabench.reports.figures.headline import headline_figure, write_headline
-from cdabench.reports.figures.intervals import intervals_figure
-from cdabench.reports.figures.published import published_figure
-from cdabench.reports.figures.ranks import ranks_figure
-from cdabench.reports.figures.saving import SUFFIXES, encode, save_figure
-from cdabench.reports.figures.timing import timing_figure
+from cdabench.reports.figures.published import headline_figure, published_figure, write_headline
+from cdabench.reports.figures.skill import intervals_figure, timing_figure
+from cdabench.reports.figures.style import SUFFIXES, encode, save_figure
 
 __all__ = [
     "SUFFIXES",

@@ -1,30 +1,25 @@
 """The bar chart of a suite's grid."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cdabench.metrics.values import RANKING_METRIC
+from cdabench.reports.board import Row
 from cdabench.reports.figures import style
-from cdabench.reports.figures.intervals import CHANCE_LINE
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
 from cdabench.reports.figures.published import Mark, draw_published, published_key
-from cdabench.reports.headings import heading
-from cdabench.reports.paper_table import spread_of
-from cdabench.stats.inference import CHANCE
+from cdabench.reports.labels import heading
+from cdabench.reports.published import Claim
+from cdabench.reports.suites.sections import Panel
+from cdabench.stats import CHANCE
 from cdabench.suites.outline import DEFAULT_METRICS
 from cdabench.text import cell
 
-if TYPE_CHECKING:
-    from cdabench.reports.board import Row
-    from cdabench.reports.published import Claim
-    from cdabench.reports.suites.report import Panel
-
-_PANEL, _GAP = 1.6, 0.3
+_PANEL = 1.6
+_GAP = 0.3
 _ROOM_FOR_A_NUMBER = 0.33
 _BARS = {False: "#a9d6f2", True: style.PALE}
 """The colour of a bar, by whether it is a control's."""
@@ -37,16 +32,16 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         return None
     lines: list[tuple[str, Row | None, Claim | None]] = []
     for entry in panel.entries:
-        if entry.status != "published only":
+        if entry.is_run:
             name = entry.name if entry.row else f"{entry.name} ({entry.status})"
             lines.append((name, entry.row, None))
         if entry.published and entry.published.metrics.keys() & set(metrics):
             lines.append((f"{entry.name}, published", None, entry.published))
     controls = panel.best_controls(metrics)
-    rows = Rows([name for name, _, _ in lines], [row.record.label for row in controls])
+    rows = Rows([name for name, _, _ in lines], [row.label for row in controls])
     runs = list(zip([*(row for _, row, _ in lines), *controls], rows.y, strict=True))
     papers = [(paper, y) for (_, _, paper), y in zip(lines, rows.y, strict=False) if paper]
-    spread = "sd" + "; 95% interval for matched AUC" * (RANKING_METRIC in metrics)
+    spread = "sd; 95% interval for matched AUC" if RANKING_METRIC in metrics else "sd"
     key = [
         key_entry("measured mean", color=_BARS[False], lw=7, solid_capstyle="butt"),
         key_entry(spread, color=style.INK, lw=1),
@@ -71,7 +66,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
             x = value - _ROOM_FOR_A_NUMBER - 0.02 if value > CHANCE else value + 0.06
             _number(axes, value, (x, y), hides=True, color=style.VERMILION)
         if name in ("auc", RANKING_METRIC):
-            axes.axvline(CHANCE, **CHANCE_LINE)
+            axes.axvline(CHANCE, **style.CHANCE_LINE)
         axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
         axes.set_xlim(least, 1)
         axes.set_title(heading(name), loc="left", y=1)
@@ -81,7 +76,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
 def _bars(axes: Axes, runs: Sequence[tuple[Row | None, float]], metric: str) -> float:
     """Draw each run's mean at its height, and return where the axis must start."""
     bars = [
-        (y, mean, *(spread_of(row, metric) or (mean, mean)), _BARS[row.record.model.control])
+        (y, mean, *(row.spread(metric) or (mean, mean)), _BARS[row.record.model.control])
         for row, y in runs
         if row and (mean := row.record.mean(metric)) is not None
     ]

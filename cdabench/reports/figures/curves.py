@@ -1,7 +1,6 @@
 """ROC, precision-recall and training curves."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -10,10 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
-from cdabench.reports.figures.layout import key_entry, sheet
-from cdabench.reports.figures.series import COLOURS, CONTROL, FAINT_CHANCE, looks, side_by_side
-from cdabench.reports.headings import heading
-from cdabench.stats.inference import chance
+from cdabench.reports.figures.layout import key_entry, key_of, sheet, side_by_side
+from cdabench.reports.labels import heading
+from cdabench.stats import chance
 from cdabench.text import cell
 
 _ALL_NAMED = 10
@@ -50,27 +48,24 @@ def _figure(
     models = [record for record in records if not record.model.control]
     controls = [record for record in records if record.model.control]
     if len(models) > _ALL_NAMED:
-        models = models[: len(COLOURS)]
+        models = models[: len(style.COLOURS)]
     # A suite's own order gives a run one colour in all figures of its section.
     order = {label: place for place, label in enumerate(names)}
     models.sort(key=lambda record: order.get(record.label, 0))
     named = [*models, *controls[:1]]
-    look = dict(zip((each.id for each in named), [*looks(len(models)), CONTROL], strict=False))
-    others = [record for record in records if record.id not in look]
-    key = [
-        key_entry(f"{names.get(r.label, r.label)} ({cell(r.mean(area))})", **look[r.id])
-        for r in named
-    ]
+    looks = [*style.looks(len(models)), style.CONTROL][: len(named)]
+    others = [record for record in records if record.id not in {run.id for run in named}]
+    key = key_of((f"{names.get(r.label, r.label)} ({cell(r.mean(area))})" for r in named), looks)
     if others:
         kind = "other controls" if all(r.model.control for r in others) else "other runs"
         key.append(key_entry(f"{kind} ({len(others)})", color=style.PALE, lw=0.7))
 
     figure, (axes,) = sheet(3.5, key=key)
-    axes.plot((0, 1), diagonal, **FAINT_CHANCE)
+    axes.plot((0, 1), diagonal, **style.FAINT_CHANCE)
     faint = [_points(record.curves[curve]) for record in others]
     axes.add_collection(LineCollection(faint, colors=style.PALE, linewidths=0.7))
-    for record in reversed(named):
-        axes.plot(*np.transpose(_points(record.curves[curve])), **look[record.id], clip_on=False)
+    for record, look in zip(named[::-1], looks[::-1], strict=True):
+        axes.plot(*np.transpose(_points(record.curves[curve])), **look, clip_on=False)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=titles[0], ylabel=titles[1])
     return figure
 
@@ -85,14 +80,14 @@ def training_figure(named: Sequence[tuple[str, Row]], curves: Sequence[str]) -> 
     logged = [(name, row.record) for name, row in named if any(x.log for x in row.record.folds)]
     if not logged or not curves:
         return None
-    look: list[dict[str, Any]] = [each | {"lw": 0.9} for each in looks(len(logged))]
-    key = [key_entry(name, **each) for (name, _), each in zip(logged, look, strict=True)]
+    looks: list[style.Look] = [look | {"lw": 0.9} for look in style.looks(len(logged))]
+    key = key_of((name for name, _ in logged), looks)
     figure, panels = side_by_side(list(map(heading, curves)), "Step", key)
     for axes, curve in zip(panels, curves, strict=True):
-        for (_, record), each in zip(logged, look, strict=True):
+        for (_, record), look in zip(logged, looks, strict=True):
             for points in (fold.log.get(curve) for fold in record.folds if fold.repeat == 0):
                 if points:
                     alone = "." if len(points) == 1 else ""
-                    axes.plot(*np.array(points, dtype=float).T, marker=alone, **each)
+                    axes.plot(*np.array(points, dtype=float).T, marker=alone, **look)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     return figure

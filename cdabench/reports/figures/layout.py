@@ -16,7 +16,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from cdabench.reports.figures.style import FAINT, FONT_SIZE, GREY, INK
+from cdabench.reports.figures.style import FAINT, FONT_SIZE, GREY, INK, Look
 from cdabench.text import cell
 
 WIDTH = 5.2
@@ -49,6 +49,11 @@ def key_entry(label: str, **look: Any) -> Line2D:
     return Line2D([], [], label=wrap(label), **look)
 
 
+def key_of(names: Iterable[str], looks: Iterable[Look]) -> list[Line2D]:
+    """Make an entry for each name. Looks that are left over get none."""
+    return [key_entry(name, **look) for name, look in zip(names, looks, strict=False)]
+
+
 def sheet(
     height: float,
     *,
@@ -70,7 +75,7 @@ def sheet(
     labels = [str(entry.get_label()) for entry in key]
     columns = max(1, min(len(key), int((width - PAD) / (widest(labels) + _KEY_HANDLE))))
     entries = [LINE * (label.count("\n") + 1) + 0.055 for label in labels]
-    key_height = float(max(map(np.sum, np.array_split(entries, columns)))) + PAD * bool(key)
+    key_height = float(max(map(np.sum, np.array_split(entries, columns)))) + (PAD if key else 0)
     lines = [line for note in notes for line in textwrap.wrap(cell(note), int(width / _LETTER))]
     key_height += LINE * len(lines)
     bottom += key_height
@@ -98,11 +103,26 @@ def sheet(
     return figure, axes
 
 
+def side_by_side(
+    titles: Sequence[str], across: str, key: Sequence[Line2D] = ()
+) -> tuple[Figure, list[Axes]]:
+    """Make a titled plot for each of a few quantities, all against the one called ``across``."""
+    width = max(WIDTH, 2.45 * len(titles))
+    figure, panels = sheet(1.9, top=0.3, width=width, panels=len(titles), gap=0.55, key=key)
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set_title(title, loc="left", y=1)
+        axes.set_xlabel(across)
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    return figure, panels
+
+
 class Rows:
     """A row for each label, from the top down, with the controls under a heading of their own."""
 
     def __init__(self, models: Sequence[str], controls: Sequence[str] = ()) -> None:
-        self._texts = [*map(wrap, models), *["CONTROLS"] * bool(controls), *map(wrap, controls)]
+        self._texts = list(map(wrap, models))
+        if controls:
+            self._texts += ["CONTROLS", *map(wrap, controls)]
         self._heading = len(models)
         spacing = 0.045 if len(self._texts) > 12 else 0.12
         heights = np.array([LINE * (text.count("\n") + 1) + spacing for text in self._texts])
@@ -131,5 +151,5 @@ class Rows:
                 ha="right",
                 va="center_baseline" if "\n" not in text else "center",
                 color=INK if index < self._heading else GREY,
-                size=FONT_SIZE - 1.5 * (index == self._heading),
+                size=FONT_SIZE - 1.5 if index == self._heading else FONT_SIZE,
             )

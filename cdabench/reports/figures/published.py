@@ -1,22 +1,30 @@
-"""Published figures against measured ones."""
+"""Published figures against measured ones: on one board, and in the benchmark's headline."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from cdabench.reports.board import Table
+from cdabench.errors import InputError
+from cdabench.files import PathLike
+from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry, sheet
-from cdabench.reports.published import claim
+from cdabench.reports.figures.skill import by_skill, draw_intervals, verdict_key
+from cdabench.reports.findings import caveats
+from cdabench.reports.published import AUC_KINDS, claim
+from cdabench.text import cell
 
-MEASURED: dict[str, Any] = {"ls": "", "marker": "s", "ms": 4.5, "color": style.INK}
-_PAPER: dict[str, Any] = {"ls": "", "marker": "D", "ms": 4.5, "color": style.VERMILION}
+_SHORTCUT = "null-orphan"
+_SHORTCUT_LINE: style.Look = {"color": style.GREEN, "lw": 1.3, "zorder": 1}
+_MEASURED: style.Look = {"ls": "", "marker": "s", "ms": 4.5, "color": style.INK}
+_PAPER: style.Look = {"ls": "", "marker": "D", "ms": 4.5, "color": style.VERMILION}
 _LOOKS = {True: _PAPER, False: _PAPER | {"markerfacecolor": "white"}}
 _NAMES = {True: "published, same matrix", False: "published, not comparable"}
-_CEILING: dict[str, Any] = {"color": style.PURPLE, "lw": 1.3, "ls": (0, (1, 1)), "zorder": 1}
+_CEILING: style.Look = {"color": style.PURPLE, "lw": 1.3, "ls": (0, (1, 1)), "zorder": 1}
 
 
 class Mark(NamedTuple):
@@ -32,19 +40,6 @@ def published_key(comparable: Iterable[bool]) -> list[Line2D]:
     return [key_entry(_NAMES[kind], **_LOOKS[kind]) for kind in sorted(set(comparable))[::-1]]
 
 
-def ceiling_key(table: Table) -> list[Line2D]:
-    """Return the key to a table's ceiling, if it has one."""
-    if table.ceiling is None:
-        return []
-    return [key_entry(f"AUC ceiling of links alone ({table.ceiling:.3f})", **_CEILING)]
-
-
-def draw_ceiling(axes: Axes, table: Table) -> None:
-    """Draw a table's ceiling, if it has one."""
-    if table.ceiling is not None:
-        axes.axvline(table.ceiling, **_CEILING)
-
-
 def draw_published(axes: Axes, marks: Sequence[Mark]) -> None:
     """Draw published values, hollow where they are not comparable with ours."""
     for kind, look in _LOOKS.items():
@@ -52,35 +47,132 @@ def draw_published(axes: Axes, marks: Sequence[Mark]) -> None:
         axes.plot([m.value for m in group], [m.y for m in group], clip_on=False, **look)
 
 
-def draw_gaps(axes: Axes, pairs: Sequence[tuple[float, Mark]]) -> None:
-    """Draw published values, each tied to the measured one: by dots, if not comparable."""
-    for ours, mark in pairs:
-        dashes = "-" if mark.comparable else (0, (1, 2))
-        axes.plot((ours, mark.value), (mark.y, mark.y), color=style.VERMILION, lw=1, ls=dashes)
-    draw_published(axes, [mark for _, mark in pairs])
+class _Point(NamedTuple):
+    """A measured value at a height, and the paper's figure that it is set against."""
+
+    value: float
+    y: float
+    paper: Mark | None
+
+
+def _key(board: Board, points: Sequence[_Point], *more: Line2D) -> list[Line2D]:
+    papers = published_key(point.paper.comparable for point in points if point.paper)
+    key = [key_entry("measured here", **_MEASURED), *papers, *more]
+    if board.ceiling is not None:
+        key.append(key_entry(f"AUC ceiling of links alone ({board.ceiling:.3f})", **_CEILING))
+    return key
+
+
+def _draw_gaps(axes: Axes, board: Board, points: Sequence[_Point], title: str) -> None:
+    """Tie each measured value to the published one: by dots, if the two are not comparable."""
+    if board.ceiling is not None:
+        axes.axvline(board.ceiling, **_CEILING)
+    for ours, y, paper in points:
+        if paper:
+            dashes = "-" if paper.comparable else (0, (1, 2))
+            axes.plot((ours, paper.value), (y, y), color=style.VERMILION, lw=1, ls=dashes)
+    draw_published(axes, [point.paper for point in points if point.paper])
+    axes.plot([point.value for point in points], [point.y for point in points], **_MEASURED)
+    axes.set(xlim=(min(axes.get_xlim()[0], 0.5), 1), xlabel=title)
 
 
 @style.styled
-def published_figure(table: Table) -> Figure | None:
-    """Draw each paper's headline figure beside the same metric as measured on this table."""
+def published_figure(board: Board) -> Figure | None:
+    """Draw each paper's headline figure beside the same metric as measured on this board."""
     found = [
-        (f"{row.record.label} ({paper.headline})", ours, paper)
-        for row in table.models
+        (f"{row.label} ({paper.headline})", ours, paper)
+        for row in board.models
         if (paper := claim(row.record)) and (ours := row.record.mean(paper.headline)) is not None
     ]
     if not found:
         return None
-    found.sort(key=lambda each: -each[1])
+    found.sort(key=lambda item: -item[1])
     rows = Rows([label for label, _, _ in found])
-    pairs = [
-        (ours, Mark(paper.metrics[paper.headline], y, not paper.obstacle))
+    points = [
+        _Point(ours, y, Mark(paper.figure, y, not paper.obstacle))
         for (_, ours, paper), y in zip(found, rows.y, strict=True)
     ]
-    key = [key_entry("measured here", **MEASURED), *published_key(m.comparable for _, m in pairs)]
-    figure, (axes,) = sheet(rows.height, left=rows.margin, key=key + ceiling_key(table))
+    figure, (axes,) = sheet(rows.height, left=rows.margin, key=_key(board, points))
     rows.draw(axes)
-    draw_ceiling(axes, table)
-    draw_gaps(axes, pairs)
-    axes.plot([ours for ours, _ in pairs], rows.y, **MEASURED)
-    axes.set(xlim=(min(axes.get_xlim()[0], 0.5), 1), xlabel="The metric that the paper reports")
+    _draw_gaps(axes, board, points, "The metric that the paper reports")
     return figure
+
+
+@style.styled
+def headline_figure(
+    tables: Sequence[Board],
+    *,
+    papers: tuple[str, str] = ("circr2disease", "5fold"),
+    skill: tuple[str, str] = ("circr2disease-v2", "by-study"),
+) -> Figure:
+    """Draw published and measured AUC on one board, beside ``matched_auc`` on another.
+
+    ``papers`` and ``skill`` each name a dataset and a protocol.
+    """
+    left = _find(tables, *papers)
+    right = _find(tables, *skill)
+    models = _labels(
+        *by_skill(right.models), *(x for x in left.models if not x.record.model.changed)
+    )
+    controls = _labels(*by_skill(right.controls), *left.controls)
+    rows = Rows(models, controls)
+    y = dict(zip([*models, *controls], rows.y, strict=True))
+    points = [
+        _Point(auc, y[row.label], _published_auc(row, y[row.label]))
+        for row in left.rows
+        if row.label in y and (auc := row.record.mean("auc")) is not None
+    ]
+    shortcuts = [auc for auc, row in by_metric(left.rows, "auc") if row.label == _SHORTCUT]
+    lines = [key_entry(f"{_SHORTCUT}, which learns nothing", **_SHORTCUT_LINE) for _ in shortcuts]
+    tested = by_skill(right.rows)
+    figure, (first, second) = sheet(
+        rows.height,
+        left=rows.margin,
+        top=0.5,
+        width=rows.margin + 7,
+        panels=2,
+        key=[*_key(left, points, *lines), *verdict_key(tested)],
+        notes=["Verdicts allow for the number of models, and intervals do not.", *caveats(tested)],
+    )
+    rows.draw(first, second)
+    for auc in shortcuts:
+        first.axvline(auc, **_SHORTCUT_LINE)
+    _draw_gaps(first, left, points, "AUC")
+    draw_intervals(second, [(row, y[row.label]) for row in tested])
+    _title(first, "Published against measured", left)
+    _title(second, "Skill against chance", right)
+    return figure
+
+
+def write_headline(tables: Sequence[Board], output: PathLike) -> Path:
+    """Write :func:`headline_figure` of the official boards to an SVG, PDF or PNG file."""
+    return style.save_figure(headline_figure(tables), output)
+
+
+def _find(boards: Sequence[Board], dataset: str, protocol: str) -> Board:
+    found = [
+        b for b in boards if b.rows and (b.dataset.name, b.split.protocol) == (dataset, protocol)
+    ]
+    if not found:
+        raise InputError(f"The headline figure needs finished runs on {dataset} under {protocol}.")
+    return max(found, key=lambda board: len(board.rows))
+
+
+def _labels(*rows: Row) -> list[str]:
+    return list(dict.fromkeys(row.label for row in rows))
+
+
+def _published_auc(row: Row, y: float) -> Mark | None:
+    paper = claim(row.record)
+    if paper is None or paper.headline not in AUC_KINDS or row.record.model.control:
+        return None
+    # The axis shows our `auc`, so a paper's other kind of AUC is not comparable with it.
+    return Mark(paper.figure, y, not paper.obstacle and paper.headline == "auc")
+
+
+def _title(axes: Axes, text: str, board: Board) -> None:
+    axes.set_title(text, loc="left", y=1, pad=18)
+    where = cell(board.title)
+    axes.annotate(
+        where, (0, 1), (0, 6), "axes fraction", textcoords="offset points", color=style.GREY
+    )

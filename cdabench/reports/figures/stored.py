@@ -1,69 +1,122 @@
-"""The figures that need more than records: the dataset, and what a workspace keeps of each fold."""
+"""Figures of what a workspace keeps of each fold: ranked lists of scores, and embeddings."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
+import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
+from scipy.sparse.linalg import svds
 
-from cdabench.files import PathLike
-from cdabench.importing.loading import load_split
-from cdabench.records.scores import fold_name, load_kept
-from cdabench.records.store import records_folder
-from cdabench.reports.board import Row
-from cdabench.reports.figures.embeddings import embedding_figure, is_embedding
-from cdabench.reports.figures.lists import diseases_figure, recall_figure
-from cdabench.reports.suites.report import Panel
-from cdabench.reports.suites.standings import standings
+from cdabench.arrays import Floats, Ints
+from cdabench.metrics.retrieval import Standing, auc_of_disease, recall_at
+from cdabench.protocols.splits import Split
+from cdabench.reports.figures import style
+from cdabench.reports.figures.layout import Rows, key_entry, key_of, sheet
+from cdabench.stats import CHANCE
 
-_RECALL = (
-    "The share of test links that come within the first k places when their disease's unknown "
-    "pairs are ranked with them."
-)
-_DISEASES = (
-    "The diseases with the most test links, whose number is in brackets. Each link is compared "
-    "with the unknown pairs of its own disease. The dashed line is chance."
-)
-_CIRCRNAS = (
-    "The first fold. A filled mark is a training link, which the model has seen; only the hollow "
-    "ones, the test links, can show skill. Equal vectors lie on one spot."
-)
+Standings: TypeAlias = Mapping[str, list[Standing]]
+"""The standing of each run in each fold, by the run's name."""
+_LONGEST_LIST = 100
+_LISTED_DISEASES = 12
+_MARKED_DISEASES = 5
 
 
-def stored_figures(
-    kind: str, panel: Panel, workspace: PathLike | None
-) -> Iterator[tuple[str, str, Callable[[], Figure]]]:
-    """Yield the title, caption and drawing function of each figure of a kind, if there are any."""
+@style.styled
+def recall_figure(runs: Standings, controls: Standings) -> Figure:
+    """Draw the share of test links in the top k of their disease, with the highest control."""
+    cutoffs = range(1, _LONGEST_LIST + 1)
+    curves = _measured(lambda folds: [recall_at(k, folds) for k in cutoffs], runs, controls)
+    looks = [*style.looks(len(runs)), style.CONTROL]
+    figure, (axes,) = sheet(2.6, key=key_of(curves, looks))
+    for values, look in zip(curves.values(), looks, strict=False):
+        axes.plot(cutoffs, values, clip_on=False, **look)
+    axes.set(xlim=(0, _LONGEST_LIST), ylim=(0, None), xlabel="k", ylabel="Recall at k")
+    return figure
 
-    def kept(named: Iterable[tuple[str, Row]]) -> dict[str, Row]:
-        folder, first = records_folder(workspace), f"{fold_name(0, 0)}.npz"
-        return {name: row for name, row in named if (folder / row.record.id / first).is_file()}
 
-    runs = kept(panel.named)
-    if not runs:
-        return
-    split = load_split(next(iter(runs.values())).record, workspace=workspace)
-    if kind == "embeddings":
-        # Each variant would add its own maps, so one run stands for the section.
-        for name, row in sorted(runs.items(), key=lambda x: x[1].record.label != panel.baseline):
-            arrays = load_kept(row.record.id, workspace=workspace).items()
-            vectors = {key: each for key, each in arrays if is_embedding(each, split.dataset.shape)}
-            for key, each in vectors.items():
-                circrnas, diseases = (len(each) == size for size in split.dataset.shape)
-                of_diseases = diseases and (not circrnas or "disease" in key.casefold())
-                draw = partial(embedding_figure, each, split, of_diseases=of_diseases)
-                caption = "The first fold." if of_diseases else _CIRCRNAS
-                yield f"The embedding “{key}” of {name}", caption, draw
-            if vectors:
-                return
-        return
+@style.styled
+def diseases_figure(split: Split, runs: Standings, controls: Standings) -> Figure:
+    """Draw each run's AUC within the diseases that have the most test links."""
+    tested = np.concatenate([fold.test.links for fold in split.folds if fold.repeat == 0])
+    counts = _most_linked(tested, _LISTED_DISEASES)
+    aucs = _measured(lambda folds: [auc_of_disease(x, folds) for x in counts], runs, controls)
+    looks: list[style.Look] = [look | {"ls": ""} for look in style.looks(len(runs), marked=True)]
+    looks.append({"color": style.INK, "marker": "x", "ms": 4, "ls": ""})
+    rows = Rows([f"{split.dataset.diseases[x]} ({count})" for x, count in counts.items()])
+    figure, (axes,) = sheet(rows.height, left=rows.margin, key=key_of(aucs, looks))
+    rows.draw(axes)
+    # Marks step down within their row, so that equal values do not hide each other.
+    offsets = np.linspace(-0.05, 0.05, len(aucs)) if len(aucs) > 1 else np.zeros(1)
+    for values, look, offset in zip(aucs.values(), looks, offsets, strict=False):
+        axes.plot(values, np.add(rows.y, offset), clip_on=False, **look)
+    axes.axvline(CHANCE, **style.CHANCE_LINE)
+    axes.set(xlim=(max(axes.get_xlim()[0] - 0.02, 0), 1), xlabel="AUC within the disease")
+    return figure
 
-    def draw_lists() -> Figure:
-        controls = kept((row.record.label, row) for row in panel.controls)
-        ranked = [
-            {name: standings(row.record, split, workspace) for name, row in each.items()}
-            for each in (runs, controls)
-        ]
-        return recall_figure(*ranked) if kind == "recall" else diseases_figure(split, *ranked)
 
-    title, caption = ("Recall at k", _RECALL) if kind == "recall" else ("AUC by disease", _DISEASES)
-    yield title, caption, draw_lists
+def _measured(
+    measure: Callable[[list[Standing]], list[float]], runs: Standings, controls: Standings
+) -> dict[str, list[float]]:
+    """Return the values of each run, and those of the control whose sum is the highest."""
+    found = {name: measure(folds) for name, folds in runs.items()}
+    if others := {f"{name} (control)": measure(folds) for name, folds in controls.items()}:
+        best = max(others, key=lambda name: float(np.nansum(others[name])))
+        found[best] = others[best]
+    return found
+
+
+def _most_linked(links: Ints, most: int) -> dict[int, int]:
+    """Return the diseases with the most links, each with its number of them."""
+    counts = np.bincount(links[:, 1])
+    return {int(x): int(counts[x]) for x in np.argsort(-counts, kind="stable")[:most] if counts[x]}
+
+
+def is_embedding(array: NDArray[Any], shape: tuple[int, int]) -> bool:
+    """Whether an array has a finite vector for each circRNA, or each disease, not all the same."""
+    return bool(
+        array.ndim == 2
+        and len(array) in shape
+        and array.shape[1] >= 2
+        and np.isfinite(array).all()
+        and (array != array[0]).any()
+    )
+
+
+def principal_plane(vectors: NDArray[Any]) -> tuple[Floats, Floats]:
+    """Return each vector's first two principal components, and their shares of the variance."""
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    if min(centred.shape) > 200:
+        left, values, _ = svds(centred, 2, v0=np.cos(np.arange(min(centred.shape))))
+        left, values = left[:, ::-1], values[::-1]
+    else:
+        left, values, _ = np.linalg.svd(centred, full_matrices=False)
+    plane = left[:, :2] * values[:2]
+    # A component's sign is arbitrary, so fix it, or the map could flip between machines.
+    plane *= np.where(plane[np.abs(plane).argmax(axis=0), (0, 1)] < 0, -1, 1)
+    return plane, values[:2] ** 2 / np.square(centred).sum()
+
+
+@style.styled
+def embedding_figure(vectors: NDArray[Any], split: Split, *, of_diseases: bool) -> Figure:
+    """Draw vectors of the first fold, marked by the diseases with the most training links."""
+    plane, shares = principal_plane(vectors)
+    fold = split.folds[0]
+    largest = _most_linked(fold.fitted.links, _MARKED_DISEASES)
+    kinds = zip(style.COLOURS, style.MARKERS, strict=False)
+    looks: list[style.Look] = [{"color": c, "marker": m, "ls": ""} for c, m in kinds]
+    rest: style.Look = {"color": style.PALE, "marker": ".", "ls": ""}
+    key = key_of((split.dataset.diseases[disease] for disease in largest), looks)
+    key.append(key_entry(f"other {'diseases' if of_diseases else 'circRNAs'}", **rest))
+    figure, (axes,) = sheet(3.4, left=0.7, key=key)
+    axes.plot(*plane.T, ms=5, **rest)
+    for disease, look in zip(largest, looks, strict=False):
+        if of_diseases:
+            axes.plot(*plane[disease], ms=7, **look)
+        else:
+            seen, tested = (x[x[:, 1] == disease, 0] for x in (fold.fitted.links, fold.test.links))
+            axes.plot(*plane[seen].T, ms=4, mew=0, alpha=0.75, **look)
+            axes.plot(*plane[tested].T, ms=6, mew=0.9, mfc="none", **look)
+    axes.set_xlabel(f"First principal component ({shares[0]:.0%} of the variance)")
+    axes.set_ylabel(f"Second principal component ({shares[1]:.0%})")
+    return figure

@@ -9,15 +9,14 @@ from matplotlib.figure import Figure
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
-from cdabench.reports.figures.layout import key_entry, sheet, widest
-from cdabench.reports.figures.series import CONTROL, FAINT_CHANCE, looks, side_by_side
-from cdabench.reports.headings import heading, shown
-from cdabench.reports.paper_table import spread_of
-from cdabench.stats.inference import CHANCE
+from cdabench.reports.figures.layout import key_entry, key_of, sheet, side_by_side, widest
+from cdabench.reports.labels import heading, shown
+from cdabench.stats import CHANCE
 from cdabench.text import cell
 
 Points: TypeAlias = Sequence[tuple[float, Row]]
-_CELL_WIDTH, _CELL_HEIGHT = 0.5, 0.32
+_CELL_WIDTH = 0.5
+_CELL_HEIGHT = 0.32
 _LEAST_RANGE = 0.1
 """The colours of a heat map span at least this, so that noise does not look like a pattern."""
 
@@ -38,20 +37,21 @@ def line_figure(
     places = sorted({x for points in series.values() for x, _ in points})
     if len(places) < 2:
         return None
-    look = looks(len(series), marked=True)
-    key = [key_entry(name, **each) for name, each in zip(series, look, strict=True)]
-    key += [key_entry("highest control", **CONTROL)] * any(controls.values())
+    looks = style.looks(len(series), marked=True)
+    key = key_of(series, looks)
+    if any(controls.values()):
+        key.append(key_entry("highest control", **style.CONTROL))
     figure, panels = side_by_side(list(map(heading, metrics)), across, key)
     for axes, metric in zip(panels, metrics, strict=True):
-        for points, each in zip(series.values(), look, strict=True):
+        for points, look in zip(series.values(), looks, strict=True):
             ordered = sorted(points, key=lambda point: point[0])
             xs = [x for x, _ in ordered]
-            ends = np.array([spread_of(row, metric) or (np.nan, np.nan) for _, row in ordered])
-            axes.fill_between(xs, ends[:, 0], ends[:, 1], color=each["color"], alpha=0.13, lw=0)
-            axes.plot(xs, [_highest([row], metric) for _, row in ordered], **each)
-        axes.plot(places, [_highest(controls.get(x, ()), metric) for x in places], **CONTROL)
+            ends = np.array([row.spread(metric) or (np.nan, np.nan) for _, row in ordered])
+            axes.fill_between(xs, ends[:, 0], ends[:, 1], color=look["color"], alpha=0.13, lw=0)
+            axes.plot(xs, [_highest([row], metric) for _, row in ordered], **look)
+        axes.plot(places, [_highest(controls.get(x, ()), metric) for x in places], **style.CONTROL)
         if metric in ("auc", RANKING_METRIC):
-            axes.axhline(CHANCE, **FAINT_CHANCE)
+            axes.axhline(CHANCE, **style.FAINT_CHANCE)
         if places[0] > 0 and places[-1] / places[0] >= 8 and _multiplied(places):
             axes.set_xscale("log")
             axes.minorticks_off()
@@ -62,7 +62,7 @@ def line_figure(
 
 def _multiplied(places: Sequence[float]) -> bool:
     """Whether values lie more evenly on a logarithmic axis."""
-    plain, logarithmic = (np.diff(each) / np.ptp(each) for each in (places, np.log(places)))
+    plain, logarithmic = (np.diff(xs) / np.ptp(xs) for xs in (places, np.log(places)))
     return bool(logarithmic.std() < plain.std())
 
 
@@ -78,7 +78,8 @@ def heat_figure(
     if not points:
         return None
     ys, xs = (_ticks([point[side] for point, _ in points]) for side in (0, 1))
-    margin, step = widest(ys) + 0.3, max(_CELL_WIDTH, widest(xs))
+    margin = widest(ys) + 0.3
+    step = max(_CELL_WIDTH, widest(xs))
     figure, panels = sheet(
         _CELL_HEIGHT * max(len(ys), 3),
         left=margin,
@@ -91,7 +92,8 @@ def heat_figure(
         for (y, x), row in points:
             means[ys.index(shown(y)), xs.index(shown(x))] = _highest([row], metric)
         known = means[np.isfinite(means)].tolist() or [CHANCE]
-        middle, span = (max(known) + min(known)) / 2, max(max(known) - min(known), _LEAST_RANGE)
+        middle = (max(known) + min(known)) / 2
+        span = max(max(known) - min(known), _LEAST_RANGE)
         shades = (means - middle) / span + 0.5
         axes.pcolormesh(shades, cmap="Blues", vmin=-0.1, vmax=1.1, edgecolors="white", lw=1)
         for (y, x), mean in np.ndenumerate(means):

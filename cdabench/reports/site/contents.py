@@ -1,91 +1,100 @@
 """The pages of a site, and the ways from one to another."""
 
-from __future__ import annotations
-
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from cdabench.files import PathLike
 from cdabench.importing.registry import dataset_sources, source_with
-from cdabench.protocols.options import DEFAULT_SEED
+from cdabench.importing.sources import DatasetSource
+from cdabench.models.catalogue import describe_model
+from cdabench.models.contract import Model
+from cdabench.models.registry import registered_models
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.records.schema import ModelPart, Record
+from cdabench.records.naming import CodeMark, model_identity
+from cdabench.records.schema import DatasetPart, ModelPart, Record
 from cdabench.reports.audits import StoredAudit, stored_audits
-from cdabench.reports.board import Row, Table
-from cdabench.reports.headings import slug
+from cdabench.reports.board import Board, Row
+from cdabench.reports.labels import UniqueNames
 from cdabench.reports.published import claim
-from cdabench.reports.site.glossary import PAGE
-from cdabench.reports.site.subjects import DatasetPage, ModelPage, identity, model_name
-
-if TYPE_CHECKING:
-    from cdabench.reports.suites.report import SuiteReport
+from cdabench.reports.suites.sections import SuiteReport
 
 INDEX = "index"
 SKILL_PROTOCOLS = ("by-study", "temporal")
-_ORDER = tuple(dict.fromkeys((*SKILL_PROTOCOLS, *PROTOCOLS)))
+_ORDER = {name: at for at, name in enumerate(dict.fromkeys((*SKILL_PROTOCOLS, *PROTOCOLS)))}
 
 
-@dataclass(frozen=True, eq=False)
-class Board:
-    """A table and its page. ``name`` tells it from the other tables of its protocol."""
+@dataclass(frozen=True, kw_only=True)
+class BoardPage(Board):
+    """A board with its page. ``name`` tells it from the other boards of its protocol."""
 
-    table: Table
     name: str
     slug: str
 
     @property
     def protocol(self) -> str:
         """How its links were split."""
-        return self.table.split.protocol
-
-    @property
-    def title(self) -> str:
-        """Its name on other pages."""
-        return f"{self.name} under {self.protocol}"
-
-    @property
-    def is_usual(self) -> bool:
-        """Whether it has real data, the protocol's usual folds and today's metrics."""
-        return not (self.table.dataset.synthetic or self.table.marks)
-
-    @cached_property
-    def records(self) -> list[Record]:
-        """Its runs, finished or not."""
-        return records_of(self.table)
-
-    def row(self, label: str) -> Row | None:
-        """The finished run with this label."""
-        return next((row for row in self.table.rows if row.record.label == label), None)
-
-    def left_out(self, label: str) -> Record | None:
-        """The failed or skipped run with this label."""
-        return next((record for record in self.table.left_out if record.label == label), None)
+        return self.split.protocol
 
 
 @dataclass(frozen=True, eq=False)
 class SuitePage:
-    """The report of a suite, with all of its runs."""
+    """The report of a suite, with its page."""
 
     report: SuiteReport
     slug: str
-    records: list[Record]
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """All of its runs."""
+        panels = (panel for section in self.report.sections for panel in section.panels)
+        return [record for panel in panels if panel.board for record in panel.board.records]
+
+
+@dataclass(frozen=True)
+class ModelPage:
+    """A model, with ``part`` from one of its runs."""
+
+    name: str
+    slug: str
+    part: ModelPart
+
+    @cached_property
+    def _installed(self) -> type[Model] | None:
+        """Its class, if any version of that is installed. A record never makes a file run."""
+        kind = registered_models().get(self.part.name)
+        same = kind and self.part.kind in ("", f"{kind.__module__}.{kind.__qualname__}")
+        return kind if same else None
+
+    @cached_property
+    def about(self) -> dict[str, Any] | None:
+        """What the installed class says of itself, unless other code ran."""
+        is_marked = self.name != self.part.name
+        return describe_model(self._installed) if self._installed and not is_marked else None
+
+    @property
+    def caveat(self) -> str:
+        """What to say beside every claim for it. Older records do not hold that."""
+        return self.part.caveat or (self._installed.caveat if self._installed else "")
+
+
+@dataclass(frozen=True)
+class DatasetPage:
+    """A dataset, with its ``source`` if it is a registered one and not a file of that name."""
+
+    slug: str
+    part: DatasetPart
+    source: DatasetSource | None
 
 
 class Result(NamedTuple):
     """What became of a model on a board: no run, a run that did not finish, or a row."""
 
-    board: Board
+    board: BoardPage
     record: Record | None = None
     row: Row | None = None
-
-
-def records_of(table: Table) -> list[Record]:
-    """Return a table's runs, finished or not."""
-    return [*(row.record for row in table.rows), *table.left_out]
 
 
 class Contents:
@@ -93,155 +102,136 @@ class Contents:
 
     def __init__(
         self,
-        tables: Sequence[Table],
+        boards: Sequence[Board],
         reports: Sequence[SuiteReport] = (),
         audited: Sequence[Record] = (),
         workspace: PathLike | None = None,
     ) -> None:
-        self._slugs = {INDEX, PAGE, "boards", "models", "results", "content"}
-        self.boards = sorted(self._boards(tables), key=_place)
+        self.slugs = UniqueNames([INDEX, "glossary", "boards", "models", "results", "content"])
+        self.boards = sorted(self._pages(boards), key=_place)
         self.suites = [
-            SuitePage(each, self.slug(f"suite {each.name}") if tables else INDEX, _runs(each))
-            for each in reports
+            SuitePage(report, self.slugs.new(f"suite {report.name}") if boards else INDEX)
+            for report in reports
         ]
         self.models: dict[str, ModelPage] = {}
         self.datasets: dict[str, DatasetPage] = {}
         sources = dataset_sources(workspace)
-        pages: list[Board | SuitePage] = [*self.boards, *self.suites]
-        runs = (record for each in pages for record in each.records)
-        for record in sorted(runs, key=_typical_first):
-            if (name := model_name(record.model)) not in self.models:
-                self.models[name] = ModelPage(name, self.slug(f"model {name}"), record.model)
+        pages: list[BoardPage | SuitePage] = [*self.boards, *self.suites]
+        for record in sorted((run for page in pages for run in page.records), key=_typical_first):
+            if (name := _model_name(record.model)) not in self.models:
+                self.models[name] = ModelPage(name, self.slugs.new(f"model {name}"), record.model)
             if (data := record.dataset).name not in self.datasets:
-                page = self.slug(f"dataset {data.name}")
-                self.datasets[data.name] = DatasetPage(
-                    page, data, source_with(data.name, data.counts, sources)
-                )
-        self.audits = [each for each in stored_audits(audited) if self._shows(each.safe.model)]
+                slug = self.slugs.new(f"dataset {data.name}")
+                source = source_with(data.name, data.counts, sources)
+                self.datasets[data.name] = DatasetPage(slug, data, source)
+        self.audits = [audit for audit in stored_audits(audited) if self._shows(audit.safe.model)]
 
     def _shows(self, part: ModelPart) -> bool:
         """Whether this very model has a page, and not just one of its name."""
-        page = self.models.get(model_name(part))
-        return page is not None and identity(page.part) == identity(part)
+        page = self.models.get(_model_name(part))
+        return page is not None and model_identity(page.part) == model_identity(part)
 
-    def slug(self, text: str) -> str:
-        """Turn any text into a name, new to this site, that is safe in paths and addresses."""
-        base = slug(text) or "page"
-        numbered = (f"{base}-{number}" if number > 1 else base for number in count(1))
-        new = next(name for name in numbered if name not in self._slugs)
-        self._slugs.add(new)
-        return new
-
-    def _boards(self, tables: Sequence[Table]) -> Iterable[Board]:
+    def _pages(self, boards: Sequence[Board]) -> Iterable[BoardPage]:
         seen = Counter[tuple[str, str]]()
-        for table in tables:
-            name, protocol = _name(table), table.split.protocol
-            seen[name, protocol] += 1
-            name += f", table {seen[name, protocol]}" * (seen[name, protocol] > 1)
-            yield Board(table, name, self.slug(f"{protocol} {name}"))
+        for board in boards:
+            key = (board.split.protocol, board.short_title)
+            seen[key] += 1
+            name = (
+                board.short_title if seen[key] == 1 else f"{board.short_title}, table {seen[key]}"
+            )
+            slug = self.slugs.new(f"{board.split.protocol} {name}")
+            yield BoardPage(**vars(board), name=name, slug=slug)
 
     @property
-    def by_protocol(self) -> dict[str, list[Board]]:
+    def by_protocol(self) -> dict[str, list[BoardPage]]:
         """The boards of each protocol, those that claims of skill rest on first."""
-        found: dict[str, list[Board]] = {}
+        found = defaultdict(list)
         for board in self.boards:
-            found.setdefault(board.protocol, []).append(board)
+            found[board.protocol].append(board)
         return found
 
     def model(self, record: Record) -> ModelPage:
         """The page of a run's model."""
-        return self.models[model_name(record.model)]
+        return self.models[_model_name(record.model)]
 
     def caveats(self, records: Iterable[Record]) -> list[str]:
         """What must be said wherever these runs are shown."""
-        return list(dict.fromkeys(filter(None, (self.model(each).caveat for each in records))))
+        return list(dict.fromkeys(filter(None, (self.model(run).caveat for run in records))))
 
-    def with_caveats(self, sentences: Sequence[str], table: Table) -> list[str]:
-        """Add the caveats of the models that a table's sentences name, unless they are there."""
-        text = " ".join(sentences)
-        named = (row.record for row in table.models if row.record.label in text)
-        return list(dict.fromkeys([*sentences, *self.caveats(named)]))
+    def with_caveats(self, sentences: Sequence[str], board: Board) -> list[str]:
+        """Add the caveats of all of a board's models to sentences about it, each only once."""
+        return list(dict.fromkeys([*sentences, *self.caveats(row.record for row in board.models)]))
 
     def runs(self, model: ModelPage, records: Iterable[Record]) -> list[Record]:
         """Those of ``records`` that are of this model."""
-        return [each for each in records if self.model(each) is model]
+        return [record for record in records if self.model(record) is model]
 
     def results(self, model: ModelPage) -> list[Result]:
         """A model's runs on every board, with a gap for each board that has none."""
         found = []
         for board in self.boards:
-            rows = {row.record.id: row for row in board.table.rows}
+            rows = {row.record.id: row for row in board.rows}
             runs = self.runs(model, board.records)
-            found += [Result(board, each, rows.get(each.id)) for each in runs] or [Result(board)]
-        return found if any(each.record for each in found) else []
+            found += [Result(board, run, rows.get(run.id)) for run in runs] or [Result(board)]
+        return found if any(result.record for result in found) else []
 
     def suites_of(self, model: ModelPage) -> list[SuitePage]:
         """The suites that ran a model."""
-        return [each for each in self.suites if self.runs(model, each.records)]
+        return [suite for suite in self.suites if self.runs(model, suite.records)]
 
     def suites_on(self, dataset: DatasetPage) -> list[SuitePage]:
         """The suites that used a dataset."""
         name = dataset.part.name
-        return [each for each in self.suites if any(r.dataset.name == name for r in each.records)]
+        return [
+            suite for suite in self.suites if any(r.dataset.name == name for r in suite.records)
+        ]
 
     def not_run(self, board: Board) -> list[ModelPage]:
         """The models that other boards have, and this one lacks."""
-        names = {model_name(r.model) for each in self.boards for r in each.records}
-        names -= {model_name(record.model) for record in board.records}
+        names = {_model_name(r.model) for page in self.boards for r in page.records}
+        names -= {_model_name(record.model) for record in board.records}
         return [self.models[name] for name in sorted(names) if not self.models[name].part.control]
 
     def audits_of(self, model: ModelPage) -> list[StoredAudit]:
         """The audits of a model."""
-        return [each for each in self.audits if self.model(each.safe) is model]
+        return [audit for audit in self.audits if self.model(audit.safe) is model]
 
     @cached_property
-    def papers_first(self) -> list[Board]:
+    def papers_first(self) -> list[BoardPage]:
         """The boards, from the most like the papers' own experiments to the least."""
 
-        def likeness(board: Board) -> tuple[int, ...]:
-            claims = [paper for row in board.table.rows if (paper := claim(row.record))]
+        def likeness(board: BoardPage) -> tuple[int, ...]:
+            claims = [paper for row in board.rows if (paper := claim(row.record))]
             same = sum(not paper.obstacle for paper in claims)
             return board.protocol == "5fold", board.is_usual, same, len(claims)
 
         return sorted(self.boards, key=likeness, reverse=True)
 
-    def nearest_to_paper(self, model: ModelPage) -> tuple[Board, Record] | None:
+    def nearest_to_paper(self, model: ModelPage) -> tuple[BoardPage, Record] | None:
         """The run that is most like the one in the model's paper, if that reports figures."""
         found = [
             (board, record)
             for board in self.papers_first
-            for record in self.runs(model, (row.record for row in board.table.rows))
+            for record in self.runs(model, (row.record for row in board.rows))
             if claim(record)
         ]
 
-        def likeness(each: tuple[Board, Record]) -> tuple[bool, bool]:
-            return each[0].protocol == "5fold", each[1].model.published_on_this_data
+        def likeness(pair: tuple[BoardPage, Record]) -> tuple[bool, bool]:
+            return pair[0].protocol == "5fold", pair[1].model.published_on_this_data
 
         return max(found, key=likeness, default=None)
 
 
-def _runs(report: SuiteReport) -> list[Record]:
-    panels = (panel for section in report.sections for panel in section.panels)
-    return [record for panel in panels if panel.table for record in records_of(panel.table)]
+def _model_name(part: ModelPart) -> str:
+    """Name the model of a run. Variants share the name; other code under one name does not."""
+    if part.elsewhere:
+        return f"{part.name} [elsewhere]"
+    return f"{part.name} [{part.mark}]" if isinstance(part.mark, CodeMark) else part.name
 
 
 def _typical_first(record: Record) -> tuple[bool, int, bool]:
     return bool(record.model.changed), -record.metrics_version, record.status != "finished"
 
 
-def _place(board: Board) -> tuple[int, int]:
-    known = board.protocol in _ORDER
-    return _ORDER.index(board.protocol) if known else len(_ORDER), -board.table.metrics_version
-
-
-def _name(table: Table) -> str:
-    """The dataset, with whatever sets the table apart from its usual one."""
-    split = table.split
-    usual = PROTOCOLS[split.protocol].repeats if split.protocol in PROTOCOLS else 1
-    marks = ["synthetic"] * table.dataset.synthetic
-    marks += [f"seed {split.seed}"] * (split.seed != DEFAULT_SEED)
-    marks += [f"{split.repeats} repeat{'s' * (split.repeats > 1)}"] * (split.repeats != usual)
-    marks += [f"from {split.options.cutoff}"] * bool(split.options.cutoff)
-    marks += [f"tested on {split.options.test_dataset}"] * bool(split.options.test_dataset)
-    marks += table.marks
-    return table.dataset.name + (f" ({', '.join(marks)})" if marks else "")
+def _place(board: BoardPage) -> tuple[int, int]:
+    return _ORDER.get(board.protocol, len(_ORDER)), -board.metrics_version

@@ -1,144 +1,26 @@
-"""Finding the record of each run that a suite asks for, without loading any dataset."""
+"""Finding and naming the record of each run that a suite asks for, without loading any dataset."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cdabench.files import PathLike
 from cdabench.protocols.options import SplitOptions
-from cdabench.records.naming import told_apart
+from cdabench.records.naming import known_records
 from cdabench.records.schema import Record
-from cdabench.records.store import read_records, records_folder, shipped_records
-from cdabench.reports.board import Row, Table, make_tables
+from cdabench.reports.board import Board, make_boards, without_earlier_code
+from cdabench.reports.labels import shown
 from cdabench.reports.published import Claim, claim
-from cdabench.reports.suites.names import RunNames
+from cdabench.reports.suites.sections import Entry, Panel, Section, SuiteReport, Sweep
 from cdabench.suites.expansion import Planned, expand
 from cdabench.suites.outline import Outline, outlines
 from cdabench.suites.schema import Suite, read_suite
 from cdabench.validation import public
 
-
-@dataclass(frozen=True)
-class Entry:
-    """A run of a grid. Without a ``row``, ``status`` and ``reason`` say what became of it.
-
-    ``label`` is its record's, and ``called`` what its section calls it instead.
-    """
-
-    label: str
-    status: str
-    reason: str | None
-    row: Row | None
-    published: Claim | None
-    called: str = ""
-
-    @property
-    def name(self) -> str:
-        """What tables and figures call it."""
-        return self.called or self.label
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """The runs of one model over the values of the parameters ``axes``."""
-
-    name: str
-    axes: tuple[str, ...]
-    points: list[tuple[tuple[Any, ...], Row]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Panel:
-    """A section's runs on one split, in the suite's order.
-
-    Attributes:
-        table: with the controls; ``None`` until there is a record.
-        baseline: the label of the entry that the others are tested against.
-    """
-
-    dataset: str
-    protocol: str
-    table: Table | None
-    entries: tuple[Entry, ...]
-    baseline: str | None = None
-    sweeps: tuple[Sweep, ...] = ()
-    variations: tuple[str, ...] = ()
-
-    @property
-    def title(self) -> str:
-        """The dataset and the split."""
-        if self.table:
-            return self.table.title
-        return ", ".join([self.dataset, self.protocol, *self.variations])
-
-    @property
-    def named(self) -> list[tuple[str, Row]]:
-        """The finished runs, with their names."""
-        return [(entry.name, entry.row) for entry in self.entries if entry.row]
-
-    @property
-    def rows(self) -> list[Row]:
-        """The finished runs."""
-        return [row for _, row in self.named]
-
-    @property
-    def controls(self) -> list[Row]:
-        """The controls that the suite does not list itself."""
-        listed = {entry.label for entry in self.entries}
-        found = self.table.controls if self.table else ()
-        return [row for row in found if row.record.label not in listed]
-
-    @property
-    def control_entries(self) -> list[Entry]:
-        """The same as entries."""
-        return [Entry(row.record.label, "finished", None, row, None) for row in self.controls]
-
-    def best_controls(self, metrics: Collection[str]) -> list[Row]:
-        """Return the controls that are the highest in any of these metrics."""
-        if not (controls := self.controls):
-            return []
-        best = (max(controls, key=lambda row: row.record.mean(x) or 0) for x in metrics)
-        return list({row.record.id: row for row in best}.values())
-
-
-def in_common(panels: Sequence[Panel]) -> list[str]:
-    """Return the parts of their titles that panels share, such as the dataset and the seed."""
-    first, *others = (panel.title.split(", ") for panel in panels)
-    return [part for part in first if all(part in each for each in others)]
-
-
-@dataclass(frozen=True)
-class Section:
-    """The grids that share a title.
-
-    Attributes:
-        models: the names of the models that it runs.
-        key: sentences that give the parameters behind the names of its runs.
-        workspace: where the scores of its runs are, if they were kept.
-    """
-
-    title: str
-    panels: tuple[Panel, ...]
-    metrics: tuple[str, ...]
-    figures: tuple[str, ...] | None
-    models: tuple[str, ...]
-    key: tuple[str, ...]
-    workspace: PathLike | None
-
-    @property
-    def rows(self) -> list[Row]:
-        """The finished runs of every split."""
-        return [row for panel in self.panels for row in panel.rows]
-
-
-@dataclass(frozen=True)
-class SuiteReport:
-    """What ``render_leaderboard``, ``write_leaderboard`` and ``write_paper`` show of a suite."""
-
-    name: str
-    description: str
-    sections: tuple[Section, ...]
+_LONGEST_NAME = 40
+"""If names would be longer, and all give the same parameters, they give only the values."""
 
 
 @public
@@ -151,11 +33,9 @@ def suite_report(
     Grids with one title make one section. Untitled grids show only if no grid has a title.
     """
     read = read_suite(suite)
-    shipped = [*shipped_records(), *shipped_records(read.name)]
-    ids = {record.id for record in shipped}
-    named = told_apart([*shipped, *read_records(records_folder(workspace))], ids)
-    records = named[len(shipped_records()) if official else len(shipped) :]
-    return report_of(read, records, ids, workspace)
+    known = known_records(workspace, read.name)
+    records = known.shipped + known.own if official else known.own
+    return report_of(read, records, known.official, workspace)
 
 
 def report_of(
@@ -165,70 +45,123 @@ def report_of(
     sections = []
     for outline in outlines(list(expand(suite))):
         names = RunNames(outline.runs)
-        splits: dict[SplitOptions, list[Planned]] = {}
+        splits = defaultdict(list)
         for run in outline.runs:
-            splits.setdefault(run.options, []).append(run)
+            splits[run.options].append(run)
         panels = [
-            _panel(outline, runs, names, _table(runs, records, official))
+            _panel(outline, runs, names, _board(runs, records, official))
             for runs in splits.values()
         ]
-        about = outline.metrics, outline.figures, tuple(names.models), tuple(names.key())
+        about = (outline.metrics, outline.figures, names.models, names.key())
         sections.append(Section(outline.title, _quoted_once(panels), *about, workspace))
     return SuiteReport(suite.name, suite.description, tuple(sections))
 
 
+class RunNames:
+    """Names a section's runs by their variant, and by the parameters that tell them apart."""
+
+    def __init__(self, runs: Sequence[Planned]) -> None:
+        self._runs = runs
+        self.models = tuple(dict.fromkeys(run.model.name for run in runs))
+        values = defaultdict(set)
+        for run in runs:
+            for key, value in run.model:
+                values[run.model.name, key].add(shown(value))
+        self._varied = {key for key, found in values.items() if len(found) > 1}
+        self._bare: tuple[str, ...] = ()
+        axes = {tuple(self._apart(run)) for run in runs}
+        if len(axes) == 1 and max(len(_listed(self._apart(run))) for run in runs) > _LONGEST_NAME:
+            self._bare = axes.pop()
+
+    def _apart(self, run: Planned) -> dict[str, Any]:
+        return {k: v for k, v in run.settings.items() if (run.model.name, k) in self._varied}
+
+    def of(self, run: Planned, without: Collection[str] = ()) -> str:
+        """Name a run, leaving out the parameters ``without``. Default values are spelled out."""
+        varied = {key: value for key, value in self._apart(run).items() if key not in without}
+        bare = tuple(varied) == self._bare
+        values = " / ".join(map(shown, varied.values())) if bare else _listed(varied)
+        parts = [part for part in (run.variant, values) if part]
+        if len(self.models) > 1 or not parts:
+            parts.insert(0, run.model.name)
+        if run.trials:
+            parts.append(f"tuned {run.trials}")
+        return ", ".join(parts)
+
+    def key(self) -> tuple[str, ...]:
+        """Give the parameters that the names leave out."""
+        fixed: dict[str, dict[str, Any]] = defaultdict(dict)
+        for run in self._runs:
+            varied = self._apart(run)
+            fixed[run.model.name] |= {k: v for k, v in run.settings.items() if k not in varied}
+        variants = dict.fromkeys(
+            f"{run.variant}: {_listed(run.grid.variants[run.variant]) or 'the defaults'}"
+            for run in self._runs
+            if run.variant
+        )
+        sentences = [f"Every run of {k} has {_listed(v)}." for k, v in fixed.items() if v]
+        if self._bare:
+            sentences.append(f"A name gives {' / '.join(self._bare)}.")
+        if variants:
+            sentences.append(f"{'; '.join(variants)}.")
+        return tuple(sentences)
+
+
+def _listed(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {shown(value)}" for key, value in settings.items())
+
+
 def _made_by(options: SplitOptions, record: Record) -> bool:
-    """A file is recorded as it was typed, maybe from another folder."""
-    wanted, found = dict(options), dict(record.split.options)
+    """Whether a run had these options. A file is recorded as typed, maybe from another folder."""
+    wanted = dict(options)
+    found = dict(record.split.options)
     for key in ("dataset", "test_dataset"):
-        ours, theirs = (Path(each.pop(key) or "") for each in (wanted, found))
-        if str(ours).casefold() != str(theirs).casefold() and not _same_file(ours, theirs):
+        if not _same_data(Path(wanted.pop(key) or ""), Path(found.pop(key) or "")):
             return False
     return wanted == found
 
 
-def _same_file(ours: Path, theirs: Path) -> bool:
+def _same_data(ours: Path, theirs: Path) -> bool:
+    if str(ours).casefold() == str(theirs).casefold():
+        return True
     if ours.is_file() and theirs.is_file():
         return ours.samefile(theirs)
     short, long = sorted((ours.parts, theirs.parts), key=len)
     return bool(theirs.suffix) and long[-len(short) :] == short
 
 
-def _table(
+def _board(
     runs: list[Planned], records: Sequence[Record], official: Collection[str]
-) -> Table | None:
+) -> Board | None:
     wanted = {run.label for run in runs}
     found = [
         record
         for record in records
         if (record.model.plain_label in wanted or record.model.control)
-        and record.mistake is None
+        and not record.mistakes
         and _made_by(runs[0].options, record)
     ]
     if not found:
         return None
     # Data or metrics may have changed between runs. The last run decides which ones are shown.
-    last = ([each for each in found if each.model.plain_label in wanted] or found)[-1]
-    found = [each for each in found if each.table == last.table]
-    own = [each for each in found if each.status == "finished" and each.id not in official]
-    # The runs of a model's earlier code would pass for variants.
-    current = {(r.model.plain_label, r.model.kind, r.model.arguments): r.id for r in own}
-    earlier = {each.id for each in own} - set(current.values())
-    return make_tables([each for each in found if each.id not in earlier], official=official)[0]
+    last = ([record for record in found if record.model.plain_label in wanted] or found)[-1]
+    found = [record for record in found if record.table == last.table]
+    return make_boards(without_earlier_code(found, official), official=official)[0]
 
 
-def _panel(outline: Outline, runs: list[Planned], names: RunNames, table: Table | None) -> Panel:
-    given = {label: each for run in runs for label, each in run.grid.published.items()}
+def _panel(outline: Outline, runs: list[Planned], names: RunNames, board: Board | None) -> Panel:
+    given = {label: figures for run in runs for label, figures in run.grid.published.items()}
     # A run that two grids share has one row, under the name of its variant if it is one.
     wanted = {run.label: run for run in reversed(runs)} | {r.label: r for r in runs if r.variant}
-    entries, chosen = [], {}
+    entries = []
+    chosen = {}
     for label in dict.fromkeys(run.label for run in runs):
         run = wanted[label]
-        found = _entries(run, names.of(run), table, given.get(label) or given.get(run.variant))
+        found = _entries(run, names.of(run), board, given.get(label) or given.get(run.variant))
         entries += found
-        chosen[label] = min(found, key=lambda each: (not each.row, each.row and each.row.official))
+        chosen[label] = min(found, key=lambda x: (not x.row, x.row and x.row.official))
     entries += [
-        Entry(label, "published only", None, None, claim(None, figures))
+        Entry(label, label, "published only", published=claim(None, figures))
         for label, figures in given.items()
         if label not in wanted and label not in {run.variant for run in runs}
     ]
@@ -236,7 +169,7 @@ def _panel(outline: Outline, runs: list[Planned], names: RunNames, table: Table 
     return Panel(
         options.dataset,
         options.protocol,
-        table,
+        board,
         tuple(entries),
         chosen[outline.baseline].label if outline.baseline in chosen else None,
         _sweeps(runs, names, chosen),
@@ -245,28 +178,24 @@ def _panel(outline: Outline, runs: list[Planned], names: RunNames, table: Table 
 
 
 def _entries(
-    run: Planned, name: str, table: Table | None, figures: Mapping[str, float] | None
+    run: Planned, name: str, board: Board | None, figures: Mapping[str, float] | None
 ) -> list[Entry]:
     def paper(record: Record) -> Claim | None:
         # Among variants, what the model's paper reports would only be in the way.
-        varied = run.variant or any(len(each) > 1 for each in run.grid.params.values())
+        varied = run.variant or any(len(values) > 1 for values in run.grid.params.values())
         return claim(record, figures) if figures or not varied else None
 
-    rows, others = (table.rows, table.left_out) if table else ((), ())
-    found = [
-        Entry(
-            r.label, "finished", None, row, paper(r), ", ".join(filter(None, (name, r.model.mark)))
-        )
-        for row in rows
-        if (r := row.record).model.plain_label == run.label
-    ]
-    found += [
-        Entry(r.label, r.status, r.error, None, paper(r), name)
-        for r in others
-        if r.label == run.label
-    ]
-    status = "skipped" if run.left_out else "missing"
-    return found or [Entry(run.label, status, run.left_out, None, claim(None, figures), name)]
+    rows = {row.record.id: row for row in board.rows} if board else {}
+    found = []
+    for record in board.records if board else ():
+        if record.model.plain_label == run.label:
+            marked = f"{name}, {record.model.mark}" if record.model.mark else name
+            row = rows.get(record.id)
+            found.append(
+                Entry(record.label, marked, record.status, record.error, row, paper(record))
+            )
+    absent = Entry(run.label, name, "missing", run.left_out, published=claim(None, figures))
+    return found or [replace(absent, status="skipped") if run.left_out else absent]
 
 
 def _sweeps(
@@ -277,7 +206,7 @@ def _sweeps(
     for run in runs:
         axes = run.swept[:2]
         if axes and (row := entries[run.label].row):
-            key = names.of(run, without=axes), axes
+            key = (names.of(run, without=axes), axes)
             point = tuple(run.settings[axis] for axis in axes)
             sweeps.setdefault(key, Sweep(*key)).points.append((point, row))
     return tuple(sweeps.values())
@@ -290,19 +219,14 @@ def _quoted_once(panels: list[Panel]) -> tuple[Panel, ...]:
         own_matrix = bool(entry.row and entry.row.record.model.published_on_this_data)
         return bool(entry.published and not entry.published.obstacle), own_matrix
 
-    quoting: dict[object, list[Entry]] = {}
-    for entry in (each for panel in panels for each in panel.entries):
+    quoting = defaultdict(list)
+    for entry in (entry for panel in panels for entry in panel.entries):
         if entry.published:
-            quoting.setdefault((entry.label, *entry.published.metrics.items()), []).append(entry)
-    kept = {id(max(each, key=fit)) for each in quoting.values()}
-    return tuple(
-        replace(
-            panel,
-            entries=tuple(
-                each if id(each) in kept else replace(each, published=None)
-                for each in panel.entries
-                if id(each) in kept or each.status != "published only"
-            ),
-        )
-        for panel in panels
-    )
+            quoting[entry.label, *entry.published.metrics.items()].append(entry)
+    kept = {id(max(entries, key=fit)) for entries in quoting.values()}
+
+    def trimmed(panel: Panel) -> Panel:
+        entries = (x if id(x) in kept else replace(x, published=None) for x in panel.entries)
+        return replace(panel, entries=tuple(x for x in entries if x.is_run or x.published))
+
+    return tuple(map(trimmed, panels))

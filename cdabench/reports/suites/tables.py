@@ -2,123 +2,141 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from cdabench.records.schema import Record
-from cdabench.reports import words
+from cdabench.reports import findings
 from cdabench.reports.board import Row
-from cdabench.reports.headings import heading, unnumbered
-from cdabench.reports.paper_table import (
-    SIGNIFICANT,
-    Cell,
-    Column,
-    Line,
-    LineGroup,
-    PaperTable,
-    legend,
-    measured,
-    metric_columns,
+from cdabench.reports.board_tables import measured, measured_notes
+from cdabench.reports.labels import heading, p_value, unnumbered
+from cdabench.reports.suites.sections import (
+    TESTED,
+    Difference,
+    Panel,
+    Section,
+    SuiteReport,
+    in_common,
 )
-from cdabench.reports.render import p_value
-from cdabench.reports.suites.differences import TESTED, Difference, differences
-from cdabench.reports.suites.report import Entry, Panel, Section, in_common
+from cdabench.reports.table import Block, Cell, Column, Group, Heading, Line, Note, Table
 from cdabench.text import cell
 
+_NAMES = Column("model", "Model")
 
-def section_tables(section: Section) -> list[PaperTable]:
+
+def suite_blocks(report: SuiteReport, form: str) -> list[Block]:
+    """Return each section's verdict and tables.
+
+    In LaTeX the verdict ends a section's last float. In the other formats it comes first, and only
+    the note on a star is ever repeated.
+    """
+    floats: list[Block] = []
+    blocks: list[Block] = [Heading(f"Suite {report.name}", 1), report.description]
+    noted: set[Note] = set()
+    for section in report.sections:
+        said = findings.section_verdict(section)
+        tables = section_tables(section)
+        unsaid = [note for note in tables[-1].notes if note.text not in said]
+        floats += [*tables[:-1], replace(tables[-1], notes=[*unsaid, *map(Note, said)])]
+        blocks += [Heading(section.title, 2), " ".join(said)]
+        for table in tables:
+            new = [note for note in table.notes if note not in noted and note.text not in said]
+            blocks.append(replace(table, notes=new))
+            noted.update(note for note in table.notes if note.explains != "star")
+    return floats if form == "latex" else blocks
+
+
+def section_tables(section: Section) -> list[Table]:
     """Return the table of results, and that of the differences if there is a baseline."""
-    found = differences(section)
-    return [_results(section), *([_differences(section, found)] if found else [])]
+    results = _results(section)
+    return [results, _differences(section)] if section.differences else [results]
 
 
-def _caption(section: Section) -> str:
-    """The title, the model if there is only one, and what all splits share."""
-    about = [*section.models * (len(section.models) == 1), *in_common(section.panels)]
-    return ": ".join(filter(None, [unnumbered(section.title), ", ".join(about)])) + "."
-
-
-def _split(section: Section, panel: Panel) -> str:
-    """What sets a split apart from the others of its section."""
+def _split_heading(section: Section, panel: Panel) -> str:
+    """Say what sets a split apart from the others of its section, if there are others."""
+    if len(section.panels) == 1:
+        return ""
     shared = in_common(section.panels)
-    return ", ".join(x for x in panel.title.split(", ") if x not in shared) or "The usual split"
+    return ", ".join(part for part in panel.title_parts if part not in shared) or "The usual split"
 
 
-def _results(section: Section) -> PaperTable:
-    metrics, single = section.metrics, len(section.panels) == 1
-    blocks = []
-    for panel in section.panels:
-        controls = panel.controls if single else panel.best_controls(metrics)
-        rivals = [*panel.rows, *controls]
-        lines = [line for each in panel.entries for line in _lines(panel, each, metrics, rivals)]
-        if single and [each.status == "published only" for each in panel.entries].count(False) == 1:
-            lines[:0] = (x for name, row in panel.named for x in _folds(name, row.record, metrics))
-        suffix = "" if single else " (control)"
-        controlled = [
-            Line("control", each.name + suffix, _cells(each.row, metrics, rivals), each)
-            for each in panel.control_entries
-            if each.row and any(each.row is row for row in controls)
-        ]
-        if single:
-            blocks += [LineGroup("", tuple(lines)), LineGroup("Controls", tuple(controlled))]
-        else:
-            blocks.append(LineGroup(_split(section, panel), (*lines, *controlled)))
-    table = section.panels[0].table
-    notes = [
-        *legend(metrics),
-        *["Each split shows its highest controls."] * (not single),
-        *([words.facts(table)] if single and table else []),
-        *section.key,
-        *(note for panel in section.panels for note in _notes(panel, metrics)),
-        *words.caveats(section.rows),
-        *(x for panel in section.panels if panel.table for x in words.cautions(panel.table)),
-    ]
-    return PaperTable(
+def _results(section: Section) -> Table:
+    metrics = section.metrics
+    notes = measured_notes(metrics)
+    if len(section.panels) == 1:
+        (panel,) = section.panels
+        runs, controls = _lines(panel, panel.controls, metrics, "")
+        if sum(entry.is_run for entry in panel.entries) == 1:
+            runs[:0] = (x for name, row in panel.named for x in _folds(name, row.record, metrics))
+        groups = [Group("", runs), Group("Controls", controls)]
+        if panel.board:
+            notes.append(Note(findings.facts(panel.board)))
+    else:
+        groups = []
+        for panel in section.panels:
+            best = {row.label for row in panel.best_controls(metrics)}
+            shown = [row for row in panel.controls if row.label in best]
+            runs, controls = _lines(panel, shown, metrics, " (control)")
+            groups.append(Group(_split_heading(section, panel), runs + controls))
+        notes.append(Note("Each split shows its highest controls."))
+    notes += map(Note, section.key)
+    notes += (note for panel in section.panels for note in _notes(panel, metrics))
+    notes += map(Note, findings.caveats(section.rows))
+    notes += (Note(x) for p in section.panels if p.board for x in findings.cautions(p.board))
+    title = unnumbered(section.title)
+    model = section.models if len(section.models) == 1 else ()
+    about = ", ".join([*model, *in_common(section.panels)])
+    return Table(
+        title,
         "results",
-        _caption(section),
-        "Model",
-        metric_columns(metrics),
-        tuple(block for block in blocks if block.lines),
-        tuple(dict.fromkeys(notes)),
+        [_NAMES, *(Column(name, heading(name)) for name in metrics)],
+        [group for group in groups if group.lines],
+        caption=": ".join(filter(None, [title, about])) + ".",
+        notes=list(dict.fromkeys(notes)),
     )
 
 
-def _cells(row: Row, metrics: Sequence[str], rivals: Sequence[Row]) -> tuple[Cell, ...]:
-    return tuple(measured(row, metric, rivals) for metric in metrics)
-
-
 def _lines(
-    panel: Panel, entry: Entry, metrics: Sequence[str], rivals: Sequence[Row]
-) -> Iterator[Line]:
-    quoted = entry.published.metrics if entry.published else {}
-    paper = tuple(Cell(cell(quoted[name]) if name in quoted else "") for name in metrics)
-    has_figures = any(each.value for each in paper)
-    if entry.row and entry.label == panel.baseline and panel.entries[1:]:
-        yield Line(
-            "baseline", f"{entry.name} (baseline)", _cells(entry.row, metrics, rivals), entry
-        )
-    elif entry.row:
-        yield Line("run", entry.name, _cells(entry.row, metrics, rivals), entry)
-    elif entry.status != "published only":
-        yield Line("absent", f"{entry.name} ({entry.status})", (Cell(),) * len(metrics), entry)
-    if entry.published and has_figures:
-        yield Line("paper", f"{entry.name}, published{'*' * bool(entry.published.obstacle)}", paper)
+    panel: Panel, controls: Sequence[Row], metrics: Sequence[str], control_suffix: str
+) -> tuple[list[Line], list[Line]]:
+    """Return the lines of a panel's entries, and those of the ``controls``."""
+    rivals = [*panel.rows, *controls]
+
+    def cells(name: str, row: Row) -> tuple[Cell, ...]:
+        return Cell(name), *(measured(row, metric, rivals) for metric in metrics)
+
+    lines = []
+    for entry in panel.entries:
+        row = entry.row
+        if row and entry.label == panel.baseline and len(panel.entries) > 1:
+            lines.append(Line(cells(f"{entry.name} (baseline)", row), "baseline", row.record))
+        elif row:
+            lines.append(Line(cells(entry.name, row), "run", row.record))
+        elif entry.is_run:
+            name = Cell(f"{entry.name} ({entry.status})")
+            lines.append(Line((name, *(Cell() for _ in metrics)), "absent"))
+        if (paper := entry.published) and paper.metrics.keys() & set(metrics):
+            name = Cell(f"{entry.name}, published{'*' if paper.obstacle else ''}")
+            quoted = (Cell(cell(paper.metrics.get(metric, ""))) for metric in metrics)
+            lines.append(Line((name, *quoted), "paper"))
+    return lines, [Line(cells(x.label + control_suffix, x), "control", x.record) for x in controls]
 
 
 def _folds(name: str, record: Record, metrics: Sequence[str]) -> list[Line]:
     columns = [record.metrics[x].folds if x in record.metrics else [] for x in metrics]
     # A pooled protocol has one value for each repeat, and a single value is the mean.
-    if {len(each) for each in columns} != {len(record.folds)} or len(record.folds) == 1:
+    if set(map(len, columns)) != {len(record.folds)} or len(record.folds) == 1:
         return []
     return [
-        Line("fold", f"{name}, fold {number}", tuple(Cell(cell(value)) for value in values))
+        Line((Cell(f"{name}, fold {number}"), *(Cell(cell(value)) for value in values)), "fold")
         for number, values in enumerate(zip(*columns, strict=True), start=1)
     ]
 
 
-def _notes(panel: Panel, metrics: tuple[str, ...]) -> list[str]:
+def _notes(panel: Panel, metrics: tuple[str, ...]) -> Iterator[Note]:
     """Explain each star, dash and absent run, and give published figures that have no column."""
-    starred: dict[str, list[str]] = defaultdict(list)
-    absent: dict[tuple[str, str], list[str]] = defaultdict(list)
+    starred = defaultdict(list)
+    absent = defaultdict(list)
     others = []
     for entry in panel.entries:
         if entry.status == "missing":
@@ -129,65 +147,61 @@ def _notes(panel: Panel, metrics: tuple[str, ...]) -> list[str]:
             if paper.obstacle and paper.metrics.keys() & set(metrics):
                 starred[paper.obstacle].append(entry.name)
             if figures := paper.beside(entry.row.record if entry.row else None, skip=metrics):
-                others.append(f"Published for {entry.name}: {figures}; {paper.standing}.")
-    undefined = (
-        f"{heading(name)} is undefined: {metric.reason.rstrip('.')}."
+                others.append(Note(f"Published for {entry.name}: {figures}; {paper.standing}."))
+    for why, names in starred.items():
+        yield Note(f"* Not comparable ({why}): {'; '.join(names)}.", "star")
+    yield from others
+    yield from (
+        Note(f"{heading(name)} is undefined: {metric.reason.rstrip('.')}.")
         for row in panel.rows
         for name, metric in row.record.metrics.items()
         if name in metrics and metric.mean is None and metric.reason
     )
-    return [
-        *(f"* Not comparable ({why}): {'; '.join(names)}." for why, names in starred.items()),
-        *others,
-        *undefined,
-        *(f"Equal in every fold, so one model: {'; '.join(each)}." for each in _twins(panel)),
-        *(f"{status}: {'; '.join(names)}. {why}" for (status, why), names in absent.items()),
-    ]
+    for names in _equal_variants(panel):
+        yield Note(f"Equal in every fold, so one model: {'; '.join(names)}.")
+    for (status, why), names in absent.items():
+        yield Note(f"{status}: {'; '.join(names)}. {why}")
 
 
-def _twins(panel: Panel) -> list[list[str]]:
+def _equal_variants(panel: Panel) -> list[list[str]]:
     """Gather the variants of a model that gave the very same figures."""
-    names: dict[object, list[str]] = defaultdict(list)
+    groups = defaultdict(list)
     for name, row in panel.named:
         figures = (tuple(metric.folds) for metric in row.record.metrics.values())
-        names[row.record.model.name, *figures].append(name)
-    return [each for each in names.values() if len(each) > 1]
+        groups[row.record.model.name, *figures].append(name)
+    return [names for names in groups.values() if len(names) > 1]
 
 
-def _differences(section: Section, found: list[Difference]) -> PaperTable:
-    blocks = []
-    for title, in_panel in groupby(found, lambda each: _split(section, each.panel)):
+def _differences(section: Section) -> Table:
+    found = section.differences
+    groups = []
+    for panel, in_panel in groupby(found, lambda gap: gap.panel):
         lines = []
-        for entry, of_entry in groupby(in_panel, lambda each: each.entry):
-            by_metric = {each.metric: each for each in of_entry}
-            cells = (each for metric in TESTED for each in _tested(by_metric.get(metric)))
-            lines.append(Line("run", entry.name, tuple(cells), entry))
-        blocks.append(LineGroup(title if section.panels[1:] else "", tuple(lines)))
+        for entry, of_entry in groupby(in_panel, lambda gap: gap.entry):
+            gaps = {gap.metric: gap for gap in of_entry}
+            cells = (x for metric in TESTED for x in _tested(gaps.get(metric)))
+            lines.append(Line((Cell(entry.name), *cells), "run", entry.row and entry.row.record))
+        groups.append(Group(_split_heading(section, panel), lines))
+    columns = [_NAMES]
+    for metric in TESTED:
+        columns += [Column("difference", f"Δ {heading(metric)}"), Column("difference_p", "p")]
     note = (
         "Each run minus the baseline on the same folds, with the 95% interval of a paired "
         "bootstrap. That covers the choice of test links, not the luck of a model's random start. "
         "The p-values, but not the intervals, are corrected by Holm's method for the "
-        f"{sum(bool(each.test) for each in found)} tests in this table."
+        f"{sum(bool(gap.test) for gap in found)} tests in this table."
     )
-    return PaperTable(
-        "differences",
-        f"{unnumbered(section.title)}: differences from {found[0].baseline.name}.",
-        "Model",
-        tuple(Column(title) for metric in TESTED for title in (f"Δ {heading(metric)}", "p")),
-        tuple(blocks),
-        (note, SIGNIFICANT),
-    )
+    title = unnumbered(section.title)
+    caption = f"{title}: differences from {found[0].baseline.name}."
+    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold")]
+    return Table(title, "differences", columns, groups, caption=caption, notes=notes)
 
 
-def _tested(found: Difference | None) -> tuple[Cell, Cell]:
-    if found is None:
-        return Cell(cell(None)), Cell(cell(None))
-    test = found.test
-    spread = f"({_signed(test.low)}, {_signed(test.high)})" if test else ""
-    return (
-        Cell(_signed(found.value), spread),
-        Cell(cell(p_value(test.p if test else None)), bold=found.real),
-    )
+def _tested(gap: Difference | None) -> tuple[Cell, Cell]:
+    if gap is None or gap.test is None:
+        return Cell(_signed(gap.value) if gap else cell(None)), Cell(cell(None))
+    ends = (_signed(gap.test.low), _signed(gap.test.high))
+    return Cell(_signed(gap.value), interval=ends), Cell(p_value(gap.test.p), bold=gap.significant)
 
 
 def _signed(value: float) -> str:

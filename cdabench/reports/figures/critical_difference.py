@@ -9,14 +9,15 @@ from matplotlib.ticker import MaxNLocator
 
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry, sheet, widest, wrap
-from cdabench.stats.mean_ranks import MeanRanks
+from cdabench.stats import MeanRanks
 
 _BAR_STEP = 0.075
 
 
 def cliques(ranks: Sequence[float], difference: float) -> list[tuple[float, float]]:
     """Return the ends of each largest run of rising ranks that are closer than ``difference``."""
-    found, reached = [], 0
+    found = []
+    reached = 0
     for first, rank in enumerate(ranks):
         last = bisect_left(ranks, rank + difference) - 1
         if last > max(first, reached):
@@ -28,7 +29,8 @@ def cliques(ranks: Sequence[float], difference: float) -> list[tuple[float, floa
 @style.styled
 def ranks_figure(ranks: MeanRanks) -> Figure:
     """Draw models on an axis of mean rank, with bars over those that cannot be told apart."""
-    values, count = list(ranks.ranks.values()), len(ranks.ranks)
+    values = list(ranks.ranks.values())
+    count = len(values)
     labels = [f"{label} ({rank:.1f})" for label, rank in ranks.ranks.items()]
     half = (count + 1) // 2
     sides = (list(range(half)), list(range(count - 1, half - 1, -1)))

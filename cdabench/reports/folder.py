@@ -1,4 +1,4 @@
-"""Writing a site into a folder that may hold other files, which are never touched."""
+"""Writing a site or a paper into a folder that may hold other files, which are never touched."""
 
 import hashlib
 from collections.abc import Mapping
@@ -40,13 +40,13 @@ def publish(files: Mapping[str, bytes], folder: Path) -> None:
             "which changed since. Move that away, or give another --output."
         )
     # Both renderings are listed meanwhile, so that an interrupted one can be done again.
-    _write(manifest, _listing(known))
+    write_whole(manifest, _listing(known))
     for name, content in files.items():
-        _write(folder / name, content)
+        write_whole(folder / name, content)
     for name in {entry.partition("  ")[2] for entry in earlier} - files.keys():
         if ours(name):
             (folder / name).unlink()
-    _write(manifest, _listing(current))
+    write_whole(manifest, _listing(current))
 
 
 def _entry(name: str, content: bytes) -> str:
@@ -58,7 +58,3 @@ def _entry(name: str, content: bytes) -> str:
 def _listing(entries: set[str]) -> bytes:
     ordered = sorted(entries, key=lambda entry: entry.split()[::-1])
     return "".join(f"{entry}\n" for entry in ordered).encode()
-
-
-def _write(path: Path, content: bytes) -> None:
-    write_whole(path, content)

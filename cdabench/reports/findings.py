@@ -1,0 +1,282 @@
+"""The sentences that say what a board, or a section of a suite, shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
+from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Board, Row, by_metric
+from cdabench.reports.labels import spelled
+from cdabench.reports.published import above_ceiling
+from cdabench.reports.suites.sections import TESTED, Difference, Section
+from cdabench.stats import ALPHA, MeanRanks
+
+NAMED = 6
+_PROTOCOL_NOTES = {
+    "5fold": "Random folds reward recognising a paper; for skill, see by-study and temporal.",
+    "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link.",
+    "cold-disease": "A model that uses links alone is at chance here: test diseases have no link.",
+    "loocv": "matched_auc is undefined with one test link per fit, so nothing is ranked.",
+}
+_PROTOCOL_NOTES["10fold"] = _PROTOCOL_NOTES["5fold"]
+
+
+def facts(board: Board) -> str:
+    """Describe the data and the test links."""
+    counts = board.dataset.counts
+    known = board.split.facts
+    ends = known["test_links"]
+    sentences = [
+        f"{counts['circrnas']} circRNAs, {counts['diseases']} diseases, {counts['links']} links.",
+        f"Test links with both ends in training (warm): {ends['both_ends']};"
+        f" one: {ends['one_end']}; neither: {ends['neither_end']}.",
+    ]
+    if "papers" in known:
+        share = known["largest_paper_share"]
+        sentences.append(f"The largest of {known['papers']} papers has {share:.1%} of the links.")
+    if "cutoff" in known:
+        cutoff = known["cutoff"]
+        since = f"in {cutoff} or later" if cutoff < FIRST_PMID_CUTOFF else f"from PMID {cutoff} on"
+        sentences.append(f"The test links were first reported {since}.")
+    if "overlap" in known:
+        overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
+        sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
+    if known["unused_links"]:
+        dropped = "as dropped, " if board.split.options.drop_links else ""
+        sentences.append(
+            f"Not used in the first fold, {dropped}for want of a paper or date or as a possible "
+            f"duplicate: {known['unused_links']}."
+        )
+    return " ".join(sentences)
+
+
+def verdict(row: Row) -> str | None:
+    """Say in a few words what a row's tests show."""
+    if row.skill:
+        return "shows skill"
+    if row.unbeaten:
+        return "above chance, not above every control"
+    return "cannot be told from chance" if row.verdict == LIKE_CHANCE else row.verdict
+
+
+def summary(board: Board) -> list[str]:
+    """Say which models beat chance and the controls, and which can be told apart."""
+    claims = caveats(row for row in board.models if row.verdict == ABOVE or row.rank == 1)
+    return [*_chance(board), *_skill(board), *_leader(board), *claims, *_controls(board)]
+
+
+def cautions(board: Board) -> list[str]:
+    """Say what to beware of in reading a board."""
+    note = _PROTOCOL_NOTES.get(board.split.protocol)
+    return [*ceiling(board), *_unscreened(board), *([note] if note else [])]
+
+
+def findings(board: Board) -> list[str]:
+    """Give the summary, then the cautions."""
+    return [*summary(board), *cautions(board)]
+
+
+def caveats(rows: Iterable[Row]) -> list[str]:
+    """Return what must be said beside any claim for these runs."""
+    return list(dict.fromkeys(filter(None, (row.record.model.caveat for row in rows))))
+
+
+def _listed(labels: Sequence[str]) -> str:
+    """Join labels as "a, b and c". Of many, the last are only counted."""
+    if len(labels) > NAMED + 1:
+        labels = [*labels[:NAMED], f"{len(labels) - NAMED} more"]
+    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
+
+
+def left_out(board: Board) -> list[str]:
+    """Say why each failed or skipped run has no row. Runs with one reason share a sentence."""
+    labels = defaultdict(list)
+    for record in board.left_out:
+        labels[record.status, record.error].append(record.label)
+    return [f"{', '.join(names)} {status}: {why}" for (status, why), names in labels.items()]
+
+
+def across(protocol: str, ranks: MeanRanks) -> str:
+    """Explain mean ranks across datasets."""
+    text = f"Mean rank under {protocol} on {', '.join(ranks.datasets)}."
+    if ranks.blocks < len(ranks.datasets):
+        text += f" Datasets that share most of their links count once, which leaves {ranks.blocks}."
+    if max(ranks.ranks.values()) - min(ranks.ranks.values()) < ranks.critical_difference:
+        return f"{text} That is too few to tell any two models apart by rank."
+    return f"{text} Ranks closer than {ranks.critical_difference:.1f} cannot be told apart."
+
+
+def _chance(board: Board) -> list[str]:
+    if not any(row.verdict for row in board.models):
+        if board.models and board.split.protocol != "loocv":
+            return ["There are too few independent test links for intervals or tests."]
+        return []
+    above = [row for row in board.models if row.verdict == ABOVE]
+    below = [row for row in board.models if row.verdict == BELOW]
+    sentences = [
+        f"Above chance: {_names(above)}." if above else "No model is shown to beat chance."
+    ]
+    return sentences + ([f"Below chance: {_names(below)}."] if below else [])
+
+
+def _skill(board: Board) -> list[str]:
+    skilled = [row for row in board.models if row.skill]
+    others = [row for row in board.models if row.verdict == ABOVE and not row.skill]
+    sentences = []
+    if skilled:
+        sentences.append(f"Shows skill, by beating every control too: {_names(skilled)}.")
+    if unbeaten := dict.fromkeys(label for row in others for label in row.unbeaten):
+        sentences.append(
+            f"Not shown to beat the controls ({', '.join(unbeaten)}): {_names(others)}."
+        )
+    elif others:
+        sentences.append("No control was run, so that is no sign of skill.")
+    return sentences
+
+
+def ceiling(board: Board) -> list[str]:
+    """State the ceiling of random folds, and the published figures that pass it."""
+    if board.ceiling is None:
+        return []
+    sentences = [
+        f"A model that reads only links can expect an auc of at most {board.ceiling:.3f} "
+        f"on these folds of {board.dataset.name}."
+    ]
+    passing = [
+        f"{row.label} ({figure:.3f})"
+        for row in board.models
+        if (figure := above_ceiling(row.record))
+    ]
+    if passing:
+        sentences.append(
+            f"Published above that ceiling: {', '.join(passing)}. Such a figure is unlikely from "
+            "links alone under this protocol; that does not show how it arose."
+        )
+    return sentences
+
+
+def _leader(board: Board) -> list[str]:
+    tested = [row for row in board.models if row.p_leader is not None]
+    if board.tested > len(board.models):
+        return [
+            f"Ranks, tiers and p-values are those of the whole board, which has {board.tested} "
+            "models."
+        ]
+    if not tested or board.leader is None:
+        return []
+    level = [row for row in tested if (row.p_leader or 0) >= ALPHA]
+    leader = board.leader.label
+    if not level:
+        return [f"{leader} is ahead of every other model."]
+    others = "any other model" if len(level) == len(tested) > 1 else _names(level)
+    return [f"The leader, {leader}, cannot be told apart from {others}."]
+
+
+def _control_ahead(runs: Sequence[Row], controls: Sequence[Row], metric: str) -> str | None:
+    """Name the highest control with its value, if there are runs and none of them exceeds it."""
+    ours = by_metric(runs, metric)
+    theirs = by_metric(controls, metric)
+    if not ours or not theirs or ours[0][0] > theirs[0][0]:
+        return None
+    value, control = theirs[0]
+    return f"the control {control.label} ({value:.3f})"
+
+
+def _controls(board: Board) -> list[str]:
+    above = [row for row in board.controls if row.verdict == ABOVE]
+    return [
+        f"No model's {metric} exceeds {control}."
+        for metric, controls in {"auc": board.controls, RANKING_METRIC: above}.items()
+        if (control := _control_ahead(board.models, controls, metric))
+    ]
+
+
+def _unscreened(board: Board) -> list[str]:
+    return [
+        f"{row.label} opened data files of its own ({', '.join(files[:NAMED])}), which "
+        "were not screened for leaks."
+        for row in board.rows
+        if (files := row.record.model.own_files)
+    ]
+
+
+def _names(rows: Sequence[Row]) -> str:
+    return _listed([row.label for row in rows])
+
+
+def section_verdict(section: Section) -> list[str]:
+    """Say which runs differ from the baseline, which show skill, and what to beware of."""
+    sentences = [*_against_baseline(section), *_section_skill(section)]
+    panels = section.panels
+    ahead = [text for x in panels if (text := _control_ahead(x.rows, x.controls, "auc"))]
+    if ahead and len(panels) > 1:
+        sentences.append(f"A control has the highest AUC in {len(ahead)} of {len(panels)} splits.")
+    elif ahead:
+        sentences.append(f"No run's AUC exceeds {ahead[0]}.")
+    return sentences + caveats(section.rows)
+
+
+def _against_baseline(section: Section) -> list[str]:
+    if not section.differences:
+        return []
+    baseline = _quoted(section.differences[0].baseline.name)
+    tested = [gap for gap in section.differences if gap.test]
+    if not tested:
+        return [f"There are too few independent test links to test anything against {baseline}."]
+    metrics = [metric for metric in TESTED if any(gap.metric == metric for gap in tested)]
+    clauses = []
+    for metric in metrics:
+        gaps = [gap for gap in tested if gap.significant and gap.metric == metric]
+        sides = {
+            "higher": [gap for gap in gaps if gap.value > 0],
+            "lower": [gap for gap in gaps if gap.value < 0],
+        }
+        if parts := [f"{k} for {_differing(section, v)}" for k, v in sides.items() if v]:
+            clauses.append(f"{spelled(metric)} is {', and '.join(parts)}")
+    if not clauses:
+        runs = {gap.entry.name for gap in tested}
+        subject = f"None of the {len(runs)} other runs can"
+        if len(runs) == 1:
+            subject = f"{_quoted(*runs)} cannot"
+        return [f"{subject} be told apart from {baseline} in {' or '.join(map(spelled, metrics))}."]
+    if not all(gap.significant for gap in tested):
+        clauses.append("no other difference is significant")
+    return [f"Compared with {baseline}, {'; '.join(clauses)}."]
+
+
+def _differing(section: Section, gaps: Sequence[Difference]) -> str:
+    if len(section.panels) == 1:
+        values = {gap.entry.name: gap.value for gap in gaps}
+        return _listed([f"{_quoted(name)} ({value:+.3f})" for name, value in values.items()])
+    return _in_splits(section, Counter(gap.entry.name for gap in gaps))
+
+
+def _section_skill(section: Section) -> list[str]:
+    tested = [
+        (name, row)
+        for panel in section.panels
+        for name, row in panel.named
+        if row.verdict and panel.controls and not row.record.model.control
+    ]
+    if not tested:
+        return []
+    skilled = Counter(name for name, row in tested if row.skill)
+    names = list(dict.fromkeys(name for name, _ in tested))
+    if not skilled:
+        who = "no run is" if len(names) > 1 else f"{_quoted(names[0])} is not"
+    elif skilled.total() == len(tested):
+        who = "every run is" if len(names) > 1 else f"{_quoted(names[0])} is"
+    else:
+        who = f"only {_in_splits(section, skilled)} {'are' if len(skilled) > 1 else 'is'}"
+    return [f"In these tests of matched AUC, {who} shown to beat chance and every control."]
+
+
+def _in_splits(section: Section, counts: Counter[str]) -> str:
+    """List runs, each with its number of splits if the section has several."""
+    if (total := len(section.panels)) == 1:
+        return _listed(list(map(_quoted, counts)))
+    return _listed([f"{_quoted(k)} (in {count} of {total} splits)" for k, count in counts.items()])
+
+
+def _quoted(name: str) -> str:
+    return f"“{name}”" if " " in name else name

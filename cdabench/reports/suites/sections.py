@@ -1,0 +1,178 @@
+"""The report of a suite as data: sections of panels of entries, and their paired differences."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from cdabench.files import PathLike
+from cdabench.metrics.values import RANKING_METRIC
+from cdabench.records.schema import Status
+from cdabench.reports.board import Board, Row
+from cdabench.reports.published import Claim
+from cdabench.stats import ALPHA, Estimate, holm, paired
+
+TESTED = (RANKING_METRIC, "auc")
+"""The metrics in which runs are tested against a baseline."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A run of a grid. Without a ``row``, ``status`` and ``reason`` say what became of it.
+
+    ``label`` is its record's, and ``name`` is what the section's tables and figures call it.
+    """
+
+    label: str
+    name: str
+    status: Status | Literal["missing", "published only"]
+    reason: str | None = None
+    row: Row | None = None
+    published: Claim | None = None
+
+    @property
+    def is_run(self) -> bool:
+        """Whether the suite runs it, and does not only quote a paper's figures."""
+        return self.status != "published only"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The runs of one model over the values of the parameters ``axes``."""
+
+    name: str
+    axes: tuple[str, ...]
+    points: list[tuple[tuple[Any, ...], Row]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A section's runs on one split, in the suite's order.
+
+    Attributes:
+        board: with the controls; ``None`` until there is a record.
+        baseline: the label of the entry that the others are tested against.
+    """
+
+    dataset: str
+    protocol: str
+    board: Board | None
+    entries: tuple[Entry, ...]
+    baseline: str | None = None
+    sweeps: tuple[Sweep, ...] = ()
+    variations: tuple[str, ...] = ()
+
+    @property
+    def title_parts(self) -> list[str]:
+        """The dataset, and what describes the split."""
+        if self.board:
+            return self.board.title_parts
+        return [self.dataset, self.protocol, *self.variations]
+
+    @property
+    def title(self) -> str:
+        """The same as one line."""
+        return ", ".join(self.title_parts)
+
+    @property
+    def named(self) -> list[tuple[str, Row]]:
+        """The finished runs, with their names."""
+        return [(entry.name, entry.row) for entry in self.entries if entry.row]
+
+    @property
+    def rows(self) -> list[Row]:
+        """The finished runs."""
+        return [row for _, row in self.named]
+
+    @property
+    def controls(self) -> list[Row]:
+        """The controls that the suite does not list itself."""
+        listed = {entry.label for entry in self.entries}
+        return [row for row in self.board.controls if row.label not in listed] if self.board else []
+
+    def best_controls(self, metrics: Collection[str]) -> list[Row]:
+        """Return the controls that are the highest in any of these metrics."""
+        if not (controls := self.controls):
+            return []
+        best = (max(controls, key=lambda row: row.record.mean(name) or 0) for name in metrics)
+        return list({row.record.id: row for row in best}.values())
+
+
+def in_common(panels: Sequence[Panel]) -> list[str]:
+    """Return the parts of their titles that panels share, such as the dataset and the seed."""
+    return [part for part in panels[0].title_parts if all(part in x.title_parts for x in panels)]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An entry minus the baseline in one metric. ``test`` is ``None`` if test links are too few."""
+
+    panel: Panel
+    baseline: Entry
+    entry: Entry
+    metric: str
+    value: float
+    test: Estimate | None
+
+    @property
+    def significant(self) -> bool:
+        """Whether the test tells the two apart."""
+        return self.test is not None and self.test.p < ALPHA
+
+
+@dataclass(frozen=True)
+class Section:
+    """The grids that share a title.
+
+    Attributes:
+        models: the names of the models that it runs.
+        key: sentences that give the parameters behind the names of its runs.
+        workspace: where the scores of its runs are, if they were kept.
+    """
+
+    title: str
+    panels: tuple[Panel, ...]
+    metrics: tuple[str, ...]
+    figures: tuple[str, ...] | None
+    models: tuple[str, ...]
+    key: tuple[str, ...]
+    workspace: PathLike | None
+
+    @property
+    def rows(self) -> list[Row]:
+        """The finished runs of every split."""
+        return [row for panel in self.panels for row in panel.rows]
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Each finished run against the baseline, with p-values corrected for all these tests."""
+        found = [gap for panel in self.panels for gap in _uncorrected(panel)]
+        corrected = iter(holm([gap.test.p for gap in found if gap.test]))
+        return [
+            replace(gap, test=replace(gap.test, p=next(corrected))) if gap.test else gap
+            for gap in found
+        ]
+
+
+def _uncorrected(panel: Panel) -> Iterator[Difference]:
+    baseline = next((entry for entry in panel.entries if entry.label == panel.baseline), None)
+    if baseline is None or baseline.row is None:
+        return
+    base = baseline.row.record
+    for entry in panel.entries:
+        if entry is baseline or entry.row is None:
+            continue
+        for metric in TESTED:
+            mean = entry.row.record.mean(metric)
+            if mean is not None and (other := base.mean(metric)) is not None:
+                test = paired(entry.row.record, base, metric)
+                yield Difference(panel, baseline, entry, metric, mean - other, test)
+
+
+@dataclass(frozen=True)
+class SuiteReport:
+    """What ``render_leaderboard``, ``write_leaderboard`` and ``write_paper`` show of a suite."""
+
+    name: str
+    description: str
+    sections: tuple[Section, ...]

@@ -24,7 +24,7 @@ from cdabench.records.schema import FoldPart, Metric, Resamples
 from cdabench.runs.job import Job
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
-from cdabench.stats.inference import ALPHA, estimate
+from cdabench.stats import ALPHA, estimate
 from circrank_data import past
 
 

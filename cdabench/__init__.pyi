@@ -55,11 +55,11 @@ from .records.scores import load_kept as load_kept
 from .records.scores import load_scores as load_scores
 from .reports.comparison import compare as compare
 from .reports.formats import render_leaderboard as render_leaderboard
-from .reports.formats import write_leaderboard as write_leaderboard
+from .reports.frames import suite_frame as suite_frame
+from .reports.leaderboard import leaderboard as leaderboard
+from .reports.leaderboard import leaderboard_tables as leaderboard_tables
+from .reports.leaderboard import write_leaderboard as write_leaderboard
 from .reports.paper import write_paper as write_paper
-from .reports.selection import leaderboard as leaderboard
-from .reports.selection import leaderboard_tables as leaderboard_tables
-from .reports.suites.frames import suite_frame as suite_frame
 from .reports.suites.report import suite_report as suite_report
 from .testing.checks import CHECKS as CHECKS
 from .testing.checks import check as check

@@ -7,9 +7,9 @@ import click
 from cdabench.cli.printing import print_json
 from cdabench.files import PathLike
 from cdabench.records.schema import Record
+from cdabench.reports.formats import render_text
 from cdabench.reports.frames import run_object
-from cdabench.reports.render import render_text
-from cdabench.reports.selection import tables_of
+from cdabench.reports.leaderboard import tables_of
 
 
 def print_runs(

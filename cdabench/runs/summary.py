@@ -12,8 +12,7 @@ import numpy as np
 
 from cdabench import __version__
 from cdabench.arrays import fingerprint
-from cdabench.metrics.ceiling import RANDOM_FOLDS, ceiling
-from cdabench.metrics.evaluation import pool
+from cdabench.metrics.evaluation import RANDOM_FOLDS, ceiling, pool
 from cdabench.metrics.resamples import Clustering, clusterings
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLED, Undefined
 from cdabench.protocols.splits import Split

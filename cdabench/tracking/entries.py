@@ -7,7 +7,7 @@ from typing import Any
 
 from cdabench.models.journal import Curves
 from cdabench.records.schema import Record
-from cdabench.stats.inference import estimate
+from cdabench.stats import estimate
 
 RECORD_TAG = "cdabench.record"
 """On a parent and its children: the id of their record."""

@@ -25,7 +25,7 @@ from cdabench.records.schema import Record
 from cdabench.reports.audits import NOTABLE, reaches, target_metric
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, with_controls
-from cdabench.stats.inference import ALPHA, CHANCE, estimate
+from cdabench.stats import ALPHA, CHANCE, estimate
 from cdabench.validation import applied_to, public
 from cdabench.workers.execution import Execution
 

@@ -16,8 +16,7 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.importing.loading import prepare_split
 from cdabench.importing.supply import load_input
-from cdabench.metrics.ceiling import ceiling
-from cdabench.metrics.evaluation import evaluate_fold
+from cdabench.metrics.evaluation import ceiling, evaluate_fold
 from cdabench.metrics.values import METRICS, Undefined
 from cdabench.models.contract import Model
 from cdabench.models.scoring import checked_scores

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import cdabench
-from cdabench.metrics.ceiling import ceiling
+from cdabench.metrics.evaluation import ceiling
 
 pytestmark = pytest.mark.usefixtures("real_data")
 

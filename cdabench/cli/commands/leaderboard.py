@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from cdabench.cli import options
 
 if TYPE_CHECKING:
-    from cdabench.reports.suites.report import SuiteReport
+    from cdabench.reports.suites.sections import SuiteReport
 
 
 @click.command("leaderboard")

@@ -14,8 +14,8 @@ def command(name: str | None, as_json: bool) -> None:
     import cdabench
     from cdabench.models.catalogue import overview
     from cdabench.models.registry import registered_models
+    from cdabench.reports.labels import INPUT_LETTERS, in_letters
     from cdabench.reports.model_page import model_page
-    from cdabench.reports.render import INPUT_LETTERS, in_letters
     from cdabench.text import paragraph, plain_table
 
     if as_json:

@@ -4,11 +4,9 @@ A cluster has the same weight in every fold and model, so the resamples of two m
 split are paired.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,9 +16,7 @@ from cdabench.metrics.matched import Matches, matches, summaries
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
-
-if TYPE_CHECKING:  # A worker needs no registry of datasets.
-    from cdabench.protocols.splits import Split
+from cdabench.protocols.splits import Split
 
 Resampled: TypeAlias = dict[str, dict[str, list[float]]]
 """For each metric and each unit of clustering, the value in each resample."""

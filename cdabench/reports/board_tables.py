@@ -8,9 +8,8 @@ from typing import Any
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import ModelPart
-from cdabench.reports import findings
+from cdabench.reports import findings, labels
 from cdabench.reports.board import Board, Row, by_metric, ranks_by_protocol
-from cdabench.reports.labels import INPUT_LETTERS, counted_inputs, heading, in_letters, p_value
 from cdabench.reports.published import claim
 from cdabench.reports.table import Block, Cell, Column, Group, Line, Note, Table
 from cdabench.stats import Estimate, MeanRanks
@@ -49,7 +48,7 @@ def board_columns(board: Board, form: str) -> list[BoardColumn]:
 
     def metric(name: str, title: str = "", **more: Any) -> BoardColumn:
         figure = partial(_metric, name, form, board.rows)
-        return BoardColumn(name, title or heading(name), figure, **more)
+        return BoardColumn(name, title or labels.heading(name), figure, **more)
 
     others = [x for x in dict.fromkeys(("auc", "aupr", board.sort)) if x != RANKING_METRIC]
     if form in _TEXT:
@@ -129,7 +128,7 @@ def _place(place: int | None) -> Cell:
 
 
 def _p_chance(row: Row) -> Cell:
-    return Cell(p_value(row.p_chance), number=row.p_chance)
+    return Cell(labels.p_value(row.p_chance), number=row.p_chance)
 
 
 def _verdict(row: Row) -> Cell:
@@ -163,7 +162,7 @@ def _inputs(model: ModelPart, form: str) -> str:
         return ", ".join(model.shown_inputs) or "none"
     if form == "markdown":
         return ", ".join(model.shown_inputs)
-    return " ".join([in_letters(model.inputs), *warnings]).strip()
+    return " ".join([labels.in_letters(model.inputs), *warnings]).strip()
 
 
 def leaderboard_blocks(boards: Sequence[Board], form: str) -> list[Block]:
@@ -221,7 +220,7 @@ def _ranks(protocol: str, ranks: MeanRanks, boards: Sequence[Board], form: str) 
     columns = [Column("model", "model"), Column("mean-rank", "mean rank")]
     notes = []
     if form == "latex":
-        columns = [Column(column.key, heading(column.title)) for column in columns]
+        columns = [Column(column.key, labels.heading(column.title)) for column in columns]
         ranked = (row for board in boards for row in board.models if row.label in ranks.ranks)
         notes = list(map(Note, findings.caveats(ranked)))
     lines = [Line((Cell(label), Cell(f"{rank:.1f}"))) for label, rank in ranks.ranks.items()]
@@ -232,7 +231,8 @@ def _ranks(protocol: str, ranks: MeanRanks, boards: Sequence[Board], form: str) 
 
 def _legend(boards: Sequence[Board], form: str) -> str:
     """Explain the columns, and the letters of the inputs where a format has them."""
-    metric = RANKING_METRIC if form in _TEXT else heading(RANKING_METRIC)
+    metric = RANKING_METRIC if form in _TEXT else labels.heading(RANKING_METRIC)
+    named = str if form in _TEXT else labels.spelled
     sentences = [
         f"{metric} is 0.5 at chance; p tests that, corrected for the number of models on the "
         "board, so it grows as models join. A tier cannot be told from its best model."
@@ -244,9 +244,9 @@ def _legend(boards: Sequence[Board], form: str) -> str:
         )
     models = [row.record.model for board in boards for row in board.rows if form != "markdown"]
     used = {name for model in models for name in model.inputs}
-    if letters := [f"{letter} {name}" for name, letter in INPUT_LETTERS.items() if name in used]:
+    if letters := [f"{v} {named(k)}" for k, v in labels.INPUT_LETTERS.items() if k in used]:
         sentences.append(f"Inputs: {', '.join(letters)}.")
     for model in models:
-        if form == "table" and (counted := counted_inputs(model.inputs)):
+        if form == "table" and (counted := labels.counted_inputs(model.inputs)):
             sentences.append(f"{model.name} also reads {', '.join(counted)}.")
     return " ".join(dict.fromkeys(sentences))

@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 import cdabench
+from cdabench.protocols.mistakes import Mistake
 from cdabench.records import store as shipped
 from cdabench.records.schema import Metric
 from cdabench.records.store import write_record
@@ -17,6 +18,7 @@ from cdabench.reports.frames import suite_frame
 from cdabench.reports.published import claim
 from cdabench.reports.suites.report import suite_report
 from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.table import Note
 from cdabench.runs.summary import new_record
 from cdabench.stats import paired
 from cdabench.suites.expansion import suite_jobs
@@ -75,7 +77,9 @@ def suite(write, keep):
         copy("gip-rls", changed={"sigma": 4.0}, **HERE),
         copy("gip-rls", changed={"sigma": 8.0}, protocol="10fold", **HERE),
         copy("gip-rls", changed={"sigma": 8.0}, dataset="another"),
-        copy("gip-rls", changed={"sigma": 8.0}, **HERE).model_copy(update={"mistakes": ("graph",)}),
+        copy("gip-rls", changed={"sigma": 8.0}, **HERE).model_copy(
+            update={"mistakes": (Mistake.GRAPH,)}
+        ),
         copy("katzhcda", error="It needs sequences.", **HERE),
         copy("null-orphan", **HERE),
     )
@@ -328,7 +332,7 @@ def test_a_baseline_that_has_not_run_gives_no_differences(write, keep):
     keep(scoring_like("null-random", sigma=4.0))
     (section,) = suite_report(write(ABLATION)).sections
     (results,) = section_tables(section)
-    assert results.notes[-2].text == "Missing: Full model; Same. Run the suite to fill the gaps."
+    assert Note("Missing: Full model; Same. Run the suite to fill the gaps.") in results.notes
 
 
 def test_a_sweep_spells_out_its_default_value(write):

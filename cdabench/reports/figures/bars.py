@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
-from cdabench.reports.figures.layout import Rows, key_entry, sheet
+from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.published import Mark, draw_published, published_key
 from cdabench.reports.labels import heading
 from cdabench.reports.published import Claim
@@ -47,9 +47,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         key_entry(spread, color=style.INK, lw=1),
         *published_key(not paper.obstacle for paper, _ in papers),
     ]
-    figure, panels = sheet(
-        rows.height,
-        left=rows.margin,
+    figure, panels = rows.sheet(
         top=0.3,
         bottom=0.3,
         width=rows.margin + _PANEL * len(metrics),
@@ -57,7 +55,6 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         gap=_GAP,
         key=key,
     )
-    rows.draw(*panels)
     for axes, name in zip(panels, metrics, strict=True):
         least = _bars(axes, runs, name)
         marks = [Mark(x.metrics[name], y, not x.obstacle) for x, y in papers if name in x.metrics]

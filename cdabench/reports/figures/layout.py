@@ -131,8 +131,9 @@ class Rows:
         self.margin = widest(self._texts)
         self.y = [y for index, y in enumerate(self._places) if index != self._heading]
 
-    def draw(self, *panels: Axes) -> None:
-        """Rule the rows across all panels, and label them beside the first."""
+    def sheet(self, **options: Any) -> tuple[Figure, list[Axes]]:
+        """Make a :func:`sheet` whose panels have these rows, with the labels at the left."""
+        figure, panels = sheet(self.height, left=self.margin, **options)
         for axes in panels:
             axes.set_ylim(self.height, 0)
             axes.yaxis.set_visible(False)
@@ -153,3 +154,4 @@ class Rows:
                 color=INK if index < self._heading else GREY,
                 size=FONT_SIZE - 1.5 if index == self._heading else FONT_SIZE,
             )
+        return figure, panels

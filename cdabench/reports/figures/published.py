@@ -12,7 +12,7 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.figures import style
-from cdabench.reports.figures.layout import Rows, key_entry, sheet
+from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.skill import by_skill, draw_intervals, verdict_key
 from cdabench.reports.findings import caveats
 from cdabench.reports.published import AUC_KINDS, claim
@@ -92,8 +92,7 @@ def published_figure(board: Board) -> Figure | None:
         _Point(ours, y, Mark(paper.figure, y, not paper.obstacle))
         for (_, ours, paper), y in zip(found, rows.y, strict=True)
     ]
-    figure, (axes,) = sheet(rows.height, left=rows.margin, key=_key(board, points))
-    rows.draw(axes)
+    figure, (axes,) = rows.sheet(key=_key(board, points))
     _draw_gaps(axes, board, points, "The metric that the paper reports")
     return figure
 
@@ -125,16 +124,13 @@ def headline_figure(
     shortcuts = [auc for auc, row in by_metric(left.rows, "auc") if row.label == _SHORTCUT]
     lines = [key_entry(f"{_SHORTCUT}, which learns nothing", **_SHORTCUT_LINE) for _ in shortcuts]
     tested = by_skill(right.rows)
-    figure, (first, second) = sheet(
-        rows.height,
-        left=rows.margin,
+    figure, (first, second) = rows.sheet(
         top=0.5,
         width=rows.margin + 7,
         panels=2,
         key=[*_key(left, points, *lines), *verdict_key(tested)],
         notes=["Verdicts allow for the number of models, and intervals do not.", *caveats(tested)],
     )
-    rows.draw(first, second)
     for auc in shortcuts:
         first.axvline(auc, **_SHORTCUT_LINE)
     _draw_gaps(first, left, points, "AUC")

@@ -69,10 +69,7 @@ def intervals_figure(board: Board) -> Figure | None:
     if not shown:
         return None
     rows = Rows([row.label for row in models], [row.label for row in controls])
-    figure, (axes,) = sheet(
-        rows.height, left=rows.margin, key=verdict_key(shown), notes=caveats(shown)
-    )
-    rows.draw(axes)
+    figure, (axes,) = rows.sheet(key=verdict_key(shown), notes=caveats(shown))
     draw_intervals(axes, list(zip(shown, rows.y, strict=True)))
     return figure
 

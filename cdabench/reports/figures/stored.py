@@ -44,8 +44,7 @@ def diseases_figure(split: Split, runs: Standings, controls: Standings) -> Figur
     looks: list[style.Look] = [look | {"ls": ""} for look in style.looks(len(runs), marked=True)]
     looks.append({"color": style.INK, "marker": "x", "ms": 4, "ls": ""})
     rows = Rows([f"{split.dataset.diseases[x]} ({count})" for x, count in counts.items()])
-    figure, (axes,) = sheet(rows.height, left=rows.margin, key=key_of(aucs, looks))
-    rows.draw(axes)
+    figure, (axes,) = rows.sheet(key=key_of(aucs, looks))
     # Marks step down within their row, so that equal values do not hide each other.
     offsets = np.linspace(-0.05, 0.05, len(aucs)) if len(aucs) > 1 else np.zeros(1)
     for values, look, offset in zip(aucs.values(), looks, offsets, strict=False):

@@ -194,8 +194,12 @@ def _entries(
             found.append(
                 Entry(record.label, marked, record.status, record.error, row, paper(record))
             )
-    absent = Entry(run.label, name, "missing", run.left_out, published=claim(None, figures))
-    return found or [replace(absent, status="skipped") if run.left_out else absent]
+    if found:
+        return found
+    quoted = claim(None, figures)
+    return [
+        Entry(run.label, name, "skipped" if run.left_out else "missing", run.left_out, None, quoted)
+    ]
 
 
 def _sweeps(

@@ -120,7 +120,7 @@ def write_leaderboard(
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """Figures make so many objects that the usual garbage collections take a fifth of the time."""
+    """Figures make so many objects that the usual garbage collections take 13% of the time."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:

@@ -13,10 +13,6 @@ SAME_FIGURE = 5e-4
 """Figures this close look the same on a board."""
 
 
-class CodeMark(str):
-    """The mark of a run whose code is not that of the other models with its name."""
-
-
 @dataclass(frozen=True)
 class KnownRecords:
     """The records that a report can show, oldest first. ``official`` holds the shipped ids."""
@@ -50,7 +46,7 @@ def told_apart(records: Sequence[Record], official: Collection[str] = ()) -> lis
     records = _renamed(records, official, _by_source)
     records = _renamed(records, official, _by_fingerprint)
     marks = _marks([record for record in records if record.status == "finished"], official)
-    return [_changed(r, "model", mark=marks[r.id]) if r.id in marks else r for r in records]
+    return [_changed(r, "model", **marks[r.id]) if r.id in marks else r for r in records]
 
 
 def model_identity(model: ModelPart) -> Hashable:
@@ -67,7 +63,7 @@ def _by_fingerprint(record: Record) -> str:
     return f"{record.dataset.name} ({record.dataset.fingerprint[:6]})"
 
 
-def _changed(record: Record, part: str, **fields: str) -> Record:
+def _changed(record: Record, part: str, **fields: object) -> Record:
     return record.model_copy(update={part: getattr(record, part).model_copy(update=fields)})
 
 
@@ -94,8 +90,8 @@ def _renamed(
     return [changed.get(record.id, record) for record in records]
 
 
-def _marks(records: list[Record], official: Collection[str]) -> dict[str, str]:
-    """Return the mark of each run that needs one, by id."""
+def _marks(records: list[Record], official: Collection[str]) -> dict[str, dict[str, object]]:
+    """Return the fields that mark each run that needs a mark, by id."""
     versioned = [record.model for record in records if record.model.version is not None]
     declared = {(model.name, model.code): model_identity(model) for model in versioned}
 
@@ -105,16 +101,17 @@ def _marks(records: list[Record], official: Collection[str]) -> dict[str, str]:
 
     shipped = {(r.model.name, model_of(r)) for r in records if r.id in official}
     reserved = {name for name, _ in shipped}
-    marks: dict[str, str] = {}
+    marks: dict[str, dict[str, object]] = {}
     for group in _grouped(records, lambda record: record.model.plain_label):
         models = _grouped(group, model_of)
         for runs in models:
             first = runs[0].model
             clash = len(models) > 1 or (first.name in reserved and not first.elsewhere)
             if clash and (first.name, model_of(runs[0])) not in shipped:
-                marks |= {run.id: CodeMark(f"code {first.code[:6]}") for run in runs}
+                mark = {"mark": f"code {first.code[:6]}", "other_code": True}
+                marks |= dict.fromkeys((run.id for run in runs), mark)
             for comparable in _grouped(runs, lambda record: record.table):
-                marks |= _by_figures(comparable, official)
+                marks |= {k: {"mark": v} for k, v in _by_figures(comparable, official).items()}
     return marks
 
 

@@ -86,6 +86,7 @@ class ModelPart(_Part):
         own_files: the data files that it opened by itself, which nobody has screened.
         unwatched: whether it is or ran another program, which may have opened any file.
         mark: what tells it from other models of this name. It is set for output, and not stored.
+        other_code: whether the mark is there because its code is not theirs. It is not stored.
     """
 
     name: str
@@ -111,6 +112,7 @@ class ModelPart(_Part):
     caveat: str = ""
     reduced: str = ""
     mark: str = Field(default="", exclude=True)
+    other_code: bool = Field(default=False, exclude=True)
 
     @property
     def label(self) -> str:

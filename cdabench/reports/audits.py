@@ -24,6 +24,27 @@ def reaches(record: Record) -> bool:
     return bool(metric and (record.mean(metric) or 0) >= record.model.published[metric] - NOTABLE)
 
 
+def against_the_paper(safe: Record, smallest: Sequence[Record]) -> list[str]:
+    """Say whether the published figure is reached, and with which ``smallest`` sets of mistakes."""
+    if (metric := target_metric(safe)) is None:
+        return []
+    figure = f"The published {metric} of {safe.model.published[metric]:.3f}"
+    if not safe.model.published_on_this_data:
+        figure += ", which is for other data,"
+    if reaches(safe):
+        return [f"{figure} is reached, to within {NOTABLE}, with no mistake."]
+    if not smallest:
+        return [f"{figure} is not reached under any of the audit's conditions."]
+    sets = "; or with ".join(
+        f"{' and '.join(describe((made,)) for made in run.mistakes)} ({run.mean(metric):.3f})"
+        for run in smallest
+    )
+    return [
+        f"{figure} is reached, to within {NOTABLE}, with {sets}.",
+        "That describes this implementation, not how the paper got its figure.",
+    ]
+
+
 @dataclass(frozen=True)
 class StoredAudit:
     """The finished runs of one audit. ``leaky`` holds them by condition, fewest mistakes first."""
@@ -66,27 +87,7 @@ class StoredAudit:
         if single and self.is_notable(worst := max(single, key=self.gain)):
             kind = "leak" if worst.mistakes[0] in _LEAKS else "mistake"
             parts.append(f"A single {kind}, {worst.mistake}, lifts it to {worst.mean('auc'):.3f}.")
-        return " ".join([*parts, *self._against_the_paper()])
-
-    def _against_the_paper(self) -> list[str]:
-        if (metric := target_metric(self.safe)) is None:
-            return []
-        model = self.safe.model
-        figure = f"The published {metric} of {model.published[metric]:.3f}"
-        if not model.published_on_this_data:
-            figure += ", which is for other data,"
-        if reaches(self.safe):
-            return [f"{figure} is reached, to within {NOTABLE}, with no mistake."]
-        if not self.smallest:
-            return [f"{figure} is not reached under any of the audit's conditions."]
-        sets = "; or with ".join(
-            f"{' and '.join(describe((made,)) for made in run.mistakes)} ({run.mean(metric):.3f})"
-            for run in self.smallest
-        )
-        return [
-            f"{figure} is reached, to within {NOTABLE}, with {sets}.",
-            "That describes this implementation, not how the paper got its figure.",
-        ]
+        return " ".join([*parts, *against_the_paper(safe, self.smallest)])
 
 
 def stored_audits(records: Sequence[Record]) -> list[StoredAudit]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -107,23 +105,11 @@ def write_leaderboard(
     """
     path = Path(output)
     if resolve_name(form, FORMATS, "format") == "html":
-        with _rare_collections():
-            from cdabench.reports.site.builder import write_site  # Loads matplotlib and jinja2.
+        from cdabench.reports.site.builder import write_site  # Loads matplotlib and jinja2.
 
-            return write_site(tables, path, all_figures=all_figures, workspace=workspace)
+        return write_site(tables, path, all_figures=all_figures, workspace=workspace)
     if path.is_dir():
         raise InputError(f"{path} is a folder; the {form} format needs a file name.")
     with atomic(path) as temporary:
         temporary.write_text(render_leaderboard(tables, form), encoding="utf-8")
     return path
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Figures make so many objects that the usual garbage collections take 13% of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

@@ -22,7 +22,7 @@ from cdabench.protocols.mistakes import CONDITIONS, USUAL, Condition, Mistake, M
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split
 from cdabench.records.schema import Record
-from cdabench.reports.audits import NOTABLE, reaches, target_metric
+from cdabench.reports.audits import NOTABLE, against_the_paper, reaches
 from cdabench.runs.execute import execute
 from cdabench.runs.job import Job, with_controls
 from cdabench.stats import ALPHA, CHANCE, estimate
@@ -205,7 +205,7 @@ def summary(audit: Audit) -> str:
         _skill(audit),
         _controls(audit, safe),
         _inflation(audit, safe),
-        _published(audit),
+        *against_the_paper(audit.safe, audit.smallest),
     ]
     return " ".join(filter(None, parts))
 
@@ -253,24 +253,3 @@ def _inflation(audit: Audit, safe: float) -> str:
     if not raised:
         return f"No single mistake raises its AUC by more than {NOTABLE}."
     return f"These mistakes inflate its AUC: {'; '.join(raised)}."
-
-
-def _published(audit: Audit) -> str:
-    model = audit.safe.model
-    metric = target_metric(audit.safe)
-    if metric is None:
-        return ""
-    target = model.published[metric]
-    text = f"The published {metric} of {target:.4f}"
-    text += "" if model.published_on_this_data else ", which is for other data,"
-    if not audit.smallest:
-        return f"{text} is not reached under any of these conditions."
-    if audit.smallest[0] is audit.safe:
-        return f"{text} is reached, to within {NOTABLE}, with no mistake."
-    sets = "; or ".join(
-        f"{record.mistake} ({record.mean(metric):.3f})" for record in audit.smallest
-    )
-    return (
-        f"{text} is reached, to within {NOTABLE}, with {sets}, and with no smaller set of "
-        "mistakes. That describes this implementation, not how the paper got its figure."
-    )

@@ -4,7 +4,6 @@ import pytest
 
 from cdabench import InputError, get_model
 from cdabench.protocols.mistakes import Mistake
-from cdabench.records.naming import CodeMark
 from cdabench.records.store import write_record
 from cdabench.reports import folder as module
 from cdabench.reports.board import make_boards
@@ -124,7 +123,7 @@ def test_all_figures_is_refused_where_it_has_no_effect(cli):
 
 
 def test_an_old_record_gets_the_caveat_that_it_does_not_hold(tmp_path):
-    record = copy("circrank", kind="", mark=CodeMark("code 1a2b3c"), skill=0.8)
+    record = copy("circrank", kind="", mark="code 1a2b3c", other_code=True, skill=0.8)
     old = record.model_copy(update={"metrics_version": 1, "format": 1})
     write_site(make_boards([old]), tmp_path)
     page = (tmp_path / "5fold-demo-synthetic-metrics-version-1.html").read_text("utf-8")

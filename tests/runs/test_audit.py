@@ -73,4 +73,4 @@ def test_the_audit_finds_the_smallest_set_that_reaches_a_published_figure():
     found = cdabench.audit(NeedsTwoLeaks, "demo")
     pair = "test links left in the graph + epoch and threshold picked on test"
     assert list(found.condition[found.auc == 1]) == ["all of these mistakes", pair]
-    assert f"with {pair} (1.000), and with no smaller set" in found.attrs["summary"]
+    assert f"with {pair.replace('+', 'and')} (1.000). That describes" in found.attrs["summary"]

@@ -13,7 +13,7 @@ from cdabench.models.catalogue import describe_model
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.records.naming import CodeMark, model_identity
+from cdabench.records.naming import model_identity
 from cdabench.records.schema import DatasetPart, ModelPart, Record
 from cdabench.reports.audits import StoredAudit, stored_audits
 from cdabench.reports.board import Board, Row
@@ -226,7 +226,7 @@ def _model_name(part: ModelPart) -> str:
     """Name the model of a run. Variants share the name; other code under one name does not."""
     if part.elsewhere:
         return f"{part.name} [elsewhere]"
-    return f"{part.name} [{part.mark}]" if isinstance(part.mark, CodeMark) else part.name
+    return f"{part.name} [{part.mark}]" if part.other_code else part.name
 
 
 def _typical_first(record: Record) -> tuple[bool, int, bool]:

@@ -4,11 +4,9 @@ A cluster has the same weight in every fold and model, so the resamples of two m
 split are paired.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,9 +16,7 @@ from cdabench.metrics.matched import Matches, matches, summaries
 from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
-
-if TYPE_CHECKING:  # A worker needs no registry of datasets.
-    from cdabench.protocols.splits import Split
+from cdabench.protocols.splits import Split
 
 Resampled: TypeAlias = dict[str, dict[str, list[float]]]
 """For each metric and each unit of clustering, the value in each resample."""
@@ -78,7 +74,7 @@ def resample(
     scores: Floats, fold: Fold, evaluation: Evaluation, clusters: tuple[Clustering, ...]
 ) -> Resampled:
     """Resample each metric that the fold has. Its own value stands in where a resample has none."""
-    weights = np.hstack([each.weights(fold) for each in clusters]).astype(np.float32)
+    weights = np.hstack([unit.weights(fold) for unit in clusters]).astype(np.float32)
     ratios = _matched(scores, fold, evaluation.tolerance, weights)
     ratios |= _against_negatives(scores, fold, evaluation.tolerance, weights)
     found = {}
@@ -86,7 +82,7 @@ def resample(
         if not isinstance(value := evaluation.metrics[name], Undefined):
             values = np.divide(part, whole, out=np.full(len(part), value), where=whole > 0)
             by_unit = zip(clusters, np.split(values, len(clusters)), strict=True)
-            found[name] = {each.unit: own.round(6).tolist() for each, own in by_unit}
+            found[name] = {by.unit: own.round(6).tolist() for by, own in by_unit}
     return found
 
 

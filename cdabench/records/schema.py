@@ -86,6 +86,7 @@ class ModelPart(_Part):
         own_files: the data files that it opened by itself, which nobody has screened.
         unwatched: whether it is or ran another program, which may have opened any file.
         mark: what tells it from other models of this name. It is set for output, and not stored.
+        other_code: whether the mark is there because its code is not theirs. It is not stored.
     """
 
     name: str
@@ -111,6 +112,7 @@ class ModelPart(_Part):
     caveat: str = ""
     reduced: str = ""
     mark: str = Field(default="", exclude=True)
+    other_code: bool = Field(default=False, exclude=True)
 
     @property
     def label(self) -> str:
@@ -125,12 +127,21 @@ class ModelPart(_Part):
     @property
     def shown_inputs(self) -> tuple[str, ...]:
         """Its inputs, and whatever else may have reached it."""
-        return (*self.inputs, *["own files"] * bool(self.own_files), *["program"] * self.unwatched)
+        shown = list(self.inputs)
+        if self.own_files:
+            shown.append("own files")
+        if self.unwatched:
+            shown.append("program")
+        return tuple(shown)
 
     def _label(self, mark: str) -> str:
         marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
-        marks += [f"tuned {self.trials}"] * bool(self.trials)
-        marks += ["elsewhere"] * self.elsewhere + [mark] * bool(mark)
+        if self.trials:
+            marks.append(f"tuned {self.trials}")
+        if self.elsewhere:
+            marks.append("elsewhere")
+        if mark:
+            marks.append(mark)
         return f"{self.name} [{', '.join(marks)}]" if marks else self.name
 
 

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cdabench import Floats, TrainingView
-from cdabench_plugins.kgetcda import Kgetcda
 from cdabench_plugins.kgetcda.negatives import avoided_pairs
+from cdabench_plugins.kgetcda.parameters import Parameters
 from cdabench_plugins.kgetcda.transformer import RelationEncoder
 from cdabench_plugins.shared.convolution import Dropout
 from cdabench_plugins.shared.knowledge_embedding import Embedding
@@ -40,9 +40,9 @@ class TransformerEmbedding(Embedding):
     """A triple is plausible if the encoding of its head and relation points towards the tail."""
 
     def __init__(
-        self, model: Kgetcda, graph: KnowledgeGraph, rng: Generator, device: torch.device
+        self, model: Parameters, graph: KnowledgeGraph, rng: Generator, device: torch.device
     ) -> None:
-        layers = [SumAggregator(*each) for each in pairwise([model.width, *model.layer_widths])]
+        layers = [SumAggregator(*sizes) for sizes in pairwise([model.width, *model.layer_widths])]
         super().__init__(model, graph, layers, nn.init.xavier_normal_, rng, device)
         self.head_norm = nn.BatchNorm1d(model.width)
         self.relation_norm = nn.BatchNorm1d(model.width)
@@ -57,14 +57,16 @@ class TransformerEmbedding(Embedding):
         return self.ranking_loss(margins, squares)
 
 
-def fit_and_score(model: Kgetcda, view: TrainingView, rng: Generator) -> Floats:
+def fit_and_score(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Embed the graph, train the classifier, and return its logits for all pairs."""
     sampler = Sampler(avoided_pairs(view, model.neighbours))
     negatives = sampler.negatives(view.positives, model.negatives, rng)
     with seeded(view, rng) as device:
         vectors = TransformerEmbedding(model, KnowledgeGraph(view), rng, device).fit(view)
         widths = 2 * model.vector_width, model.vector_width, model.vector_width // 2, 1
-        first, second, output = (linear(*each, nn.init.xavier_normal_) for each in pairwise(widths))
+        first, second, output = (
+            linear(*sizes, nn.init.xavier_normal_) for sizes in pairwise(widths)
+        )
         after = nn.ReLU(), Dropout(model.classifier_dropout, rng)
         classifier = FrozenPairs(*vectors, Concatenation(first, *after, second, *after, output))
         optimiser = adam_with_penalty(

@@ -1,1 +1,1 @@
-"""Mirroring records to MLflow. The records stay the truth; MLflow may be down."""
+"""Copying records to MLflow. The records are the original, so a failure here loses no result."""

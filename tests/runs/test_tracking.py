@@ -1,26 +1,39 @@
 """Logging to real MLflow: the workspace's store, and a server on loopback."""
 
 import json
+import os
 import shutil
 import sqlite3
-import urllib.request
+import subprocess
+import sys
+import threading
 from contextlib import ExitStack, closing
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 from mlflow import MlflowClient
+from playwright.sync_api import sync_playwright
 
 import cdabench
 import faulty
-from cdabench.files import cache_path
+from cdabench.files import cache_path, locked
 from cdabench.records.store import read_records, write_record
-from cdabench.tracking import local, own_store, tracker
+from cdabench.tracking import local, mirror, tracker
 from waiting import free_port, listening, started, wait_until
 
 
 def store_of(workspace):
-    local.prepare_store(workspace)
     return local.address_of(workspace / "mlflow.db")
+
+
+def new_store(folder):
+    assert cdabench.sync(folder)["sent"] == 0
+    return store_of(folder)
+
+
+def logged_ids(workspace):
+    return sorted(run.data.tags["cdabench.record"] for run in logged(store_of(workspace))[1])
 
 
 def logged(address):
@@ -28,6 +41,11 @@ def logged(address):
     experiment = client.get_experiment_by_name("cdabench").experiment_id
     runs = client.search_runs([experiment], max_results=5000)
     return client, [run for run in runs if "mlflow.parentRunId" not in run.data.tags], runs
+
+
+def execute_sql(workspace, statement):
+    with closing(sqlite3.connect(workspace / "mlflow.db")) as database, database:
+        database.execute(statement)
 
 
 def run_votes(protocol="temporal", **options):
@@ -68,7 +86,6 @@ def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):
 @pytest.mark.parametrize("again", ["run", "sync"])
 def test_a_record_that_was_half_sent_is_sent_again(again, workspace, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(own_store, "write_whole", lambda *_: 1 / 0)
         patch.setattr(MlflowClient, "log_text", lambda *_: 1 / 0)
         run_votes()
         with pytest.raises(cdabench.CdabenchError):
@@ -113,6 +130,7 @@ def test_eight_commands_at_once_all_land(tmp_path, workspace):
 
 def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, monkeypatch):
     port = free_port()
+    address = new_store(tmp_path / "server")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     result = cli("run", "--model", "null-orphan", "--dataset", "demo", "--protocol", "temporal")
     assert "`cdabench sync` sends them later" in result.stderr
@@ -120,7 +138,6 @@ def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, m
     records = read_records(workspace / "records")
     assert not (workspace / "mlflow.db").exists()
 
-    address = store_of(tmp_path / "server")
     options = [
         "--backend-store-uri",
         address,
@@ -146,107 +163,196 @@ def test_a_team_syncs_through_a_server_that_was_down(cli, tmp_path, workspace, m
     assert [r for r in read_records(tmp_path / "colleague/records") if r.id != "known"] == records
 
 
-def test_the_ui_serves_the_workspace_on_loopback(tmp_path):
-    spaced, port = tmp_path / "my runs", free_port()
-    run_votes(workspace=spaced)
-    with started("cdabench", "ui", "--port", port, "--workspace", spaced, cwd=tmp_path) as command:
-        wait_until(lambda: listening(port))
-        query = "api/2.0/mlflow/experiments/get-by-name?experiment_name=cdabench"
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/{query}", timeout=120) as response:
-            assert json.load(response)["experiment"]["name"] == "cdabench"
-        assert command.poll() is None
-        command.terminate()
-        wait_until(lambda: not listening(port))
-
-
 def test_telemetry_is_off(tmp_path, monkeypatch):
-    from cdabench.tracking.environment import prepare_environment
-
     monkeypatch.delenv("MLFLOW_DISABLE_TELEMETRY")
-    prepare_environment()
+    tracker.prepare_environment()
     from mlflow.environment_variables import MLFLOW_DISABLE_TELEMETRY
 
     assert MLFLOW_DISABLE_TELEMETRY.get() is True
 
 
-def test_a_password_in_the_address_is_not_shown():
-    with pytest.raises(cdabench.CdabenchError) as caught, tracker.tracking_errors():
+def test_a_password_in_the_address_is_not_shown(workspace):
+    with pytest.raises(cdabench.CdabenchError) as caught, local.Store(workspace, None).errors():
         raise OSError("request to http://ann:secret@127.0.0.1:1/api failed")
     assert "secret" not in str(caught.value)
 
 
-def test_a_damaged_store_is_named_and_can_be_made_again(workspace, caplog):
-    workspace.mkdir()
-    (workspace / "mlflow.db").write_text("junk" * 100)
-    assert run_votes().status == "finished"
-    assert "mlflow.db is damaged" in caplog.text
-    assert [each.read_text() for each in workspace.glob("mlflow-*.db")] == ["junk" * 100]
-    assert len(logged(store_of(workspace))[1]) == 1
-
-
-def test_a_damaged_template_is_made_again(workspace, tmp_path, monkeypatch, caplog):
-    store_of(tmp_path / "first")
+def test_a_damaged_template_is_made_again(workspace, tmp_path, monkeypatch):
+    new_store(tmp_path / "first")
     (tmp_path / "cache/built").mkdir(parents=True)
     for template in cache_path().glob("built/mlflow-*"):
         (tmp_path / "cache/built" / template.name).write_bytes(template.read_bytes()[:5000])
     monkeypatch.setenv("CDABENCH_CACHE", str(tmp_path / "cache"))
     run_votes()
-    assert (len(logged(store_of(workspace))[1]), caplog.text) == (1, "")
+    assert len(logged_ids(workspace)) == 1
+    assert not list(workspace.glob("mlflow-*.db"))
 
 
 def test_a_team_can_share_a_database_file(tmp_path, monkeypatch):
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", store_of(tmp_path / "team"))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", new_store(tmp_path / "team"))
     monkeypatch.chdir(tmp_path)
     run_votes()
     assert len(list(tmp_path.glob("team/**/record.json"))) == 1
     assert cdabench.sync(tmp_path / "colleague")["pulled"] == 1
 
 
-def test_a_store_of_a_later_mlflow_is_set_aside_or_named(workspace, tmp_path, monkeypatch, caplog):
-    store_of(workspace)
-    with closing(sqlite3.connect(workspace / "mlflow.db")) as database, database:
-        database.execute("UPDATE alembic_version SET version_num = 'later'")
-    shutil.copy(workspace / "mlflow.db", tmp_path / "team.db")
-    (workspace / "mlflow.place").write_text("another version")
-    run_votes()
-    assert "is from another version of MLflow" in caplog.text
-    assert len(logged(store_of(workspace))[1]) == 1
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", local.address_of(tmp_path / "team.db"))
-    with pytest.raises(cdabench.CdabenchError, match="Another version of MLflow made the store"):
-        cdabench.sync()
+def junk(workspace):
+    (workspace / "mlflow.db").write_text("junk" * 100)
 
 
-def test_our_rows_in_the_workspaces_store_are_those_that_mlflow_writes(workspace, tmp_path):
-    (record,) = cdabench.run_records("rwr", "demo", "temporal", controls=False)
-    log = {"loss": [(1, 2.0), (3, None), (2, 0.5)], "auc": [(1, 0.1), (1, 0.3), (1, 0.1)]}
-    model = record.model.model_copy(update={"name": "x" * 300, "params": {"long": "y" * 7000}})
-    folds = (record.folds[0].model_copy(update={"log": log}),)
-    record = record.model_copy(update={"id": "odd", "folds": folds, "model": model, "error": "Oh."})
-    dumps = []
-    for name, connect in (
-        ("ours", own_store.OwnStore),
-        ("theirs", lambda x: tracker.Tracker(x, None)),
-    ):
-        (folder := tmp_path / name).mkdir()
-        for _ in range(2):
-            connect(folder).send(record)
-        with closing(sqlite3.connect(folder / "mlflow.db")) as database:
-            ids = dict(database.execute("SELECT run_uuid, substr(name, 1, 9) FROM runs"))
-            lines = [
-                x for x in database.iterdump() if x.startswith("INSERT") and "experiments" not in x
-            ]
-        lines += [path.as_uri() + path.read_text() for path in folder.glob("mlflow-art*/**/*.json")]
-        text = "\n".join(lines).replace(folder.as_uri(), "")
-        for run_id, own in ids.items():
-            text = text.replace(run_id, own)
-        dumps.append(sorted(text.splitlines()))
-    assert dumps[0] == dumps[1]
-    assert sum('"metrics"' in line for line in dumps[0]) > 30
+def zeroed(workspace):
+    content = (workspace / "mlflow.db").read_bytes()
+    (workspace / "mlflow.db").write_bytes(content[:8192].ljust(len(content), b"\0"))
 
 
-def test_a_quick_run_does_not_load_mlflow(cli):
-    printed = cli(
-        "run", "--model", "rwr", "--dataset", "demo", env={"PYTHONPROFILEIMPORTTIME": "1"}
+def upgraded(workspace):
+    execute_sql(workspace, "UPDATE alembic_version SET version_num = 'later'")
+
+
+def experiment_deleted(workspace):
+    client = MlflowClient(store_of(workspace))
+    client.delete_experiment(client.get_experiment_by_name("cdabench").experiment_id)
+
+
+@pytest.mark.parametrize("damage", [junk, zeroed, upgraded, experiment_deleted])
+def test_an_unusable_store_is_kept_and_rebuilt_from_the_records(damage, workspace, cli):
+    record = run_votes()
+    damage(workspace)
+    damaged = (workspace / "mlflow.db").read_bytes()
+    result = cli("sync")
+    (old,) = workspace.glob("mlflow-*.db")
+    assert old.read_bytes() == damaged
+    assert result.stderr.endswith(
+        f"rebuilt from the records. The old store is kept as {old.name}.\n"
     )
-    assert "cdabench.tracking.own_store" in printed.stderr
-    assert "mlflow.tracking" not in printed.stderr
+    assert result.stderr.count("\n") == 1
+    assert logged_ids(workspace) == [record.id]
+
+
+def test_a_session_goes_on_logging_after_its_store_is_damaged_or_deleted(workspace):
+    ids = [run_votes().id]
+    for seed, damage in enumerate([zeroed, junk]):
+        damage(workspace)
+        ids.append(run_votes(seed=seed).id)
+        assert logged_ids(workspace) == sorted(ids)
+    assert len(list(workspace.glob("mlflow-*.db"))) == 2
+    shutil.rmtree(workspace)
+    record = run_votes()
+    assert logged_ids(workspace) == [record.id]
+
+
+def test_the_users_own_client_does_not_hold_us_to_a_deleted_store(workspace, cli, monkeypatch):
+    cli("sync")
+    with monkeypatch.context() as patch:
+        patch.delenv("MLFLOW_SQLALCHEMYSTORE_POOLCLASS", raising=False)
+        MlflowClient(store_of(workspace)).search_experiments()
+    shutil.rmtree(workspace)
+    run_votes()
+    assert json.loads(cli("sync", "--json").stdout)["sent"] == 0
+
+
+def test_a_store_that_refuses_to_be_written_says_what_to_do(workspace, caplog):
+    new_store(workspace)
+    execute_sql(
+        workspace, "CREATE TRIGGER t BEFORE INSERT ON metrics BEGIN SELECT RAISE(FAIL, 'no'); END"
+    )
+    record = run_votes()
+    assert f"rename {workspace / 'mlflow.db'}" in caplog.text
+    (workspace / "mlflow.db").rename(workspace / "old.db")
+    assert cdabench.sync()["sent"] == 1
+    assert logged_ids(workspace) == [record.id]
+
+
+@pytest.mark.parametrize(
+    ("damage", "advice"),
+    [(upgraded, "version of MLflow"), (experiment_deleted, "restore --experiment-id 1")],
+)
+def test_a_teams_store_is_never_replaced(damage, advice, tmp_path, cli):
+    address = new_store(tmp_path / "team")
+    damage(tmp_path / "team")
+    before = (tmp_path / "team/mlflow.db").read_bytes()
+    assert advice in cli("sync", env={"MLFLOW_TRACKING_URI": address}, code=1).stderr
+    assert (tmp_path / "team/mlflow.db").read_bytes() == before
+
+
+def test_long_texts_are_cut_to_mlflows_limits(workspace):
+    record = run_votes()
+    model = record.model.model_copy(update={"name": "x" * 300, "params": {"long": "y" * 7000}})
+    write_record(record.model_copy(update={"id": "long", "model": model}), workspace / "records")
+    assert cdabench.sync()["sent"] == 1
+    (run,) = (run for run in logged(store_of(workspace))[1] if "model.long" in run.data.params)
+    assert (run.info.run_name, run.data.params["model.long"]) == ("x" * 250, "y" * 6000)
+
+
+def test_the_command_prints_its_result_before_it_waits_for_mlflow(workspace, tmp_path):
+    arguments = ["--model", "null-orphan", "--dataset", "demo", "--protocol", "temporal", "--json"]
+    with ExitStack() as stack:
+        with locked(workspace / "mlflow.db"):  # No run can be logged while we hold this.
+            buffered = {"PYTHONUNBUFFERED": ""}
+            command = stack.enter_context(
+                started("cdabench", "run", *arguments, cwd=tmp_path, env=buffered)
+            )
+            printed = "".join(takewhile(lambda line: line != "]\n", command.stdout)) + "]"
+            assert command.poll() is None
+        assert command.wait(120) == 0
+    assert logged_ids(workspace) == sorted(run["id"] for run in json.loads(printed))
+
+
+def test_mlflow_is_imported_only_if_the_store_may_lack_a_reused_run(workspace):
+    call = "cdabench.run_records('null-orphan', 'demo', 'temporal', controls=False)"
+    code = (
+        "import sys, cdabench, cdabench.tracking.mirror as m; m.REUSE_SECONDS = 300; "
+        f"{call}; print('mlflow' in sys.modules)"
+    )
+
+    def imports_mlflow():
+        return subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"
+
+    (record,) = cdabench.run_records("null-orphan", "demo", "temporal", controls=False)
+    assert not imports_mlflow()
+    client, (parent,), _ = logged(store_of(workspace))
+    client.delete_run(parent.info.run_id)
+    assert imports_mlflow()
+    assert logged_ids(workspace) == [record.id]
+
+
+def test_the_store_is_opened_while_a_long_batch_still_trains(workspace, monkeypatch):
+    run_votes()
+    opened = threading.Event()
+    monkeypatch.setattr(mirror, "REUSE_SECONDS", 0)
+    monkeypatch.setattr(tracker.Tracker, "search", lambda *_: opened.set() or [])
+    with mirror.mirrored(workspace):
+        assert opened.wait(120)
+
+
+def test_the_address_that_ui_prints_shows_the_runs(tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    workspace = tmp_path / "my runs"
+    port = free_port()
+    record = run_votes(workspace=workspace)
+    arguments = [
+        sys.executable,
+        "-m",
+        "cdabench",
+        "ui",
+        "--port",
+        str(port),
+        "--workspace",
+        workspace,
+    ]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as command:
+        try:
+            address = command.stderr.readline().split()[1]
+            server = f"http://127.0.0.1:{port}/"
+            assert address.startswith(server)
+            wait_until(lambda: listening(port))
+            with sync_playwright() as playwright:
+                page = playwright.chromium.launch(executable_path=chromium).new_page()
+                page.route(lambda url: not url.startswith(server), lambda route: route.abort())
+                page.set_default_timeout(120_000)
+                page.goto(address)
+                page.get_by_role("link", name=record.label, exact=True).wait_for()
+        finally:
+            command.terminate()
+    wait_until(lambda: not listening(port))

@@ -1,4 +1,6 @@
-"""``cdabench predict``."""
+"""The commands for a user's own study: ranking pairs for a lab, and reviewing a paper."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,22 +8,24 @@ from typing import Any
 
 import click
 
+import cdabench
 from cdabench.cli import options
-from cdabench.cli.data_options import dataset_options
+from cdabench.cli.printing import print_json
+from cdabench.text import paragraph, plain_table
 from cdabench.validation import resolve_name
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
-
-@click.command("predict")
+@click.command()
 @click.option(
     "--model", required=True, help="A name from `cdabench models`, or a .py or .toml file."
 )
-@dataset_options
+@options.dataset
 @click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease, or any in MeSH.")
 @click.option("--circrna", metavar="NAME", help="Rank diseases for this circRNA.")
 @click.option("--top", type=int, default=25, show_default=True, help="Pairs to list.")
-@click.option("--candidates", type=_FILE, help="Rank only the circRNAs of this list or table.")
+@click.option(
+    "--candidates", type=options.FILE, help="Rank only the circRNAs of this list or table."
+)
 @click.option(
     "--database",
     "databases",
@@ -44,8 +48,10 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.Choice(["table", "csv", "xlsx", "json"], case_sensitive=False),
     help="[default: by the name of --output, else table]",
 )
-@click.option("--output", type=_FILE, help="File to write the list to.")
-@click.option("--plot", type=_FILE, help="Draw the first pair's neighbourhood: svg, pdf or png.")
+@click.option("--output", type=options.FILE, help="File to write the list to.")
+@click.option(
+    "--plot", type=options.FILE, help="Draw the first pair's neighbourhood: svg, pdf or png."
+)
 @options.params
 @options.inputs
 @options.seed
@@ -53,7 +59,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fit that takes longer.")
 @options.workspace
 @options.as_json
-def command(
+def predict(
     databases: tuple[str, ...],
     no_confirm: bool,
     form: str | None,
@@ -63,7 +69,6 @@ def command(
     **arguments: Any,
 ) -> None:
     """Train on all known links, and rank unknown pairs for the lab."""
-    from cdabench import rank_candidates, render_prediction, write_prediction
     from cdabench.importing.reading.options import companions
     from cdabench.workflows.predict.formats import choose_format, render_summary
 
@@ -81,11 +86,11 @@ def command(
 
         resolve_name(plot.suffix.removeprefix("."), SUFFIXES, "figure format")
 
-    found = rank_candidates(databases=() if no_confirm else databases or None, **arguments)
+    found = cdabench.rank_candidates(databases=() if no_confirm else databases or None, **arguments)
     if output:
-        click.echo(f"Wrote {write_prediction(found, output, form)}", err=True)
+        click.echo(f"Wrote {cdabench.write_prediction(found, output, form)}", err=True)
     else:
-        click.echo(render_prediction(found, form), nl=False)
+        click.echo(cdabench.render_prediction(found, form), nl=False)
     if output or form != "table":
         click.echo(render_summary(found), err=True)
     if plot:
@@ -96,8 +101,44 @@ def command(
 
 def _protect(inputs: Iterable[str | Path | None], *outputs: Path | None) -> None:
     """Refuse to write over a file that this command reads or writes."""
-    taken = {Path(each).expanduser().resolve() for each in inputs if each}
+    taken = {Path(file).expanduser().resolve() for file in inputs if file}
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise click.UsageError(f"{path} would be overwritten. Choose another name to write to.")
         taken.add(path.resolve())
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=options.PATH)
+@options.dataset
+@click.option(
+    "--claimed",
+    multiple=True,
+    metavar="METRIC=VALUE",
+    callback=options.parse_pairs,
+    help="A reported figure, such as auc=0.97; may be repeated.",
+)
+@options.seed
+@options.workspace
+@options.as_json
+def review(as_json: bool, **arguments: Any) -> None:
+    """Judge a paper's claim from its matrix and files.
+
+    FILES are its similarities and features. No model is needed.
+    """
+    found = cdabench.review(**arguments)
+    if as_json:
+        print_json(found)
+        return
+    metrics = list(found["row_order"])
+    rows = []
+    for file in found["files"]:
+        rows.append((file["file"], "LEAKS" if file["leaks"] else "no sign", file["alone"]))
+    rows.append(("the file's row order", "", found["row_order"]))
+    rows += [(name, "", figures) for name, figures in found["controls"].items()]
+    rows.append(("ceiling for links alone", "", {"auc": found["ceiling"]["auc"]}))
+    if found["claimed"]:
+        rows.append(("claimed", "", found["claimed"]))
+    cells = [[name, leaks, *map(figures.get, metrics)] for name, leaks, figures in rows]
+    click.echo(plain_table(["scores from", "leak", *metrics], cells))
+    click.echo("\n" + paragraph(found["paragraph"]))

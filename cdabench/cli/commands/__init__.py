@@ -1,1 +1,0 @@
-"""One module per command, each with a ``command``. They import the library only when run."""

@@ -31,6 +31,9 @@ A path may be a string or a `Path`, and bad input raises a `CdabenchError`.
 SHARED_BY = 4
 """An option that this many commands have is described once."""
 BUILT_BY_USERS = ("Dataset", "DatasetSource", "InputSource", "Published", "Range")
+INTERNAL_FIELDS = {"origin", "external"}
+INTERNAL_METHODS = {"checked", "extended", "fits", "is_registered_as", "padded", "take", "updated"}
+"""Only cdabench itself uses these parts of a dataset and its inputs."""
 TOPICS = {
     "Running, reviewing and predicting": ("workflows", "tracking"),
     "Results": ("reports", "records"),
@@ -54,7 +57,7 @@ def prose(text):
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    cells = ([" ".join(each.split()).replace("|", "\\|") for each in line] for line in lines)
+    cells = ([" ".join(cell.split()).replace("|", "\\|") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
@@ -68,7 +71,7 @@ def walk(context):
 
 
 def options(context):
-    records = filter(None, (each.get_help_record(context) for each in context.command.params))
+    records = filter(None, (param.get_help_record(context) for param in context.command.params))
     return [(f"`{name}`", meaning) for name, meaning in records]
 
 
@@ -76,16 +79,17 @@ def commands_page():
     contexts = list(walk(click.Context(main, info_name="cdabench")))
     index = [
         [
-            f"[`{each.command_path}`](#{each.command_path.replace(' ', '-')})",
-            each.command.get_short_help_str(200),
+            f"[`{context.command_path}`](#{context.command_path.replace(' ', '-')})",
+            context.command.get_short_help_str(200),
         ]
-        for each in contexts
+        for context in contexts
     ]
     blocks = [COMMANDS.rstrip(), table(["Command", "Does"], index)]
     uses = Counter(option for context in contexts for option in options(context))
     shared = [option for option, count in uses.items() if count >= SHARED_BY]
     for context in contexts:
-        command, path = context.command, context.command_path
+        command = context.command
+        path = context.command_path
         usage = " ".join([path, *command.collect_usage_pieces(context)])
         own = [option for option in options(context) if option not in shared]
         others = [
@@ -94,8 +98,10 @@ def commands_page():
             if (name, meaning) in shared
         ]
         blocks += [f"## {path}", f"`{usage}`", prose(command.help).rstrip()]
-        blocks += [table(["Option", "Meaning"], own)] * bool(own)
-        blocks += [f"[Shared options](#shared-options): {', '.join(others)}."] * bool(others)
+        if own:
+            blocks.append(table(["Option", "Meaning"], own))
+        if others:
+            blocks.append(f"[Shared options](#shared-options): {', '.join(others)}.")
     return "\n\n".join([*blocks, "## Shared options", table(["Option", "Meaning"], shared)]) + "\n"
 
 
@@ -103,20 +109,31 @@ def signature(name, function):
     """Leave out annotations, whose text differs between versions of Python and NumPy."""
     found = inspect.signature(function)
     plain = [
-        each.replace(annotation=each.empty)
-        for each in found.parameters.values()
-        if each.name not in ("self", "cls")
+        parameter.replace(annotation=parameter.empty)
+        for parameter in found.parameters.values()
+        if parameter.name not in ("self", "cls", *INTERNAL_FIELDS)
     ]
     return f"{name}{found.replace(parameters=plain, return_annotation=found.empty)}"
+
+
+def description(value):
+    """Return a docstring as Markdown, without the line on the internal fields."""
+    kept = []
+    for line in inspect.cleandoc(value.__doc__ or "").splitlines():
+        names = line.strip().partition(": ")[0].split(", ")
+        if not set(names) <= INTERNAL_FIELDS:
+            kept.append(line)
+    return prose("\n".join(["", *kept])).rstrip()
 
 
 def members(kind):
     """Describe the documented methods and properties that a class itself defines."""
     for name, member in vars(kind).items():
-        if name.startswith(("_", "model_")):
+        if name.startswith(("_", "model_")) or name in INTERNAL_METHODS:
             continue
         if isinstance(member, property | cached_property):
-            yield f"- `.{name}`: {' '.join(prose(member.__doc__).split())}"
+            if member.__doc__:
+                yield f"- `.{name}`: {' '.join(prose(member.__doc__).split())}"
         elif inspect.isroutine(function := getattr(kind, name, None)) and function.__doc__:
             yield f"- `.{signature(name, function)}`: {' '.join(prose(function.__doc__).split())}"
 
@@ -127,7 +144,7 @@ def public_names():
     for module, name in re.findall(r"(?m)^from \.(\w*)\S* import (\w+)", stub):
         value = getattr(cdabench, name)
         if inspect.ismodule(value):
-            yield from ((name, f"{name}.{each}", getattr(value, each)) for each in value.__all__)
+            yield from ((name, f"{name}.{item}", getattr(value, item)) for item in value.__all__)
         else:
             yield module, name, value
 
@@ -137,7 +154,7 @@ def python_page():
     described = {topic: {} for topic in TOPICS}
     others = {topic: {} for topic in TOPICS}
     # A name that a public module repeats is described once, under the shorter one.
-    for package, name, value in sorted(public_names(), key=lambda each: ("." in each[1], each[1])):
+    for package, name, value in sorted(public_names(), key=lambda row: ("." in row[1], row[1])):
         own = inspect.isfunction(value) or inspect.isclass(value)
         own = own and value.__module__.startswith("cdabench")
         found = described if own else others
@@ -149,7 +166,7 @@ def python_page():
             blocks.append(f"### {name}")
             if not inspect.isclass(value) or name in BUILT_BY_USERS:
                 blocks.append(f"`{signature(f'cdabench.{name}', value)}`")
-            blocks.append(prose(value.__doc__).rstrip())
+            blocks.append(description(value))
             blocks.append("\n".join(members(value)) if inspect.isclass(value) else "")
         if names := [f"`{name}`" for name, _ in others[topic].values()]:
             blocks.append(f"### Other names for {topic.lower()}\n\n{', '.join(names)}.")

@@ -51,7 +51,8 @@ def write_links(path, *size):
 def add_scores(folds):
     """Give each fold's folder random scores, with all their digits."""
     for folder in folds.glob("*/"):
-        links, rng = pyarrow.csv.read_csv(folder / "links.csv"), np.random.default_rng(0)
+        links = pyarrow.csv.read_csv(folder / "links.csv")
+        rng = np.random.default_rng(0)
         columns = [links.column(0), *rng.random((links.num_columns - 1, len(links)))]
         pyarrow.csv.write_csv(pyarrow.table(columns, links.column_names), folder / "scores.csv")
 

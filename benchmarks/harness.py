@@ -5,11 +5,13 @@ python benchmarks/harness.py [CHECKOUT]
 With CHECKOUT, a folder with another commit, `evaluate` of a large fold is timed against it.
 """
 
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from timing import cpu_seconds, least_cost, python_cost  # isort: skip
+from timing import cpu_seconds, environment, least_cost, python_cost  # isort: skip
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -53,6 +55,19 @@ def board_cost(setting, tables, models):
         return least_cost(*COMMAND, "leaderboard", "--workspace", workspace)
 
 
+def seconds_to_result(*arguments):
+    """Return the wall time until a command starts to print its result, in a new workspace."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        command = [sys.executable, *arguments]
+        with subprocess.Popen(command, cwd=folder, env=environment(), **pipes) as process:
+            process.stdout.readline()
+            seconds = time.perf_counter() - start
+            process.stdout.read()
+    return seconds
+
+
 def quick_run(mlflow):
     run = (*COMMAND, "run", "--model", "gip-rls", "--dataset", "circr2disease")
     with tempfile.TemporaryDirectory() as folder:
@@ -63,6 +78,8 @@ def quick_run(mlflow):
     for what, cost in costs.items():
         report(what, cost.cpu, "import mlflow", mlflow.cpu)
         report(f"{what}, in wall time", cost.wall, "import mlflow", mlflow.wall)
+    printed = min(seconds_to_result(*run) for _ in range(5))
+    report("A quick run, in wall time until its result", printed, "import mlflow", mlflow.wall)
 
 
 def evaluate_cost(checkout):
@@ -76,7 +93,9 @@ def evaluate_cost(checkout):
 
 
 def main(checkout=None):
-    numpy, torch, mlflow = (least_cost("-c", f"import {x}") for x in ("numpy", "torch", "mlflow"))
+    numpy = least_cost("-c", "import numpy")
+    torch = least_cost("-c", "import torch")
+    mlflow = least_cost("-c", "import mlflow")
     quick_run(mlflow)
     metrics()
     report("cdabench --help", least_cost(*COMMAND, "--help").cpu, "import numpy", numpy.cpu)
@@ -84,7 +103,8 @@ def main(checkout=None):
     report("Board of 30 models", board_cost(setting, 1, 30).cpu, "import torch", torch.cpu)
     report("Board of 2,000 records", board_cost(setting, 80, 25).cpu, "import mlflow", mlflow.cpu)
     if checkout:
-        ours, theirs = evaluate_cost(None), evaluate_cost(checkout)
+        ours = evaluate_cost(None)
+        theirs = evaluate_cost(checkout)
         report("evaluate, 23,000 x 500", ours.cpu, checkout, theirs.cpu)
         print(f"Its memory: {ours.peak:.2f} GB against {theirs.peak:.2f} GB")
 

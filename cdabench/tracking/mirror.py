@@ -148,4 +148,6 @@ def ui_server(workspace: PathLike | None, port: int) -> tuple[list[str], str]:
         *("--backend-store-uri", address_of(store.database), "--no-serve-artifacts"),
         *("--default-artifact-root", store.database.with_name(ARTIFACTS).as_uri()),
     ]
-    return command, f"http://{HOST}:{port}/#/experiments/{store.tracker.experiment}/runs"
+    # MLflow's start page and its default menu are about traces, of which there are none.
+    page = f"experiments/{store.tracker.experiment}/runs?workflowType=machine_learning"
+    return command, f"http://{HOST}:{port}/#/{page}"

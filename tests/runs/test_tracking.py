@@ -341,12 +341,13 @@ def test_the_address_that_ui_prints_shows_the_runs(tmp_path):
         "--workspace",
         workspace,
     ]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as command:
+    notes = tmp_path / "stderr.txt"
+    with notes.open("w") as stream, subprocess.Popen(arguments, stderr=stream) as command:
         try:
-            address = command.stderr.readline().split()[1]
+            wait_until(lambda: listening(port))
+            address = notes.read_text().split()[1]
             server = f"http://127.0.0.1:{port}/"
             assert address.startswith(server)
-            wait_until(lambda: listening(port))
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=chromium).new_page()
                 page.route(lambda url: not url.startswith(server), lambda route: route.abort())

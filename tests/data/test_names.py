@@ -7,13 +7,13 @@ from cdabench import InputError
 from cdabench.importing.diseases.semantics import mesh_semantics, wang_similarity
 from cdabench.importing.diseases.spelling import disease_key
 from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.download import table_text
 from cdabench.importing.matching.correspondence import find_disease
 from cdabench.importing.names.circrnas import alias_keys
 from cdabench.importing.names.genome import Genes, Junctions
 from cdabench.importing.names.identities import identify
 from cdabench.importing.names.resolver import resolve
 from cdabench.importing.reading.listing import Mention
-from cdabench.importing.references import table_text
 
 KNOWN = Junctions(array_names={"000167": "hsa_circ_0000518"})
 
@@ -107,15 +107,21 @@ def test_every_label_leads_to_a_real_heading():
 
 @pytest.mark.usefixtures("real_data")
 def test_a_subtype_is_like_its_broader_heading_but_not_equal():
-    similarity = mesh_semantics(["pulmonary tuberculosis", "active pulmonary tuberculosis"])
+    similarity = mesh_semantics(
+        ["pulmonary tuberculosis", "active pulmonary tuberculosis"], load_thesaurus()
+    )
     assert 0.5 < similarity[0, 1] < 1
 
 
 @pytest.mark.usefixtures("real_data")
 def test_a_narrower_entry_term_is_no_synonym():
-    assert 0.5 < mesh_semantics(["Parathyroid adenoma", "Parathyroid carcinoma"])[0, 1] < 1
+    assert (
+        0.5
+        < mesh_semantics(["Parathyroid adenoma", "Parathyroid carcinoma"], load_thesaurus())[0, 1]
+        < 1
+    )
     sites = [f"{site} squamous cell carcinoma" for site in ("oral", "laryngeal", "tongue")]
-    _, laryngeal, tongue = mesh_semantics(sites)[0]
+    _, laryngeal, tongue = mesh_semantics(sites, load_thesaurus())[0]
     assert 0.5 < laryngeal < tongue < 1
 
 

@@ -4,29 +4,23 @@ circRNAs of one group have the same features and the same neighbours, and there 
 each group is one node.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from scipy.sparse import block_array, eye_array
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
+from cdabench import Floats, TrainingView
+from cdabench_plugins.gamclda.parameters import Parameters
 from cdabench_plugins.shared.convolution import GraphConvolution, uniform
 from cdabench_plugins.shared.dense import times
-from cdabench_plugins.shared.full_batch import fit_and_score
-from cdabench_plugins.shared.gradients import cost_sensitive_weights, cross_entropy
+from cdabench_plugins.shared.full_batch import cost_sensitive_weights, fit_and_score
 from cdabench_plugins.shared.options import richest_kind
 from cdabench_plugins.shared.sparse import Groups, Sparse, constant
 from cdabench_plugins.shared.training import seeded
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-    from cdabench import Floats, TrainingView
-    from cdabench_plugins.gamclda import Gamclda
 
 
 def link_graph(view: TrainingView, device: torch.device) -> Sparse:
@@ -42,7 +36,7 @@ def link_graph(view: TrainingView, device: torch.device) -> Sparse:
 class Network(nn.Module):
     """A dense layer for each side, two convolutions, and an inner-product decoder."""
 
-    def __init__(self, model: Gamclda, view: TrainingView, device: torch.device) -> None:
+    def __init__(self, model: Parameters, view: TrainingView, device: torch.device) -> None:
         super().__init__()
         self.graph = link_graph(view, device)
         self.groups = Groups(view.circrnas.group, device)
@@ -75,19 +69,19 @@ class Network(nn.Module):
         return times(rows, columns.T)
 
     def loss(self) -> Tensor:
-        """Stand in for the cost-sensitive cross-entropy."""
-        return cross_entropy(self.logits(), self.targets, self.weights)
+        """Return the cost-sensitive cross-entropy."""
+        return binary_cross_entropy_with_logits(
+            self.logits(), self.targets, self.weights, reduction="sum"
+        )
 
     def forward(self) -> Tensor:
         return self.groups.spread(self.logits().sigmoid())
 
 
-def fit(model: Gamclda, view: TrainingView, rng: Generator) -> Floats:
+def fit(model: Parameters, view: TrainingView, rng: Generator) -> Floats:
     """Train the network and score every pair."""
     with seeded(view, rng) as device:
         network = Network(model, view, device).to(device)
         # The authors keep the scores of the last forward pass, so its step changes nothing.
         steps = model.epochs - 1
-        return fit_and_score(
-            network, view, steps, model.learning_rate, model.weight_decay, stand_ins=True
-        )
+        return fit_and_score(network, view, steps, model.learning_rate, model.weight_decay)

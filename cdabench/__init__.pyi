@@ -60,7 +60,7 @@ from .reports.leaderboard import leaderboard as leaderboard
 from .reports.leaderboard import leaderboard_tables as leaderboard_tables
 from .reports.leaderboard import write_leaderboard as write_leaderboard
 from .reports.paper import write_paper as write_paper
-from .reports.suites.report import suite_report as suite_report
+from .reports.suite_report import suite_report as suite_report
 from .testing.checks import CHECKS as CHECKS
 from .testing.checks import check as check
 from .testing.scaffold import new_plugin as new_plugin

@@ -10,6 +10,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ.update(DGLBACKEND="pytorch", MLFLOW_DISABLE_TELEMETRY="true", COLUMNS="80")
+os.environ["MLFLOW_LOGGING_LEVEL"] = "ERROR"
 
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402

@@ -14,7 +14,7 @@ from cdabench.cli.printing import print_json
 from cdabench.text import paragraph
 
 if TYPE_CHECKING:
-    from cdabench.reports.suites.sections import SuiteReport
+    from cdabench.reports.sections import SuiteReport
 
 
 @click.command()

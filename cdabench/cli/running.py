@@ -74,10 +74,10 @@ def suite(dry_run: bool, as_json: bool, **arguments: Any) -> None:
     """
     if not dry_run:
         run_and_print(cdabench.suite_records, arguments, as_json, may_skip=True)
-    elif arguments["paper"]:
-        raise click.UsageError("--paper has no effect with --dry-run, which makes no results.")
+    elif idle := [name for name in ("paper", "rerun") if arguments[name]]:
+        raise click.UsageError(f"--{idle[0]} has no effect with --dry-run, which makes no results.")
     else:
-        used = {name: arguments[name] for name in ("suite", "device", "workspace")}
+        used = {name: arguments[name] for name in ("suite", "device", "workspace", "reuse")}
         _print_plan(cdabench.plan_suite(**used), as_json)
 
 
@@ -85,12 +85,14 @@ def _print_plan(plan: Any, as_json: bool) -> None:
     if as_json:
         print_json(plan)
         return
-    waiting = plan[plan.status == "waiting"]
+    waiting = plan[plan.status.isin(["waiting", "unchecked"])]
     shown = plan.drop(columns="reason").assign(
         cpu_seconds=waiting.cpu_seconds.dropna().map(duration)
     )
     print_table(shown, ["model", "dataset", "protocol", "folds", "status", "CPU time"])
     text = f"{len(waiting)} of {len(plan)} runs are waiting."
+    if unchecked := (plan.status == "unchecked").sum():
+        text += f" Of those, {unchecked} are finished and need only the refit of one fold."
     if timed := waiting.cpu_seconds.count():
         total = duration(waiting.cpu_seconds.sum())
         text += f" The {timed} timed before need about {total} of CPU."

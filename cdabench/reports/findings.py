@@ -8,7 +8,7 @@ from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
 from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Board, Row, by_metric
 from cdabench.reports.labels import spelled
 from cdabench.reports.published import above_ceiling
-from cdabench.reports.suites.sections import TESTED, Difference, Section
+from cdabench.reports.sections import TESTED, Difference, Section
 from cdabench.stats import ALPHA, MeanRanks
 
 NAMED = 6

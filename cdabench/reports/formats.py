@@ -8,8 +8,8 @@ from cdabench.reports import frames
 from cdabench.reports.board import Board
 from cdabench.reports.board_tables import leaderboard_blocks
 from cdabench.reports.latex import write_latex
-from cdabench.reports.suites.sections import SuiteReport
-from cdabench.reports.suites.tables import suite_blocks
+from cdabench.reports.sections import SuiteReport
+from cdabench.reports.suite_tables import suite_blocks
 from cdabench.reports.table import write_markdown, write_terminal
 from cdabench.text import csv_table
 from cdabench.validation import resolve_name

@@ -9,7 +9,7 @@ from cdabench.metrics.values import METRICS
 from cdabench.protocols.options import AXES
 from cdabench.records.schema import Record
 from cdabench.reports.board import Board, Row
-from cdabench.reports.suites.sections import TESTED, Entry, Panel, Section, SuiteReport
+from cdabench.reports.sections import TESTED, Entry, Panel, Section, SuiteReport
 from cdabench.stats import Estimate
 
 if TYPE_CHECKING:

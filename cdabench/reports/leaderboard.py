@@ -16,7 +16,7 @@ from cdabench.records.schema import Record
 from cdabench.reports.board import Board, make_boards
 from cdabench.reports.formats import FORMATS, render_leaderboard
 from cdabench.reports.frames import BOARD_COLUMNS, board_objects, frame
-from cdabench.reports.suites.sections import SuiteReport
+from cdabench.reports.sections import SuiteReport
 from cdabench.validation import applied_to, public, resolve_name
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from cdabench.reports.findings import section_verdict
 from cdabench.reports.folder import publish
 from cdabench.reports.labels import UniqueNames, unnumbered
 from cdabench.reports.latex import PREAMBLE, escape_latex, table_latex
-from cdabench.reports.suites.sections import Section, SuiteReport
-from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.sections import Section, SuiteReport
+from cdabench.reports.suite_tables import section_tables
 from cdabench.validation import public
 
 _MAIN = r"""\documentclass{article}

@@ -1,7 +1,5 @@
-"""Where and how fits run, and how much memory and how many cores there are for them."""
+"""Where and how fits run, and how much memory there is for them."""
 
-import math
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -63,9 +61,11 @@ class Execution:
         """Open a pool for tasks that need these many bytes each."""
         if self.scheduler:
             return ClusterPool(self.scheduler, self.device)
+        from joblib import cpu_count  # It heeds the limits of a container or batch job.
+
         room = available_memory()
         largest = max((need for need in needs if need <= room), default=room)
-        slots = self.jobs or available_cores()
+        slots = self.jobs or cpu_count()
         if self.device == "cuda":
             import torch
 
@@ -94,21 +94,6 @@ def available_memory(root: Path = Path("/")) -> int:
         for name in ("memory.max", "memory.limit_in_bytes"):
             with suppress(OSError, ValueError):
                 limits.append(int((group / name).read_text()))
-    return min(limits)
-
-
-def available_cores(root: Path = Path("/")) -> int:
-    """Return the machine's cores, or the limit of the container or batch job if that is lower."""
-    limits = [os.cpu_count() or 1]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
-    for group in _control_groups(root):
-        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            with suppress(OSError, ValueError):
-                words = [word for name in names for word in (group / name).read_text().split()]
-                quota, period = map(int, words)
-                if quota > 0:
-                    limits.append(math.ceil(quota / period))
     return min(limits)
 
 

@@ -12,7 +12,7 @@ from cdabench.records.schema import Record
 from cdabench.records.store import records_folder, shipped_records, write_record
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
-from cdabench.reports.suites.report import report_of
+from cdabench.reports.suite_report import report_of
 from cdabench.runs.execution import Execution
 from cdabench.runs.progress import Costs
 from cdabench.runs.reuse import History

@@ -14,7 +14,7 @@ from cdabench import InputError
 from cdabench.reports import figures
 from cdabench.reports.board import make_boards, ranks_by_protocol
 from cdabench.reports.figures.critical_difference import cliques
-from cdabench.reports.suites.sections import Entry, Panel
+from cdabench.reports.sections import Entry, Panel
 from published_records import HOSTILE, copy, crowd, real, table
 
 

@@ -8,7 +8,7 @@ import cdabench
 from cdabench.records.store import write_record
 from cdabench.reports.board import make_boards
 from cdabench.reports.latex import escape_latex
-from cdabench.reports.suites.report import suite_report
+from cdabench.reports.suite_report import suite_report
 from published_records import HOSTILE, copy, crowd, real, table
 
 

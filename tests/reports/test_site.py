@@ -21,7 +21,7 @@ from cdabench.reports import findings
 from cdabench.reports.board import make_boards
 from cdabench.reports.findings import section_verdict
 from cdabench.reports.site.builder import glossary, write_site
-from cdabench.reports.suites.report import suite_report
+from cdabench.reports.suite_report import suite_report
 from published_records import HOSTILE, copy
 
 ODD_DATASET = "../<b>=odd|$x$"

@@ -16,8 +16,8 @@ from cdabench.records.store import write_record
 from cdabench.reports.findings import section_verdict
 from cdabench.reports.frames import suite_frame
 from cdabench.reports.published import claim
-from cdabench.reports.suites.report import suite_report
-from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suite_report import suite_report
+from cdabench.reports.suite_tables import section_tables
 from cdabench.reports.table import Note
 from cdabench.runs.summary import new_record
 from cdabench.stats import paired

@@ -16,7 +16,7 @@ import torch
 import cdabench
 import faulty
 from cdabench.runs import worker
-from cdabench.runs.execution import Execution, available_cores, available_memory
+from cdabench.runs.execution import Execution, available_memory
 from cdabench.runs.isolation import FitError, run_isolated
 from cdabench.runs.model_bundle import ModelBundle
 from cdabench.runs.pools import gpu_turn
@@ -133,19 +133,6 @@ def test_the_limit_of_a_batch_job_is_heeded(groups, file, tmp_path):
         (tmp_path / path).parent.mkdir(parents=True)
         (tmp_path / path).write_text(text)
     assert available_memory(tmp_path) == 123456
-
-
-@pytest.mark.parametrize(
-    "files", [{"cpu.max": "50000 100000"}, {"cpu.cfs_quota_us": "90", "cpu.cfs_period_us": "100"}]
-)
-def test_a_containers_share_of_the_cores_is_heeded(files, tmp_path):
-    (tmp_path / "proc/self").mkdir(parents=True)
-    (tmp_path / "proc/self/cgroup").write_text("0::/")
-    assert available_cores(tmp_path) == len(os.sched_getaffinity(0))
-    (tmp_path / "sys/fs/cgroup").mkdir(parents=True)
-    for name, text in files.items():
-        (tmp_path / "sys/fs/cgroup" / name).write_text(text)
-    assert available_cores(tmp_path) == 1
 
 
 def test_fits_are_spawned_where_fork_is_unsafe(model, fit, monkeypatch):

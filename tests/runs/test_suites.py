@@ -41,9 +41,10 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
     assert [each["params"]["power"] for each in first if each["model"] == "counted"] == [1, 2]
     assert (first[2]["model"], first[2]["error"]) == ("rwr", "Too slow.")
     assert suite() == first
-    assert len(lines(log)) == 2
+    assert len(lines(log)) == 4  # Each of the two runs, and its refit.
     assert {each.id for each in read_records(tmp_path / "out")} == {each["id"] for each in first}
-    assert "0 of" in cli("suite", "grid.toml", "--dry-run", env=faulty_env).stdout
+    assert "Of those, 2 are" in cli("suite", "grid.toml", "--dry-run", env=faulty_env).stdout
+    assert "finished" in {run["status"] for run in suite("--dry-run", "--reuse")[:2]}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.published import Mark, draw_published, published_key
 from cdabench.reports.labels import heading
 from cdabench.reports.published import Claim
-from cdabench.reports.suites.sections import Panel
+from cdabench.reports.sections import Panel
 from cdabench.stats import CHANCE
 from cdabench.suites.outline import DEFAULT_METRICS
 from cdabench.text import cell

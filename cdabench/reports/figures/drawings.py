@@ -20,7 +20,7 @@ from cdabench.reports.figures.published import published_figure
 from cdabench.reports.figures.skill import intervals_figure, timing_figure
 from cdabench.reports.figures.sweeps import heat_figure, is_number, line_figure
 from cdabench.reports.labels import UniqueNames
-from cdabench.reports.suites.sections import Panel, Section, in_common
+from cdabench.reports.sections import Panel, Section, in_common
 
 logger = logging.getLogger(__name__)
 _SPLIT_AXES = {

@@ -30,12 +30,12 @@ from cdabench.reports.formats import render_leaderboard
 from cdabench.reports.labels import capital, heading, p_value
 from cdabench.reports.model_page import FIDELITY, inputs_text, parameter_row
 from cdabench.reports.published import above_ceiling, claim
+from cdabench.reports.sections import SuiteReport
 from cdabench.reports.site import cells
 from cdabench.reports.site.contents import INDEX, Contents, SuitePage
 from cdabench.reports.site.front import Front
-from cdabench.reports.suites.report import suite_report
-from cdabench.reports.suites.sections import SuiteReport
-from cdabench.reports.suites.tables import section_tables
+from cdabench.reports.suite_report import suite_report
+from cdabench.reports.suite_tables import section_tables
 from cdabench.suites.schema import read_suite
 from cdabench.text import cell, duration
 

@@ -19,7 +19,7 @@ from cdabench.reports.audits import StoredAudit, stored_audits
 from cdabench.reports.board import Board, Row
 from cdabench.reports.labels import UniqueNames
 from cdabench.reports.published import claim
-from cdabench.reports.suites.sections import SuiteReport
+from cdabench.reports.sections import SuiteReport
 
 INDEX = "index"
 SKILL_PROTOCOLS = ("by-study", "temporal")

@@ -13,7 +13,7 @@ from cdabench.records.schema import Record
 from cdabench.reports.board import Board, make_boards, without_earlier_code
 from cdabench.reports.labels import shown
 from cdabench.reports.published import Claim, claim
-from cdabench.reports.suites.sections import Entry, Panel, Section, SuiteReport, Sweep
+from cdabench.reports.sections import Entry, Panel, Section, SuiteReport, Sweep
 from cdabench.suites.expansion import Planned, expand
 from cdabench.suites.outline import Outline, outlines
 from cdabench.suites.schema import Suite, read_suite

@@ -10,7 +10,7 @@ from cdabench.reports import findings
 from cdabench.reports.board import Row
 from cdabench.reports.board_tables import measured, measured_notes
 from cdabench.reports.labels import heading, p_value, unnumbered
-from cdabench.reports.suites.sections import (
+from cdabench.reports.sections import (
     TESTED,
     Difference,
     Panel,

@@ -1,1 +1,0 @@
-"""The report of a suite: its grids as a paper's tables, with the paper's figures beside ours."""

@@ -38,7 +38,7 @@ TOPICS = {
     "Running, reviewing and predicting": ("workflows", "tracking"),
     "Results": ("reports", "records"),
     "Datasets and splits": ("dataset", "importing", "protocols"),
-    "Writing a model": ("models", "hookspecs", "similarity", "metrics", "arrays"),
+    "Writing a model": ("models", "model_files", "hookspecs", "similarity", "metrics", "arrays"),
     "Testing a model": ("testing",),
     "Errors": ("errors",),
 }

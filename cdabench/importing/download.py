@@ -146,5 +146,8 @@ def recipe() -> str:
     """A hash of the cleaning code and the tables that it follows, for the keys of the cache."""
     tables = Path(str(files("cdabench_datasets"))).glob("tables/*")
     core = Path(__file__).parent.parent
-    paths = sorted([*core.glob("importing/**/*.py"), *core.glob("dataset/*.py"), *tables])
+    paths = [
+        *sorted([*core.glob("importing/**/*.py"), *core.glob("dataset/*.py")]),
+        *sorted(tables),
+    ]
     return fingerprint(*map(checksum, paths))

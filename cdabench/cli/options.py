@@ -64,6 +64,13 @@ inputs = click.option(
     callback=parse_pairs,
     help="Features, a similarity or links that a model declares; may be repeated.",
 )
+allow_inputs = click.option(
+    "--allow-input",
+    "allow_inputs",
+    multiple=True,
+    metavar="NAME",
+    help="Use an input that the leak screen refuses. The run is marked, and never ranked.",
+)
 seed = click.option("--seed", type=int, default=1024, show_default=True, help="Seed of the run.")
 device = click.option(
     "--device",

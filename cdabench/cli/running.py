@@ -18,6 +18,7 @@ from cdabench.text import duration, paragraph
 @options.split
 @options.params
 @options.inputs
+@options.allow_inputs
 @options.execution
 @options.workspace
 @options.as_json
@@ -39,6 +40,7 @@ def run(as_json: bool, **arguments: Any) -> None:
 )
 @options.params
 @options.inputs
+@options.allow_inputs
 @options.execution
 @options.workspace
 @options.as_json

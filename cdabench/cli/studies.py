@@ -54,6 +54,7 @@ from cdabench.validation import resolve_name
 )
 @options.params
 @options.inputs
+@options.allow_inputs
 @options.seed
 @options.device
 @click.option("--timeout", type=float, metavar="SECONDS", help="Fail a fit that takes longer.")

@@ -22,7 +22,7 @@ class Origin:
         edition: the edition of the rules by which its names were read.
         from_list: whether its file lists pairs, and so gives the rows and columns no order.
         annotated: whether its miRNA and lncRNA links come from the public tables.
-        trusted: whether its built-in inputs are exempt from the leak screen.
+        trusted: whether its built-in inputs are exempt from the leak screen, as in release 0.1.0.
         registered: the name and the fingerprint under which the registry gave it out.
         rewired_from: for null data, the name of the dataset whose links were swapped.
     """

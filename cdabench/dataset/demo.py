@@ -52,7 +52,7 @@ def synthetic_dataset(
         circrnas=circrna_names,
         diseases=disease_names,
         links=pairs,
-        side=side,
+        side=side.as_verified(),
         pmids=1 + papers,
         years=2011 + 10 * papers // (papers.max() + 1),
         synthetic=True,

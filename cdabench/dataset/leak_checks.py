@@ -53,13 +53,17 @@ class Screening:
     figures: dict[str, float]
     evidence: str
 
-    def refuse_leak(self, name: str) -> None:
-        """Raise if it leaks."""
+    def refuse_leak(self, name: str, input_name: str = "") -> None:
+        """Raise if it leaks. A dataset's own similarity has no ``input_name``."""
         if self.evidence:
+            allow = f"--allow-input {input_name}"
+            if not input_name:
+                allow = "--input semantics=FILE --allow-input semantics"
             raise DataError(
                 f"{name} is refused, as it behaves as if computed from the links themselves: "
                 f"{self.evidence}. It would leak test links. Compute such things from each fold's "
-                "training links. `cdabench review` and `cdabench audit` show what it adds."
+                "training links. `cdabench review` and `cdabench audit` show what it adds. "
+                f"To run with it all the same, marked and unranked, give {allow}."
             )
 
 

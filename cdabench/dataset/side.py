@@ -1,7 +1,7 @@
 """Side inputs: what is known of circRNAs and diseases apart from their links."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -54,7 +54,12 @@ class SideInputs:
     shape: tuple[int, int] = (0, 0)
 
     @classmethod
-    def of(cls, stored: Mapping[str, Any], shape: tuple[int, int] = (0, 0)) -> Self:
+    def of(
+        cls,
+        stored: Mapping[str, Any],
+        shape: tuple[int, int] = (0, 0),
+        verified: Collection[str] = (),
+    ) -> Self:
         """Return the side inputs that have these :attr:`stored` forms."""
         own: dict[str, Any] = {
             name: value.values if isinstance(value, InputTable) else value
@@ -64,7 +69,17 @@ class SideInputs:
         more = {name: value for name, value in stored.items() if name not in BUILT_IN}
         side = cls(**own, more=more, shape=shape)
         vars(side)["stored"] = {name: stored[name] for name in (*BUILT_IN, *more) if name in stored}
+        vars(side)["verified"] = frozenset(verified) & stored.keys()
         return side
+
+    @cached_property
+    def verified(self) -> frozenset[str]:
+        """The inputs that cdabench made from its pinned sources. An edited copy has none."""
+        return frozenset()
+
+    def as_verified(self) -> Self:
+        """Mark all of these inputs as made by cdabench."""
+        return self.of(self.stored, self.shape, self.stored)
 
     @cached_property
     def stored(self) -> Mapping[str, StoredInput]:
@@ -95,21 +110,22 @@ class SideInputs:
         if self.mirnas and self.lncrnas:
             counts = self.mirnas.count, self.lncrnas.count
             checked_pairs("mirna_lncrna", self.lncrnas.mirna_lncrna, counts)
-        return self.of(checked, shape)
+        return self.of(checked, shape, self.verified)
 
     def select(self, inputs: Collection[str]) -> Self:
         """Drop every input that is not named."""
         kept = {name: value for name, value in self.stored.items() if name in inputs}
-        return self.of(kept, self.shape)
+        return self.of(kept, self.shape, self.verified)
 
     def updated(self, other: "SideInputs") -> Self:
         """Add the inputs of ``other``. They replace those of the same name."""
-        return self.of({**self.stored, **other.stored}, self.shape)
+        verified = (self.verified - other.stored.keys()) | other.verified
+        return self.of({**self.stored, **other.stored}, self.shape, verified)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
         taken = {name: value.take(rows, columns) for name, value in self.stored.items()}
-        return self.of(taken, (len(rows), len(columns)))
+        return self.of(taken, (len(rows), len(columns)), self.verified)
 
     def extended(self, shape: tuple[int, int], new: "SideInputs") -> Self:
         """Grow to ``shape``. ``new`` holds what is known of the added circRNAs and diseases."""
@@ -117,7 +133,7 @@ class SideInputs:
             name: value.extended(shape, new.stored.get(name), self.shape)
             for name, value in self.stored.items()
         }
-        return self.of(grown, shape)
+        return self.of(grown, shape, self.verified)
 
 
 def _stored(name: str, given: Any) -> StoredInput:
@@ -138,11 +154,17 @@ class RunInputs:
     """The inputs of a run: those of its dataset, and those that were supplied for its models.
 
     ``arguments`` has, for each input that was supplied, the words of a command line that give it
-    again. They are ``None`` if no command line can, as for an array in memory.
+    again. They are ``None`` if no command line can, as for an array in memory. ``allowed``
+    names the inputs that the screen refused, and that the user asked to run with all the same.
     """
 
     side: SideInputs
     arguments: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
+    allowed: tuple[str, ...] = ()
+
+    def unverified(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Return those of the named inputs that are present and that cdabench did not make."""
+        return tuple(name for name in names if name in self.side and name not in self.side.verified)
 
     def is_supplied(self, name: str) -> bool:
         """Whether an input lies outside the dataset's fingerprint."""

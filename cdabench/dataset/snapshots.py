@@ -73,7 +73,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     """Return a value as JSON, and move its arrays of numbers to ``arrays``."""
     if isinstance(value, SideInputs):
         own = value.select(BUILT_IN).stored
-        return {"side": {name: _encode(stored, arrays) for name, stored in own.items()}}
+        inputs = {name: _encode(stored, arrays) for name, stored in own.items()}
+        return {"side": inputs, "verified": sorted(value.verified)}
     for name, kind in _CLASSES.items():
         if isinstance(value, kind):
             stored = (field.name for field in fields(value) if field.name not in _NOT_STORED)
@@ -91,7 +92,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
 def _decode(stored: Any, arrays: Mapping[str, Any]) -> Any:
     match stored:
         case {"side": inputs}:
-            return SideInputs.of({name: _decode(x, arrays) for name, x in inputs.items()})
+            own = {name: _decode(x, arrays) for name, x in inputs.items()}
+            return SideInputs.of(own, verified=stored.get("verified", ()))
         case {"class": name, "fields": values}:
             return _CLASSES[name](**{key: _decode(x, arrays) for key, x in values.items()})
         case {"array": key}:

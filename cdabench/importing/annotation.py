@@ -36,7 +36,7 @@ def rna_links(circrnas: Sequence[Sequence[str]], diseases: Sequence[str]) -> Sid
             _indexed(_pairs("mirna_lncrna"), mirnas, lncrnas),
             _indexed(lncrna_disease, lncrnas, columns),
         ),
-    )
+    ).as_verified()
 
 
 def _pairs(key: str) -> list[tuple[str, str]]:

@@ -110,16 +110,16 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
         trusted=rules.trusts_inputs,
     )
     dataset = finish(name, draft, side, card=card, origin=origin)
-    semantics = None
+    semantics = SideInputs()
     if similarity:
         source = InputSource("semantics", similarity.path, similarity.options.model_dump())
         order = partial(_disease_order, table, names.get("disease"), options.first_index)
         supplied = load_input(source, dataset, order)
         rules.on_leak(screen(supplied, dataset.links, dataset.shape), similarity.path.name)
-        semantics = supplied.values
+        semantics = SideInputs(semantics=supplied.values)
     elif draft.diseases:
-        semantics = _mesh_if_reachable(dataset, rules)
-    return replace(dataset, side=dataset.side.updated(SideInputs(semantics=semantics)))
+        semantics = SideInputs(semantics=_mesh_if_reachable(dataset, rules)).as_verified()
+    return replace(dataset, side=dataset.side.updated(semantics))
 
 
 def _disease_order(

@@ -77,11 +77,12 @@ def with_inputs(
     given: Mapping[str, InputSource],
     *,
     refuse_leaks: bool = True,
+    allow: Iterable[str] = (),
 ) -> Split:
     """Return the split with the inputs that these models declare, wherever they come from."""
     wanted = [name for model in models for name in model.used_inputs()]
-    inputs = find_inputs(split.dataset, wanted, given, refuse_leaks=refuse_leaks)
-    return replace(split, inputs=inputs) if inputs.arguments else split
+    inputs = find_inputs(split.dataset, wanted, given, refuse_leaks=refuse_leaks, allow=allow)
+    return replace(split, inputs=inputs) if inputs.arguments or inputs.allowed else split
 
 
 @public

@@ -57,7 +57,7 @@ class Rules:
     @property
     def trusts_inputs(self) -> bool:
         """Whether the dataset's built-in inputs are exempt from the leak screen."""
-        return self.annotate
+        return False
 
     @cached_property
     def tables(self) -> tuple[Junctions, Genes]:

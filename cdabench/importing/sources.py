@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 
 from cdabench.cache import cached
@@ -62,4 +63,6 @@ def _load(manifest: Manifest, folder: Path) -> Dataset:
         )
         for name, file in manifest.inputs.items()
     }
-    return replace(dataset, sources=sources)
+    is_ours = folder == Path(str(files("cdabench_datasets")))
+    side = dataset.side.as_verified() if is_ours else dataset.side
+    return replace(dataset, side=side, sources=sources)

@@ -13,13 +13,14 @@ import numpy as np
 from cdabench import plugins
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import SIDES, InputTable
-from cdabench.dataset.leak_checks import Screening, screen
+from cdabench.dataset.leak_checks import Screening
 from cdabench.dataset.side import BUILT_IN, InputSource, RunInputs, SideInputs
 from cdabench.errors import DataError, InputError
 from cdabench.importing import knowledge
 from cdabench.importing.alignment import Aligner
 from cdabench.importing.reading.features import as_similarity, from_memory, read_input
 from cdabench.importing.reading.options import ReadOptions, ReadPlan
+from cdabench.screening import screen_input
 from cdabench.validation import resolve_name
 
 logger = logging.getLogger(__name__)
@@ -47,11 +48,13 @@ def find_inputs(
     given: Mapping[str, InputSource],
     *,
     refuse_leaks: bool = True,
+    allow: Iterable[str] = (),
 ) -> RunInputs:
     """Add to a dataset's own inputs those of the ``wanted`` ones that have a source.
 
     The first source that has the name wins: those ``given``, the dataset's manifest, the dataset
     itself, an installed package, and the knowledge of host genes. All ``given`` must be wanted.
+    An input that fails the screen is refused, unless ``allow`` names it.
     """
     wanted = list(dict.fromkeys(wanted))
     for name in given:
@@ -70,25 +73,28 @@ def find_inputs(
             arguments[name] = _arguments(source)
     absent = [name for name in wanted if name not in tables and name not in dataset.side]
     made = knowledge.make_inputs(dataset, absent)
-    side = dataset.side.updated(SideInputs.of(tables | made))
+    side = dataset.side.updated(SideInputs.of(tables | made, verified=made))
     inputs = RunInputs(side, arguments | dict.fromkeys(made, ()))
-    if refuse_leaks:
-        for name, screening in screenings(dataset, inputs, wanted).items():
-            screening.refuse_leak(f"The input {name}")
-    return inputs
+    allow = [allow] if isinstance(allow, str) else allow
+    allow = [resolve_name(name, wanted, "input in --allow-input") for name in allow]
+    if not refuse_leaks:
+        return inputs
+    found = screenings(dataset, inputs, wanted)
+    leaking = [name for name, screening in found.items() if screening.evidence]
+    for name in leaking:
+        if name not in allow:
+            found[name].refuse_leak(f"The input {name}", name)
+        logger.warning("The input %s is allowed, although %s.", name, found[name].evidence)
+    return replace(inputs, allowed=tuple(leaking))
 
 
 def screenings(dataset: Dataset, inputs: RunInputs, names: Iterable[str]) -> dict[str, Screening]:
-    """Screen the inputs that are present.
-
-    The knowledge of host genes is left out, as we make it without the links. So are the built-in
-    inputs of synthetic and of trusted datasets.
-    """
-    exempt = {name for name in knowledge.MAKERS if name in inputs.arguments}
+    """Screen the inputs that are present, except those that we make from pinned sources."""
+    exempt = set(inputs.side.verified)
     if dataset.synthetic or dataset.origin.trusted:
         exempt |= set(BUILT_IN) - inputs.arguments.keys()
     chosen = sorted(name for name in set(names) - exempt if name in inputs.side)
-    return {name: screen(inputs.side[name], dataset.links, dataset.shape) for name in chosen}
+    return {name: screen_input(inputs.side[name], dataset) for name in chosen}
 
 
 def load_input(

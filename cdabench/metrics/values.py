@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-METRICS_VERSION = 2
+METRICS_VERSION = 3
 """Raised by any change that can move a figure. Only runs of one version share a table."""
 
 RANKING_METRIC = "matched_auc"

@@ -77,6 +77,14 @@ def by_study(
         yield Assignment(np.where(dataset.pmids > 0, roles[paper_of], Role.UNUSED))
 
 
+def development(
+    dataset: Dataset, rng: Generator, validation: float, *, folds: int
+) -> Iterator[Assignment]:
+    """Hold out whole papers of a dataset that has only its earlier links; else random links."""
+    splitter = random_links if dataset.pmids is None else by_study
+    return splitter(dataset, rng, validation, folds=folds)
+
+
 def temporal(dataset: Dataset, _rng: Generator, validation: float) -> Iterator[Assignment]:
     """Test on the links from the cut-off on. Undated links are unused."""
     dates, cutoff = dates_and_cutoff(dataset)
@@ -205,6 +213,9 @@ PROTOCOLS = {
         by_study, "Five folds of whole papers, five times", "PMIDs", folds=5, repeats=5
     ),
     "temporal": Protocol(temporal, "Links first reported after a cut-off", "years or PMIDs"),
+    "development": Protocol(
+        development, "Five folds of the papers before the cut-off", "years or PMIDs", folds=5
+    ),
     "external": Protocol(external, "Links that only a second dataset has", "--test-dataset"),
 }
 

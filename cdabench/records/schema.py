@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from cdabench.arrays import Floats
+from cdabench.dataset.side import KNOWLEDGE
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLES
 from cdabench.models.journal import Curves
 from cdabench.protocols.mistakes import Condition, describe
@@ -83,6 +84,8 @@ class ModelPart(_Part):
         installed: whether a command line can build this very model from its name or ``file``,
             its parameters, and the ``arguments`` that give its inputs.
         supplied: the fingerprint of each input that is not part of the dataset.
+        unverified_inputs: the inputs that cdabench did not make from its pinned sources.
+        allowed_inputs: the inputs that the screen refused. A run that has any is never ranked.
         own_files: the data files that it opened by itself, which nobody has screened.
         unwatched: whether it is or ran another program, which may have opened any file.
         mark: what tells it from other models of this name. It is set for output, and not stored.
@@ -107,6 +110,8 @@ class ModelPart(_Part):
     file: str | None = None
     arguments: tuple[str, ...] = ()
     supplied: dict[str, str] = {}
+    unverified_inputs: tuple[str, ...] | None = None
+    allowed_inputs: tuple[str, ...] = ()
     own_files: tuple[str, ...] = ()
     unwatched: bool = False
     caveat: str = ""
@@ -125,6 +130,21 @@ class ModelPart(_Part):
         return self._label("")
 
     @property
+    def unverified(self) -> tuple[str, ...]:
+        """What its result rests on that may leak unseen, in words. It is empty if nothing does."""
+        inputs = self.unverified_inputs
+        if inputs is None:  # Formats 1 to 3 name only the inputs that were supplied.
+            inputs = tuple(name for name in self.supplied if name not in KNOWLEDGE)
+        found = [f"the input {name}" for name in inputs]
+        if self.own_files:
+            found.append("files that it opened itself")
+        if self.unwatched:
+            found.append("a program whose files cannot be seen")
+        if self.elsewhere:
+            found.append("scores that were computed elsewhere")
+        return tuple(found)
+
+    @property
     def shown_inputs(self) -> tuple[str, ...]:
         """Its inputs, and whatever else may have reached it."""
         shown = list(self.inputs)
@@ -138,6 +158,7 @@ class ModelPart(_Part):
         marks = [f"{key}={_text(value)}" for key, value in sorted(self.changed.items())]
         if self.trials:
             marks.append(f"tuned {self.trials}")
+        marks += [f"refused input {name}" for name in self.allowed_inputs]
         if self.elsewhere:
             marks.append("elsewhere")
         if mark:
@@ -260,7 +281,7 @@ class Record(_Part):
 
     @model_validator(mode="after")
     def _has_its_results(self) -> Self:
-        needed = METRICS if self.metrics_version == METRICS_VERSION else ()
+        needed = METRICS if 2 <= self.metrics_version <= METRICS_VERSION else ()
         if self.status == "finished" and not (self.folds and self.metrics.keys() >= set(needed)):
             raise ValueError("it is finished, but lacks folds or metrics")
         return self
@@ -290,6 +311,8 @@ class Record(_Part):
         words = ["tune", "--trials", str(model.trials)] if model.trials else ["run"]
         words += ["--model", model.file or model.name, *self.split.options.arguments]
         words += model.arguments
+        for name in model.allowed_inputs:
+            words += ["--allow-input", name]
         for key, value in sorted(model.changed.items()):
             words += ["--param", f"{key}={_text(value)}"]
         if self.device == "cuda":

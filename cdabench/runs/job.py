@@ -169,6 +169,8 @@ def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
         file=ORIGINS.get(type(model)),
         arguments=tuple(word for words in arguments for word in words or ()),
         supplied=supplied,
+        unverified_inputs=split.inputs.unverified(inputs),
+        allowed_inputs=tuple(name for name in inputs if name in split.inputs.allowed),
         own_files=data_files(model.files) if isinstance(model, ExternalProgram) else (),
         unwatched=isinstance(model, ExternalProgram),
     )

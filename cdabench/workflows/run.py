@@ -36,6 +36,7 @@ def run_records(
     *,
     params: Mapping[str, Any] | None = None,
     inputs: Inputs | None = None,
+    allow_inputs: str | Iterable[str] = (),
     seed: int = DEFAULT_SEED,
     repeats: int | None = None,
     folds: int | None = None,
@@ -64,6 +65,7 @@ def run_records(
         dataset: a registered name, a file (read with ``read_options``) or a ``Dataset``.
         params: values for every model that has the parameter, or for one as ``"model.key"``.
         inputs: a file, array or DataFrame for each further input that the models declare.
+        allow_inputs: inputs to use although the screen refuses them. Such runs are never ranked.
         repeats, folds, validation, negatives, drop_links: as in :func:`split`.
         trials: settings to try inside each fold; 0 runs the model as it is.
         jobs, device, timeout, scheduler, rerun, reuse: as the command's options.
@@ -71,7 +73,7 @@ def run_records(
     execution = Execution(jobs, device, timeout, scheduler, rerun, reuse)
     models = configure(model, params or {})
     split, sources = prepare_split(SplitOptions.among(locals()), workspace, inputs)
-    split = with_inputs(split, models, sources)
+    split = with_inputs(split, models, sources, allow=allow_inputs)
     work = [Job(built, split, 0 if built.control else trials) for built in models]
     records = run_jobs(with_controls(work) if controls else work, workspace, execution)
     return as_on_the_board(records, workspace)

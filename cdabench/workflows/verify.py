@@ -76,7 +76,8 @@ def verify(
         unnamed = claimed.dataset.model_copy(update={"snapshot": ""})
         claimed = claimed.model_copy(update={"dataset": unnamed})
     built = get_model(kind, **part.changed)
-    split = with_inputs(load_split(claimed, workspace=workspace), [built], given_sources(inputs))
+    split = load_split(claimed, workspace=workspace)
+    split = with_inputs(split, [built], given_sources(inputs), allow=part.allowed_inputs)
     job = Job(built, split, part.trials)
     if other := dict(part.supplied.items() - job.part.supplied.items()):
         raise InputError(f"Give the input that was recorded, as --input {min(other)}=FILE.")

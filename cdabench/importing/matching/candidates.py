@@ -87,5 +87,7 @@ def with_disease(dataset: Dataset, name: str) -> tuple[Dataset, int]:
     by_mesh = None if side.semantics is None else mesh_semantics(extended.diseases, rules.mesh)
     if side.semantics is not None and by_mesh is not None:
         by_mesh[:column, :column] = side.semantics[:column, :column]
-        side = side.updated(SideInputs(semantics=by_mesh))
+        side = SideInputs.of(
+            side.updated(SideInputs(semantics=by_mesh)).stored, side.shape, side.verified
+        )
     return replace(extended, side=side, disease_keys=keys), column

@@ -85,12 +85,15 @@ def join(first: Dataset, second: Dataset) -> Dataset:
     name = f"{first.name}+{second.name}"
     # A dataset that was built in Python has no resolved names, like one of the first edition.
     rules = rules_of(max(first.origin.edition or 1, second.origin.edition or 1))(name)
-    side = union.side
+    # The new rows bring the second dataset's own inputs with them.
+    doubtful = set(second.side.available) - second.side.verified
+    side = SideInputs.of(union.side.stored, union.shape, union.side.verified - doubtful)
     twins = None
     if side.host_genes is not None:
         twins = rules.twins(row_keys(union), [[gene] for gene in side.host_genes])
     if not first.synthetic and "semantics" in side:
-        side = side.updated(SideInputs(semantics=mesh_semantics(union.diseases, rules.thesaurus())))
+        semantics = mesh_semantics(union.diseases, rules.thesaurus())
+        side = side.updated(SideInputs(semantics=semantics).as_verified())
     return replace(
         union,
         name=name,

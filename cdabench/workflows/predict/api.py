@@ -27,7 +27,12 @@ from cdabench.workflows.predict.backtest import Expectation, expect
 from cdabench.workflows.predict.confirmation import Confirmation, confirm
 from cdabench.workflows.predict.fitting import Fitter, all_links
 from cdabench.workflows.predict.listing import Lister
-from cdabench.workflows.predict.notes import database_notes, list_notes, new_disease_note
+from cdabench.workflows.predict.notes import (
+    database_notes,
+    input_notes,
+    list_notes,
+    new_disease_note,
+)
 from cdabench.workflows.predict.ranking import Question, Ranking, ask, known_links, popularity
 from cdabench.workflows.predict.result import Prediction, Share
 
@@ -50,6 +55,7 @@ def rank_candidates(
     backtest: bool = True,
     params: Mapping[str, Any] | None = None,
     inputs: Inputs | None = None,
+    allow_inputs: str | Sequence[str] = (),
     seed: int = DEFAULT_SEED,
     device: str = "cpu",
     timeout: float | None = None,
@@ -63,6 +69,7 @@ def rank_candidates(
             listed, with its rank among the disease's candidates. The disease may be any in MeSH.
         candidates: a file of circRNAs, with or without host genes, to rank instead of all.
         read_options: for the dataset's file, the candidates and the databases' files.
+        allow_inputs: inputs to use although the screen refuses them.
         databases: where to look the pairs up; by default in every other registered dataset.
         backtest: fit once more, without some links, to say what to expect of the list.
     """
@@ -83,7 +90,8 @@ def rank_candidates(
         data, listed = with_circrnas(data, candidates, **plan.options("candidates"))
     if disease is not None:
         data, column = with_disease(data, disease)
-    data = replace(data, side=find_inputs(data, built.used_inputs(), sources).side)
+    used = find_inputs(data, built.used_inputs(), sources, allow=allow_inputs)
+    data = replace(data, side=used.side)
     row = None if circrna is None else find_circrna(data, circrna)
     if row is not None and listed and row not in listed:
         raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
@@ -103,6 +111,7 @@ def rank_candidates(
             tested = _as_given(data, given_data)
             expectations, note = expect(fitter, tested, seed, had_links, new_disease=new_disease)
             told.append(note)
+    told += input_notes(used, built.used_inputs(), backtest=bool(expectations))
     ranking, chosen = question.answer(scored.scores)
     places = np.column_stack([ranking.pairs, ranking.above, ranking.tied])[chosen].tolist()
     found = [

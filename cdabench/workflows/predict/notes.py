@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.side import RunInputs
 from cdabench.workflows.predict.confirmation import Confirmation, Pair
 from cdabench.workflows.predict.result import Candidate
 
@@ -28,6 +29,20 @@ def list_notes(
         yield (
             f"The list cuts a tie: {last.tied} pairs share rank {last.rank}, and it shows {shown} "
             "of them. Those left out are just as good; lots decide the order within a tie."
+        )
+
+
+def input_notes(inputs: RunInputs, used: Sequence[str], *, backtest: bool) -> Iterator[str]:
+    """Warn of inputs that the screen refused, and of a backtest that rests on a user's file."""
+    if inputs.allowed:
+        yield (
+            f"The screen refused the input {' and '.join(inputs.allowed)} as a leak, and it was "
+            "allowed. The model may only be repeating known links."
+        )
+    if backtest and (unverified := inputs.unverified(used)):
+        yield (
+            f"What to expect is unverified, as it rests on your input {' and '.join(unverified)}. "
+            "No screen can catch a faint leak."
         )
 
 

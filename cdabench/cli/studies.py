@@ -131,15 +131,17 @@ def review(as_json: bool, **arguments: Any) -> None:
     if as_json:
         print_json(found)
         return
-    metrics = list(found["row_order"])
+    metrics = ["probe", *found["row_order"]]
     rows = []
     for file in found["files"]:
-        rows.append((file["file"], "LEAKS" if file["leaks"] else "no sign", file["alone"]))
+        probe = file["probe"]["matched_auc"] if file["probe"] else None
+        verdict = "LEAKS" if file["leaks"] else "unverified"
+        rows.append((file["file"], verdict, file["alone"] | {"probe": probe}))
     rows.append(("the file's row order", "", found["row_order"]))
     rows += [(name, "", figures) for name, figures in found["controls"].items()]
     rows.append(("ceiling for links alone", "", {"auc": found["ceiling"]["auc"]}))
     if found["claimed"]:
         rows.append(("claimed", "", found["claimed"]))
     cells = [[name, leaks, *map(figures.get, metrics)] for name, leaks, figures in rows]
-    click.echo(plain_table(["scores from", "leak", *metrics], cells))
+    click.echo(plain_table(["scores from", "screen", *metrics], cells))
     click.echo("\n" + paragraph(found["paragraph"]))

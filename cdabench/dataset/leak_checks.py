@@ -1,4 +1,4 @@
-"""Catching an input that was computed from the links, test links included.
+"""The structural tests, which catch an input that was computed from all links.
 
 No test knows a formula. Each measures how closely the input follows the full matrix, and is
 compared with what it gives when the rows are matched at random.
@@ -47,11 +47,25 @@ _Test = Callable[[Ints], float]
 
 
 @dataclass(frozen=True)
+class Probe:
+    """What an input alone predicts, with a 95% confidence interval, over this many ``links``."""
+
+    matched_auc: float
+    low: float
+    high: float
+    links: int
+
+    def __str__(self) -> str:
+        return f"{self.matched_auc:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+
+@dataclass(frozen=True)
 class Screening:
-    """The ``figures`` of the tests, and in words the ``evidence`` of those that show a leak."""
+    """The ``figures`` of the structural tests, the ``probe``, and in words any ``evidence``."""
 
     figures: dict[str, float]
     evidence: str
+    probe: Probe | None = None
 
     def refuse_leak(self, name: str, input_name: str = "") -> None:
         """Raise if it leaks. A dataset's own similarity has no ``input_name``."""
@@ -68,7 +82,7 @@ class Screening:
 
 
 def screen(table: InputTable, links: Pairs, shape: tuple[int, int]) -> Screening:
-    """Test an input against all links of a dataset."""
+    """Run the structural tests on an input, against all links of a dataset."""
     rng = generator("screen")
     profiles = incidence(links, shape)
     if table.side == "disease":

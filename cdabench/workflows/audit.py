@@ -53,17 +53,24 @@ class Audit:
 
     @property
     def word(self) -> str:
-        """What to call the run without mistakes. Only one whose inputs are all known is safe."""
+        """What to call the run without mistakes. It is safe only if cdabench made its inputs."""
         if self.safe.model.own_files:
             return "with its own files"
         if self.leaks:
             return "leaking inputs shuffled"
-        return "on its folder" if self.safe.model.unwatched else "safe"
+        if self.safe.model.unwatched:
+            return "on its folder"
+        return "with unverified inputs" if self.safe.model.unverified else "safe"
 
     def rows(self) -> list[dict[str, Any]]:
         """Return a row for each condition, each control and the published figures."""
+        first = "safe"
+        if self.safe.model.own_files:
+            first = "unscreened"
+        elif self.safe.model.unverified:
+            first = "unverified"
         runs = [
-            ("unscreened" if self.safe.model.own_files else "safe", self.word, self.safe),
+            (first, self.word, self.safe),
             *(("mistake", str(record.mistake), record) for record in self.leaky),
             *(
                 ("mistake", str(r.mistake), r)
@@ -196,7 +203,7 @@ def audit(result: Audit) -> pd.DataFrame:
 
 
 def summary(audit: Audit) -> str:
-    """Say what the model scores safely, which mistakes inflate it, and how it compares."""
+    """Say what the model scores without mistakes, which mistakes inflate it, and how it compares."""
     safe = audit.safe.mean("auc")
     if safe is None:
         return f"{audit.safe.label} failed with no mistake made. {audit.safe.error}"
@@ -219,10 +226,14 @@ def _opening(audit: Audit, auc: float) -> str:
             "may restate the links, so no figure here is free of leaks. Give them with --input."
         )
     caveat = " cdabench cannot see whether a program opens other files." if model.unwatched else ""
+    if passed := [name for name in model.unverified_inputs or () if name not in audit.leaks]:
+        caveat += f" It is unverified, as the screen can miss a leak in {' or '.join(passed)}."
     if leaks:
         return f"{leaks}With the rows of such inputs shuffled, {figure}{caveat}"
-    if caveat:
+    if model.unwatched:
         return f"Given only its fold's folder, {figure}{caveat}"
+    if model.unverified:
+        return f"With no mistake made, {figure}{caveat}"
     return f"Evaluated safely, {figure}"
 
 

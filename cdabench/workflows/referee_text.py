@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cdabench.dataset.leak_checks import Probe
+
 Result = Mapping[str, Any]
 _NOTABLE = 0.7
 
@@ -34,8 +36,25 @@ def _files(result: Result) -> Iterator[str]:
             yield f"A plain vote with it gets an AUC of {auc:.3f}."
     if leaking:
         yield "If such a file was used as it is in every fold, the figures may be optimistic."
-    if passed := [file["file"] for file in result["files"] if not file["leaks"]]:
-        yield f"I found no sign of the links in {' or '.join(passed)}."
+    passed = [file for file in result["files"] if not file["leaks"]]
+    for file in passed:
+        yield from _unverified(file)
+    if passed:
+        yield "A file that passes the screen can still hold a trace of the test links."
+
+
+def _unverified(file: Result) -> Iterator[str]:
+    yield f"{file['file']} passes the screen for leaks, and is unverified."
+    if file["probe"]:
+        yield f"It alone predicts held-out links with a matched AUC of {Probe(**file['probe'])}."
+    else:
+        yield "Too few links can be held out to measure what it alone predicts."
+    vote = f"A plain vote with it gets an AUC of {file['alone']['auc']:.3f}"
+    if (matched := file["alone"]["matched_auc"]) is not None:
+        vote += f" and a matched AUC of {matched:.3f}"
+    yield f"{vote}."
+    if max(file["alone"]["auc"], matched or 0) >= _NOTABLE:
+        yield "That is high, so it would help to know how the file was made."
 
 
 def _baselines(result: Result) -> Iterator[str]:

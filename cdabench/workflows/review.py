@@ -1,6 +1,7 @@
 """Measuring what a paper's files give away, with no model of the paper's."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -10,7 +11,7 @@ from scipy.ndimage import convolve1d
 
 from cdabench.arrays import Floats, incidence
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.leak_checks import screen, votes
+from cdabench.dataset.leak_checks import votes
 from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -23,6 +24,7 @@ from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.job import control_jobs
+from cdabench.screening import screen_input
 from cdabench.validation import public, resolve_name
 from cdabench.workflows.referee_text import referee_paragraph
 
@@ -67,13 +69,14 @@ def review(
 
     def file_row(source: InputSource, name: str) -> dict[str, Any]:
         table = load_input(source, data)
-        found = screen(table, data.links, data.shape)
+        found = screen_input(table, data)
         return {
             "file": name,
             "holds": f"{table.side} {table.shape}".replace("rna", "RNA"),
             "leaks": bool(found.evidence),
             "evidence": found.evidence,
             "tests": found.figures,
+            "probe": asdict(found.probe) if found.probe else None,
             "alone": measured(lambda fold: votes(table, _training(fold))),
         }
 

@@ -29,6 +29,8 @@ MAX_TEST_LINKS = 1000
 """More rows, and more test links in a fold, are sampled. This bounds the time and the memory."""
 FILLER_SHARE = 0.25
 """A row of features that this share of all rows repeat is taken to stand for missing values."""
+MAX_GENE_ROWS = 20
+"""More circRNAs with one host gene are not held out together, as such a label may itself leak."""
 _BLOCK = 2048
 
 
@@ -133,13 +135,14 @@ def _groups(dataset: Dataset, axis: int) -> Ints:
     """Number the rows so that the circRNAs of one host gene share a number.
 
     One paper often reports several of them, so an honest input would gain by telling which they
-    are. Host genes that cdabench did not find itself may leak, and are not used.
+    are.
     """
     alone = np.arange(dataset.shape[axis])
     genes = dataset.side.host_genes
-    if axis or genes is None or "host_genes" not in dataset.side.verified:
+    if axis or genes is None:
         return alone
-    return np.where(genes == "", -1 - alone, np.unique(genes, return_inverse=True)[1])
+    _, numbers, sizes = np.unique(genes, return_inverse=True, return_counts=True)
+    return np.where((genes == "") | (sizes[numbers] > MAX_GENE_ROWS), -1 - alone, numbers)
 
 
 def _narrowed(fold: Fold, rows: Ints, groups: Ints, axis: int) -> Fold:

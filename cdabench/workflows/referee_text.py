@@ -53,8 +53,9 @@ def _unverified(file: Result) -> Iterator[str]:
     if (matched := file["alone"]["matched_auc"]) is not None:
         vote += f" and a matched AUC of {matched:.3f}"
     yield f"{vote}."
-    if max(file["alone"]["auc"], matched or 0) >= _NOTABLE:
-        yield "That is high, so it would help to know how the file was made."
+    probed = file["probe"]["matched_auc"] if file["probe"] else 0
+    if max(file["alone"]["auc"], matched or 0, probed) >= _NOTABLE:
+        yield "That is high for one file, so it would help to know how it was made."
 
 
 def _baselines(result: Result) -> Iterator[str]:

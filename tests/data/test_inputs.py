@@ -1,23 +1,17 @@
-"""Inputs of any name: how they are placed in a dataset, and screened for leaks."""
+"""Inputs of any name: how they are placed in a dataset."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
-from sklearn.feature_extraction.text import CountVectorizer
 
 from cdabench import (
     DataError,
-    Dataset,
     InputError,
     InputSource,
-    InputTable,
-    SideInputs,
     load_dataset,
 )
-from cdabench.dataset.leak_checks import screen
 from cdabench.files import checksum
 from cdabench.importing.supply import find_inputs, load_input
 
@@ -26,12 +20,6 @@ MATRIX = [["", "glioma", "asthma"], ["circC", 1, 0], ["circA", 0, 1], ["circB", 
 
 def placed(dataset, table, **options):
     return load_input(InputSource("x", table, options), dataset)
-
-
-def leaks(dataset, values, side="circrna"):
-    shape = "similarity" if values.shape[0] == values.shape[1] else "features"
-    table = InputTable(side, shape, values, values.any(axis=1))
-    return screen(table, dataset.links, dataset.shape).evidence
 
 
 @pytest.fixture
@@ -118,68 +106,6 @@ def test_the_built_in_inputs_are_tables_too(demo):
     shapes = {name: demo.side[name].values.shape for name in demo.side.available}
     texts = dict.fromkeys(("names", "host_genes", "sequences"), (240,))
     assert shapes == {"semantics": (36, 36), "mirnas": (240, 60), "lncrnas": (36, 30), **texts}
-    assert not any(screen(demo.side[x], demo.links, demo.shape).evidence for x in shapes)
-
-
-@pytest.mark.usefixtures("toy_mesh")
-@pytest.mark.parametrize("file", ["01_gip_unsquared.csv", "01_gip_squared_control.csv"])
-def test_a_kernel_of_the_links_is_refused_whatever_its_formula(cases, file):
-    with pytest.raises(DataError, match="fixed by how far two rows' links differ"):
-        load_dataset(cases / "01_links.csv", similarity=cases / file)
-
-
-def test_what_is_made_from_all_links_leaks(real_data):
-    dataset, rng = real_data("circr2disease"), np.random.default_rng(0)
-    links = dataset.matrix().astype(float)
-    left, scale, _ = np.linalg.svd(links, full_matrices=False)
-    noise = rng.normal(size=(len(links), 200))
-    assert "share a link" in leaks(dataset, left[:, :32] * scale[:32] + noise[:, :32] / 20)
-    assert "single columns" in leaks(dataset, np.hstack([links, 3 * noise]))
-    assert "counts each row's" in leaks(dataset, np.c_[np.log1p(links.sum(axis=1)), noise])
-    assert "fixed by" in leaks(dataset, 1 / (1 + cdist(links.T, links.T, "cityblock")), "disease")
-
-
-def test_at_most_one_of_a_hundred_honest_inputs_is_flagged(real_data):
-    dataset, rng = real_data("circ2disease"), np.random.default_rng(0)
-    counts = CountVectorizer(analyzer="char", ngram_range=(3, 3))
-    assert not leaks(dataset, counts.fit_transform(dataset.side.sequences).toarray() * 1.0)
-    flagged = 0
-    for turn in range(100):
-        side, size = (
-            ("circrna", "disease")[turn % 2],
-            (dataset.shape[turn % 2], rng.integers(2, 50)),
-        )
-        square = rng.random((size[0], size[0]))
-        choices = [
-            rng.normal(size=size),
-            rng.lognormal(0, 2, size),
-            rng.random(size) < 0.1,
-            np.eye(size[1])[rng.integers(size[1], size=size[0])],
-            ((square + square.T) / 2).round(1 + turn % 3),
-        ]
-        flagged += bool(leaks(dataset, choices[turn % 5] * 1.0, side))
-    assert flagged <= 1
-
-
-def test_the_inputs_of_a_dataset_built_by_hand_are_screened(demo):
-    links = demo.matrix().astype(float)
-    genes = [f"GENE{each}" for each in links.argmax(axis=1)]
-    single = np.column_stack([np.arange(len(links)), links.argmax(axis=1)])
-    for name, value, pairs in (
-        ("semantics", 1 - cdist(links.T, links.T, "cosine"), demo.links),
-        ("host_genes", genes, single),
-    ):
-        dataset = Dataset("mine", demo.circrnas, demo.diseases, pairs, SideInputs(**{name: value}))
-        with pytest.raises(DataError, match=f"The input {name} is refused"):
-            find_inputs(dataset, [name], {})
-
-
-@pytest.mark.parametrize("name", ["circr2disease", "circatlas", "circr2disease-v2", "mndr"])
-def test_our_own_inputs_pass(real_data, name):
-    data = real_data(name)
-    assert not any(
-        screen(data.side[x], data.links, data.shape).evidence for x in data.side.available
-    )
 
 
 @pytest.mark.parametrize(
@@ -210,13 +136,3 @@ def test_a_similarity_is_read_alike_as_the_datasets_and_as_an_input(
                 route()
         else:  # The diseases are sorted: acne, flu, gout.
             assert route()[np.triu_indices(3, 1)].tolist() == expected
-
-
-def test_the_card_does_not_decide_what_is_screened(demo):
-    leaking = SideInputs(
-        semantics=1 - cdist(demo.matrix().T * 1.0, demo.matrix().T * 1.0, "cosine")
-    )
-    card = {"annotated": True, "edition": 1}
-    dataset = Dataset("mine", demo.circrnas, demo.diseases, demo.links, leaking, card=card)
-    with pytest.raises(DataError, match="The input semantics is refused"):
-        find_inputs(dataset, ["semantics"], {})

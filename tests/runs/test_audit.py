@@ -74,3 +74,25 @@ def test_the_audit_finds_the_smallest_set_that_reaches_a_published_figure():
     pair = "test links left in the graph + epoch and threshold picked on test"
     assert list(found.condition[found.auc == 1]) == ["all of these mistakes", pair]
     assert f"with {pair.replace('+', 'and')} (1.000). That describes" in found.attrs["summary"]
+
+
+class Voter(cdabench.Model):
+    name = "voter"
+    inputs = ("alike",)
+
+    def score(self, view, rng):
+        values = view.side["alike"].values
+        return values @ (values.T @ view.links)
+
+
+def test_a_run_with_a_users_input_is_never_called_safe(real_data, cases):
+    links = cases / "best_match_links.csv"
+    noise = np.random.default_rng(0).random((80, 4))
+    for alike, condition, words in (
+        (noise, "with unverified inputs", "the screen can miss a leak in alike"),
+        (cases / "best_match_functional.csv", "leaking inputs shuffled", "it alone predicts"),
+    ):
+        found = cdabench.audit(Voter, links, inputs={"alike": alike})
+        assert found.condition[0] == condition
+        assert words in found.attrs["summary"]
+        assert "safe" not in " ".join([found.attrs["summary"], *found.condition, *found.kind])

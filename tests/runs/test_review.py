@@ -58,3 +58,23 @@ def test_the_ceiling_is_the_auc_of_the_told_scorer(demo):
     alike = (trained[:, None] == trained).all(axis=2) * 1.0
     scores = alike @ tested / np.maximum(alike @ counted, 1)
     assert ceiling([fold]).auc == pytest.approx(roc_auc_score(tested[counted], scores[counted]))
+
+
+def test_a_similarity_that_only_the_probe_catches_leaks(cli, cases):
+    files = [cases / f"best_match_{name}.csv" for name in ("functional", "disease_groups")]
+    printed = cli("review", "--dataset", cases / "best_match_links.csv", *files).stdout
+    header, *rows = (line.split() for line in printed.splitlines() if line.strip("- "))
+    assert header[2:4] == ["screen", "probe"]
+    assert [row[1] for row in rows[:2]] == ["LEAKS", "unverified"]
+    assert float(rows[0][2]) == pytest.approx(0.84, abs=0.02)
+
+
+def test_a_file_that_passes_is_called_unverified_beside_its_figures(demo, tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.3, demo.shape)
+    np.save(tmp_path / "planted.npy", (demo.matrix() + noise)[:, :-1])
+    found = cdabench.review(demo, [tmp_path / "planted.npy"])
+    (file,) = found["files"]
+    assert not file["leaks"]
+    assert file["probe"]["low"] > 0.6
+    for words in ("is unverified", f"{file['probe']['matched_auc']:.3f}", "That is high"):
+        assert words in found["paragraph"]

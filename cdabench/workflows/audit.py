@@ -203,7 +203,7 @@ def audit(result: Audit) -> pd.DataFrame:
 
 
 def summary(audit: Audit) -> str:
-    """Say what the model scores without mistakes, which mistakes inflate it, and how it compares."""
+    """Say what the model scores with no mistake, which ones inflate it, and how it compares."""
     safe = audit.safe.mean("auc")
     if safe is None:
         return f"{audit.safe.label} failed with no mistake made. {audit.safe.error}"

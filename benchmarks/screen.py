@@ -86,8 +86,6 @@ def honest():
             & data.side["host_genes"].known
         )
         show(data, "same host gene", replace(features(same), shape="similarity"))
-        edited = replace(data, side=replace(data.side))
-        show(edited, "host genes of an edited copy", data.side["host_genes"])
     data = cdabench.load_dataset(V2)
     side = find_inputs(data, cdabench.KNOWLEDGE, {}).side
     for name in cdabench.KNOWLEDGE:

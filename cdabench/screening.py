@@ -12,7 +12,7 @@ import numpy as np
 from cdabench.arrays import Floats, Ints, distinct_rows, generator, incidence
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import InputTable, Side
-from cdabench.dataset.leak_checks import Probe, Screening, screen
+from cdabench.dataset.leak_checks import BLOCK_COLUMNS, Probe, Screening, screen
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.metrics.matched import matches
 from cdabench.metrics.resamples import clusterings, weighted_auc
@@ -31,7 +31,6 @@ FILLER_SHARE = 0.25
 """A row of features that this share of all rows repeat is taken to stand for missing values."""
 MAX_GENE_ROWS = 20
 """More circRNAs with one host gene are not held out together, as such a label may itself leak."""
-_BLOCK = 2048
 
 
 def screen_input(table: InputTable, dataset: Dataset) -> Screening:
@@ -121,8 +120,8 @@ def _kernel(table: InputTable, rows: Ints) -> Floats:
         values = np.zeros((len(values), texts.max() + 1), dtype=bool)
         values[rows, texts] = True
     kernel = np.zeros((len(rows), len(rows)))
-    for start in range(0, values.shape[1], _BLOCK):
-        block = values[rows, start : start + _BLOCK].astype(np.float64)
+    for start in range(0, values.shape[1], BLOCK_COLUMNS):
+        block = values[rows, start : start + BLOCK_COLUMNS].astype(np.float64)
         block = block[:, np.ptp(block, axis=0) > 0]
         block /= np.abs(block).max(axis=0)  # Without this, extreme values overflow when squared.
         block -= block.mean(axis=0)

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MAX_ROWS = 600
-"""More rows are sampled, which leaves 180,000 cells."""
+"""More rows are sampled, which leaves 180,000 cells. So are more columns of the links."""
+BLOCK_COLUMNS = 2048
+"""A wide input is read this many columns at a time, which bounds the memory."""
 _SHUFFLES, _DEVIATIONS = 20, 4
 _TESTS = {
     "fixed_by_distance": (0.1, "{:.0%} of its cells are fixed by how far two rows' links differ"),
@@ -149,8 +151,11 @@ def _tests(table: InputTable, rows: Ints, profiles: csr_array) -> Iterator[tuple
         yield "follows_distance", partial(of, distance, partial(_correlation, ranks))
         yield "shared_link_auc", partial(of, shared, partial(_auc, ranks))
     if has_columns:
-        linked = profiles[:, np.flatnonzero(profiles.sum(axis=0) > 2)].toarray().T
-        columns, shares = table.values[rows].T, linked.sum(axis=1) / max(degrees.sum(), 1)
+        common = np.flatnonzero(profiles.sum(axis=0) > 2)
+        sample = generator("screen").permutation(common)[:MAX_ROWS]
+        linked = profiles[:, sample].toarray().T
+        shares = linked.sum(axis=1) / max(degrees.sum(), 1) * len(common) / max(len(sample), 1)
+        columns = table.values[rows].T
         yield "restated_links", partial(_restated, linked, shares, _unit(columns, centred=True))
         ranked = np.array([mid_ranks(column) for column in columns])
         counts = mid_ranks(degrees)[None], np.ones(1), _unit(ranked, centred=True)
@@ -161,7 +166,11 @@ def _restated(
     targets: Floats, shares: Floats, columns: Floats, order: Ints, closeness: float = 0.9
 ) -> float:
     """Add up the shares of the targets that some column closely correlates with."""
-    closest = np.abs(_unit(targets[:, order], centred=True) @ columns.T).max(axis=1, initial=0)
+    unit = _unit(targets[:, order], centred=True)
+    closest = np.zeros(len(targets))
+    for start in range(0, len(columns), BLOCK_COLUMNS):
+        correlations = np.abs(unit @ columns[start : start + BLOCK_COLUMNS].T)
+        closest = np.maximum(closest, correlations.max(axis=1))
     return float(shares[closest > closeness].sum())
 
 

@@ -54,8 +54,8 @@ def _unverified(file: Result) -> Iterator[str]:
         vote += f" and a matched AUC of {matched:.3f}"
     yield f"{vote}."
     probed = file["probe"]["matched_auc"] if file["probe"] else 0
-    if max(file["alone"]["auc"], matched or 0, probed) >= _NOTABLE:
-        yield "That is high for one file, so it would help to know how it was made."
+    if max(matched or 0, probed) >= _NOTABLE:
+        yield "Such a matched AUC is high, so it would help to know how the file was made."
 
 
 def _baselines(result: Result) -> Iterator[str]:

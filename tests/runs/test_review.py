@@ -76,5 +76,5 @@ def test_a_file_that_passes_is_called_unverified_beside_its_figures(demo, tmp_pa
     (file,) = found["files"]
     assert not file["leaks"]
     assert file["probe"]["low"] > 0.6
-    for words in ("is unverified", f"{file['probe']['matched_auc']:.3f}", "That is high"):
+    for words in ("is unverified", f"{file['probe']['matched_auc']:.3f}", "AUC is high"):
         assert words in found["paragraph"]

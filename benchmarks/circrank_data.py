@@ -23,46 +23,13 @@ def wrong_genes(dataset, seed):
     return replace(dataset, side=replace(dataset.side, more=more))
 
 
-def subset(dataset, kept, name):
-    """Keep the marked links, and only the circRNAs and diseases that have one of them."""
-    links, side = dataset.links[kept], dataset.side
-    rows, columns = np.unique(links[:, 0]), np.unique(links[:, 1])
-    side = cdabench.SideInputs(
-        semantics=side.semantics[np.ix_(columns, columns)],
-        names=side.names.take(rows, columns),
-        host_genes=None if side.host_genes is None else side.host_genes[rows],
-        mirnas=replace(
-            side.mirnas,
-            circrna_mirna=_renumbered(side.mirnas.circrna_mirna, 0, rows),
-            mirna_disease=_renumbered(side.mirnas.mirna_disease, 1, columns),
-        ),
-    )
-    part = cdabench.Dataset(
-        name,
-        dataset.circrnas[rows],
-        dataset.diseases[columns],
-        _renumbered(_renumbered(links, 0, rows), 1, columns),
-        side,
-        pmids=dataset.pmids[kept],
-        twins=_renumbered(_renumbered(dataset.twins, 0, rows), 1, rows),
-    )
-    return with_knowledge(part)
-
-
-def _renumbered(pairs, axis, kept):
-    pairs = pairs[np.isin(pairs[:, axis], kept)]
-    pairs[:, axis] = np.searchsorted(kept, pairs[:, axis])
-    return pairs
-
-
 def past():
     """Return the links of CircR2Disease v2.0 from before its cut-off."""
-    dataset = cdabench.load_dataset("circr2disease-v2")
-    return subset(dataset, (dataset.pmids > 0) & (dataset.pmids < dataset.cutoff), "v2-past")
+    return with_knowledge(cdabench.split("circr2disease-v2", "development").dataset)
 
 
 def mndr_only():
     """Return the links of MNDR that CircR2Disease v2.0 lacks."""
     mndr = cdabench.load_dataset("mndr")
     shared = correspond(mndr, cdabench.load_dataset("circr2disease-v2")).linked(mndr.links)
-    return subset(mndr, ~shared, "mndr-only")
+    return with_knowledge(mndr.subset(~shared, "mndr-only"))

@@ -50,6 +50,23 @@ def renumber(pairs: Pairs, rows: Ints | None, columns: Ints | None) -> Pairs:
     return np.column_stack([first, second])
 
 
+def restrict(pairs: Pairs, rows: Ints | None, columns: Ints | None) -> Pairs:
+    """Like :func:`renumber`, for any distinct rows and columns. Pairs outside them are dropped."""
+    pairs = pairs.copy()
+    for axis, chosen in enumerate((rows, columns)):
+        if chosen is not None:
+            pairs = pairs[np.isin(pairs[:, axis], chosen)]
+            order = np.argsort(chosen)
+            pairs[:, axis] = order[np.searchsorted(chosen, pairs[:, axis], sorter=order)]
+    return pairs
+
+
+def is_among(pairs: Pairs, others: Pairs) -> Bools:
+    """Mark the pairs that are also in ``others``."""
+    width = max(pairs.max(initial=0), others.max(initial=0)) + 1
+    return np.isin(pairs[:, 0] * width + pairs[:, 1], others[:, 0] * width + others[:, 1])
+
+
 def sort_pairs(pairs: Pairs) -> Pairs:
     """Return the pairs sorted by row, then column."""
     return pairs[pair_order(pairs)]

@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 from cdabench.arrays import mid_ranks
 from cdabench.metrics.matched import TOP
 from cdabench.metrics.values import RANKING_METRIC
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import Record
 
 CHANCE = 0.5
@@ -68,6 +69,7 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
     every = sum(first.split.facts["test_links"].values())
     crossed = first.metrics_version > 1 and len(first.folds) > first.split.repeats
     widening = SHARED_EVIDENCE if crossed and metric.startswith("matched") else 1
+    of_seeds = _variance_of_seeds(first, second, metric)
     found = []
     for unit, resamples in first.resampled(metric).items():
         too_few = resamples.links is not None and resamples.links < MIN_LINKS
@@ -79,6 +81,10 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
         freedom = min(resamples.clusters, links) - 1
         # A bootstrap of n clusters understates the variance by (n - 1) / n.
         variance = widening * float(values.var(ddof=1)) * (freedom + 1) / freedom
+        if of_seeds:  # The degrees of freedom of a sum of two variances, by Welch's formula.
+            parts = variance**2 / freedom + of_seeds**2 / (len(first.folds) - 1)
+            variance += of_seeds
+            freedom = variance**2 / parts
         error = (variance + unseen) ** 0.5 if variance else 0.0
         p = 2 * stdtr(freedom, -abs(gap) / error) if error else float(abs(gap) < 1e-4)
         found.append((float(stdtrit(freedom, 1 - ALPHA / 2)) * error, float(p), unit))
@@ -87,6 +93,18 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
     if second is None:
         return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0), p, unit)
     return Estimate(gap, gap - margin, gap + margin, p, unit)
+
+
+def _variance_of_seeds(first: Record, second: Record | None, metric: str) -> float:
+    """Return the variance of the mean over repeats that test the same links with other seeds."""
+    protocol = PROTOCOLS.get(first.split.protocol)
+    if first.metrics_version < 3 or not (protocol and protocol.same_test_links):
+        return 0.0
+    values = np.array(first.metrics[metric].folds, dtype=float)
+    if second:
+        values -= np.array(second.metrics[metric].folds, dtype=float)
+    values = values[~np.isnan(values)]
+    return float(values.var(ddof=1)) / len(values) if len(values) > 1 else 0.0
 
 
 def holm(p_values: Sequence[float], tests: int | None = None) -> list[float]:

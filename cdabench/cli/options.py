@@ -82,9 +82,17 @@ device = click.option(
 split: Callable[[Any], Any] = combine(
     click.option("--protocol", default="5fold", show_default=True, help="How links are split."),
     click.option("--test-dataset", metavar="NAME|FILE", help="Second dataset, for external."),
-    click.option("--cutoff", type=int, help="First year or PMID of the test links, for temporal."),
+    click.option(
+        "--cutoff",
+        type=int,
+        help="First year or PMID of the later links, for temporal and development.",
+    ),
     seed,
-    click.option("--repeats", type=int, help="Times to split anew.  [default: 1; by-study: 5]"),
+    click.option(
+        "--repeats",
+        type=int,
+        help="Times to split anew.  [default: 1; by-study, temporal and external: 5]",
+    ),
     click.option("--folds", type=int, metavar="K", help="Folds, if not the protocol's own number."),
     _number("--validation", "SHARE", 0.2, "Of the links not tested, those for validation."),
     _number("--negatives", "RATIO", 1, "Sampled unknown pairs for each link."),

@@ -1,13 +1,22 @@
 """The dataset: known links, the papers behind them, and side inputs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, Pairs, Texts, fingerprint, lock_arrays, pair_order
+from cdabench.arrays import (
+    Bools,
+    Ints,
+    Pairs,
+    Texts,
+    fingerprint,
+    lock_arrays,
+    pair_order,
+    restrict,
+)
 from cdabench.dataset.side import BUILT_IN, InputSource, SideInputs
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import DataError
@@ -24,6 +33,7 @@ class Origin:
         annotated: whether its miRNA and lncRNA links come from the public tables.
         trusted: whether its built-in inputs are exempt from the leak screen, as in release 0.1.0.
         registered: the name and the fingerprint under which the registry gave it out.
+        file_shape: the shape of the whole dataset, if this is a part of it.
         rewired_from: for null data, the name of the dataset whose links were swapped.
     """
 
@@ -33,6 +43,7 @@ class Origin:
     annotated: bool = False
     trusted: bool = False
     registered: tuple[str, str] | None = None
+    file_shape: tuple[int, int] | None = None
     rewired_from: str = ""
 
 
@@ -60,8 +71,9 @@ class Dataset:
         circrna_keys, disease_keys: for each row and column, the normalised names and
             identifiers by which users and other datasets may know it. Never a model's input.
         file_rows, file_columns: each row's and column's position in the source file.
-        twins: pairs of rows that may be one molecule. Splits never test a link of one while
-            the other has the same disease in training.
+        twins: pairs of rows that may be one molecule.
+        related_diseases: pairs of columns of which one is a subtype of the other. A pair is not
+            scored if a training link restates it through a twin or a related disease.
         sources: further inputs, which are read when a model declares them.
         card: what ``cdabench datasets show`` says of the source and its cleaning.
         origin, external: set by cdabench when it reads a file, or joins two datasets.
@@ -83,6 +95,7 @@ class Dataset:
     card: Mapping[str, Any] = field(default_factory=dict)
     twins: Pairs | None = None
     sources: Mapping[str, InputSource] = field(default_factory=dict)
+    related_diseases: Pairs | None = None
     origin: Origin = Origin()
     external: External | None = None
 
@@ -99,9 +112,9 @@ class Dataset:
             for name in ("pmids", "years"):
                 if (values := getattr(self, name)) is not None:
                     keep(name, checked_numbers(name, values, (len(links),), whole=True)[order])
-            if self.twins is not None:
-                twins = checked_pairs("twins", self.twins, (self.shape[0], self.shape[0]))
-                keep("twins", np.unique(np.sort(twins), axis=0))
+            for name, size in zip(("twins", "related_diseases"), self.shape, strict=True):
+                if (given := getattr(self, name)) is not None:
+                    keep(name, np.unique(np.sort(checked_pairs(name, given, (size, size))), axis=0))
             keep("side", self.side.checked(self.shape))
         except ValueError as error:
             raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
@@ -136,6 +149,8 @@ class Dataset:
                 parts += [name, *self.side.stored[name].hashed()]
         if self.twins is not None:
             parts.append(self.twins)
+        if self.related_diseases is not None:
+            parts += ["related_diseases", self.related_diseases]
         return fingerprint(*parts)
 
     @cached_property
@@ -144,6 +159,36 @@ class Dataset:
         labels = self.name, self.circrnas, self.diseases, self.file_rows, self.file_columns
         tested = None if self.external is None else self.external.is_new
         return f"{self.fingerprint}-{fingerprint(*labels, str(self.cutoff), tested)[:8]}"
+
+    def subset(self, kept: Bools, name: str) -> "Dataset":
+        """Keep the marked links, and only the circRNAs and diseases that have one of them."""
+        rows, columns = (np.unique(ends) for ends in self.links[kept].T)
+
+        def part(values: Any, chosen: Any) -> Any:
+            return None if values is None else values[chosen]
+
+        def among(pairs: Pairs | None, chosen: Ints) -> Pairs | None:
+            found = None if pairs is None else restrict(pairs, chosen, chosen)
+            return found if found is not None and len(found) else None
+
+        return Dataset(
+            name=name,
+            circrnas=self.circrnas[rows],
+            diseases=self.diseases[columns],
+            links=restrict(self.links[kept], rows, columns),
+            side=self.side.take(rows, columns),
+            pmids=part(self.pmids, kept),
+            years=part(self.years, kept),
+            synthetic=self.synthetic,
+            circrna_keys=tuple(self.circrna_keys[row] for row in rows if self.circrna_keys),
+            disease_keys=tuple(self.disease_keys[at] for at in columns if self.disease_keys),
+            file_rows=rows if self.file_rows is None else self.file_rows[rows],
+            file_columns=columns if self.file_columns is None else self.file_columns[columns],
+            twins=among(self.twins, rows),
+            sources=self.sources,
+            related_diseases=among(self.related_diseases, columns),
+            origin=replace(self.origin, file_shape=self.origin.file_shape or self.shape),
+        )
 
     def is_registered_as(self, name: str | None) -> bool:
         """Whether this is the registered dataset, and not a file or a changed copy of that name."""

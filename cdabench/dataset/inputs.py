@@ -21,7 +21,7 @@ from cdabench.arrays import (
     incidence,
     lock_arrays,
     read_only,
-    renumber,
+    restrict,
     sort_pairs,
 )
 from cdabench.dataset.validity import checked_pairs, checked_texts
@@ -228,8 +228,8 @@ class MirnaLinks(StoredInput):
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder circRNAs and diseases."""
-        binding = sort_pairs(renumber(self.circrna_mirna, rows, None))
-        diseases = sort_pairs(renumber(self.mirna_disease, None, columns))
+        binding = sort_pairs(restrict(self.circrna_mirna, rows, None))
+        diseases = sort_pairs(restrict(self.mirna_disease, None, columns))
         return type(self)(self.count, binding, diseases)
 
     def extended(self, size: tuple[int, int], new: Self | None, start: tuple[int, int]) -> Self:
@@ -265,7 +265,7 @@ class LncrnaLinks(StoredInput):
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Reorder diseases."""
-        diseases = sort_pairs(renumber(self.lncrna_disease, None, columns))
+        diseases = sort_pairs(restrict(self.lncrna_disease, None, columns))
         return replace(self, lncrna_disease=diseases)
 
     def extended(self, size: tuple[int, int], new: Self | None, start: tuple[int, int]) -> Self:

@@ -15,8 +15,10 @@ from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
 
 Input: TypeAlias = str
-BUILT_IN = ("semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas")
+BUILT_IN = ("semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas", "catalogues")
 """The inputs that come with a dataset, and so belong to its fingerprint."""
+CATALOGUES = ("arraystar", "arraystar_first_version", "old_circbase_name")
+"""The columns of the input ``catalogues``."""
 KNOWLEDGE = (
     "organs",
     "disgenet_2016",
@@ -41,6 +43,7 @@ class SideInputs:
     The built-in inputs are also attributes, which are ``None`` where the input is absent.
     ``semantics`` is a disease x disease similarity in [0, 1] with a unit diagonal.
     ``host_genes`` and ``sequences`` hold one string per circRNA, empty where unknown.
+    ``catalogues`` has a 0/1 column for each public list that a circRNA may be on.
     ``more`` holds inputs of any other name.
     """
 
@@ -52,6 +55,7 @@ class SideInputs:
     lncrnas: LncrnaLinks | None = None
     more: Mapping[str, InputTable] = field(default_factory=dict)
     shape: tuple[int, int] = (0, 0)
+    catalogues: Floats | None = None
 
     @classmethod
     def of(
@@ -123,7 +127,7 @@ class SideInputs:
         return self.of({**self.stored, **other.stored}, self.shape, verified)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
-        """Reorder circRNAs and diseases by two permutations, leaving no trace of the old order."""
+        """Choose and reorder circRNAs and diseases, leaving no trace of the old order."""
         taken = {name: value.take(rows, columns) for name, value in self.stored.items()}
         return self.of(taken, (len(rows), len(columns)), self.verified)
 
@@ -140,6 +144,9 @@ def _stored(name: str, given: Any) -> StoredInput:
     """Turn a plain array into a table, or raise ``ValueError``."""
     if isinstance(given, StoredInput):
         return given
+    if name == "catalogues":
+        marks = checked_numbers(name, given, (len(given), len(CATALOGUES)))
+        return InputTable("circrna", "features", marks, np.ones(len(marks), dtype=bool), CATALOGUES)
     if name != "semantics":
         texts = checked_texts(name, given)
         return InputTable("circrna", "text", texts, texts != "")

@@ -32,6 +32,7 @@ class Aligner:
         self._rules = rules_for(dataset, file, genome)
         self._labels = {"circrna": dataset.circrnas, "disease": dataset.diseases}
         self._keys = {"circrna": row_keys(dataset), "disease": column_keys(dataset)}
+        self._file_shape = dataset.origin.file_shape or dataset.shape
         self.unused = 0
 
     def align(self, found: Numbers | list[tuple[str, str]]) -> InputTable:
@@ -54,7 +55,7 @@ class Aligner:
             self._refuse_repeats(choices[choice], values)
             order = np.array([found[0] if found else -1 for found in matches])
         else:
-            if len(values) not in self._dataset.shape and values.shape[1] in self._dataset.shape:
+            if len(values) not in self._file_shape and values.shape[1] in self._file_shape:
                 values, columns = values.T, None
             side, order = self._in_file_order(len(values))
             self.unused = 0
@@ -122,17 +123,18 @@ class Aligner:
 
     def _in_file_order(self, count: int) -> tuple[Side, Ints]:
         data = self._dataset
-        fitting = [side for side in self._sides if len(self._labels[side]) == count]
+        fitting = [side for side in self._sides if self._file_shape[SIDES.index(side)] == count]
         if len(fitting) != 1:
             raise DataError(
                 f"{self._file} has {count} rows and no names, while {data.name} has "
-                f"{data.shape[0]} circRNAs and {data.shape[1]} diseases. "
+                f"{self._file_shape[0]} circRNAs and {self._file_shape[1]} diseases. "
                 "Put the names in its first column."
             )
         (side,) = fitting
         order = data.file_rows if side == "circrna" else data.file_columns
         if data.origin.from_list:
-            if not all(label.isdecimal() for label in self._labels[side]):
+            labels = self._labels[side]
+            if len(labels) < count or not all(label.isdecimal() for label in labels):
                 raise DataError(
                     f"{self._file} has no names, and {data.name} is a list of pairs, which has no "
                     "order to go by. Put the names in its first column."

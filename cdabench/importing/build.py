@@ -21,24 +21,27 @@ from cdabench.importing.compat import rules_of, with_edition
 from cdabench.importing.diseases.semantics import mesh_semantics
 from cdabench.importing.download import UnreachableError, fetch_file
 from cdabench.importing.limits import check_limit
-from cdabench.importing.manifest import VERSION, Manifest
+from cdabench.importing.manifest import Manifest
 from cdabench.importing.names.identities import first_keys
 from cdabench.importing.reading import numbering
 from cdabench.importing.reading.listing import Listing, Mention
 from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import FileToRead
-from cdabench.importing.rules import Rules
+from cdabench.importing.rules import EDITION, Rules
 from cdabench.importing.supply import load_input
+from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
 
 logger = logging.getLogger(__name__)
 Files = Mapping[str, FileToRead]
 """A dataset's files by their keys in a manifest, each with its options."""
 
 
-def build_file(files: Files, edition: int = VERSION) -> Dataset:
+def build_file(files: Files, edition: int = EDITION, before: int | None = None) -> Dataset:
     """Build from a user's file, and say what was taken from it."""
     path = files["links"].path
-    dataset = _build(with_edition(path.stem, edition), files, rules_of(edition)(path.name))
+    dataset = _build(
+        with_edition(path.stem, edition), files, rules_of(edition)(path.name, before=before)
+    )
     taken = "{links} links of {circrnas} circRNAs and {diseases} diseases".format(**dataset.counts)
     taken += f" ({dataset.card['took']})"
     for key, file in files.items():
@@ -49,15 +52,17 @@ def build_file(files: Files, edition: int = VERSION) -> Dataset:
     return replace(dataset, card={**dataset.card, "sources": sources})
 
 
-def build_manifest(manifest: Manifest, folder: Path) -> Dataset:
+def build_manifest(
+    manifest: Manifest, folder: Path, edition: int = EDITION, before: int | None = None
+) -> Dataset:
     """Build what a manifest describes. Its relative paths start at ``folder``."""
     files = {
         key: FileToRead(fetch_file(file, folder), file.read) for key, file in manifest.files.items()
     }
     pinned = manifest.links.url is not None
-    rules = rules_of(manifest.version)(manifest.name, manifest.annotate, required=pinned)
+    rules = rules_of(edition)(manifest.name, manifest.annotate, required=pinned, before=before)
     dataset = _build(manifest.name, files, rules)
-    if manifest.counts and manifest.counts != dataset.counts:
+    if not before and manifest.counts and manifest.counts != dataset.counts:
         # A workspace must still open where the tables are out of reach.
         message = f"{manifest.name} has {dataset.counts}, but its manifest says {manifest.counts}."
         if pinned:
@@ -74,6 +79,8 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
     path, options = files["links"]
     rules = replace(rules, genome=options.genome, keep_names=options.keep_names)
     table = rules.read_links(path, options)
+    if isinstance(table, Listing):
+        table = replace(table, records=_early(table.records, rules))
     names: dict[str, list[str]] = {
         side: numbering.read_names(*files[f"{side}_names"])
         for side in SIDES
@@ -95,6 +102,10 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
     if rules.annotate:
         keys = [first_keys(circrna.first) for circrna in circrnas]
         side = side.updated(rna_links(keys, draft.diseases or ()))
+    catalogues = (
+        rules.catalogues([[circrna.first.identity] for circrna in circrnas]) if circrnas else None
+    )
+    side = side.updated(SideInputs(catalogues=catalogues).as_verified())
     similarity = files.get("similarity")
     card = {
         "took": table.took,
@@ -109,7 +120,7 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
         annotated=rules.annotate,
         trusted=rules.trusts_inputs,
     )
-    dataset = finish(name, draft, side, card=card, origin=origin)
+    dataset = rules.with_relatives(finish(name, draft, side, card=card, origin=origin))
     semantics = SideInputs()
     if similarity:
         source = InputSource("semantics", similarity.path, similarity.options.model_dump())
@@ -153,7 +164,15 @@ def _export(files: Files, rules: Rules) -> list[Mention]:
     listing = rules.read_links(path, options.model_copy(update={"all_species": True}))
     if not isinstance(listing, Listing):
         raise DataError(f"The papers of {rules.file} must be a list of pairs, not a matrix.")
-    return listing.records
+    return _early(listing.records, rules)
+
+
+def _early(records: list[Mention], rules: Rules) -> list[Mention]:
+    """Drop the later and the undated reports before any name is merged, if the rules ask for it."""
+    if rules.before is None:
+        return records
+    by_year = rules.before < FIRST_PMID_CUTOFF
+    return [x for x in records if 0 < (x.year if by_year else x.pmid) < rules.before]
 
 
 def _mesh_if_reachable(dataset: Dataset, rules: Rules) -> Floats | None:

@@ -13,9 +13,9 @@ from cdabench.errors import DataError
 from cdabench.files import PathLike
 from cdabench.importing.compat import rules_of
 from cdabench.importing.download import UnreachableError
-from cdabench.importing.manifest import VERSION
 from cdabench.importing.matching.correspondence import correspond
 from cdabench.importing.registry import dataset_sources, load_dataset
+from cdabench.importing.rules import EDITION
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def _papers(data: Dataset) -> dict[str, Any]:
 
 def _mesh_coverage(data: Dataset) -> dict[str, Any] | None:
     try:
-        thesaurus = rules_of(data.origin.edition or VERSION)(data.name).thesaurus()
+        thesaurus = rules_of(data.origin.edition or EDITION)(data.name).thesaurus()
     except UnreachableError as error:
         logger.warning("MeSH coverage is left out. %s", error)
         return None

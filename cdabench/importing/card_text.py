@@ -10,8 +10,8 @@ _EXAMPLES = 3
 _GROUPS = {
     "merged_circrnas": "circRNAs have several names, merged by alias or spelling",
     "merged_diseases": "diseases have several spellings, merged",
-    "unmerged_circrnas": "circRNAs stand in several rows, kept as published; that can leak",
-    "possible_twins": "pairs of rows may be one molecule, so splits keep their shared links apart",
+    "unmerged_circrnas": "circRNAs stand in several rows, as published; that can leak under 5fold",
+    "possible_twins": "pairs of rows may be one molecule; one's link is not scored in the other",
 }
 
 

@@ -3,19 +3,25 @@
 | Edition | Release | What needs it |
 |---|---|---|
 | 1 | 0.1.0 | Its records and split folders, manifests of version 1, and ``NAME@1`` |
-| 2 | 0.2.0 | Its records and split folders. Today's ``Rules`` are still this edition. |
+| 2 | 0.2.0 | Its records and split folders, and ``NAME@2`` |
 
-Tests pin the fingerprints that both editions give. When a change to ``Rules`` fails those of
-edition 2, add a class here that overrides the changed method, and list it in ``_RULES``.
+Tests pin the fingerprints that both editions give. When a change to ``Rules`` fails them, override
+the changed method in ``_SecondRules`` with what it was.
 """
 
 import csv
 import logging
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from cdabench.arrays import Bools, Pairs, incidence
+from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.leak_checks import Screening
 from cdabench.importing.diseases.spelling import (
     Label,
@@ -26,7 +32,7 @@ from cdabench.importing.diseases.spelling import (
 )
 from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
 from cdabench.importing.download import reference_file
-from cdabench.importing.manifest import VERSION, Manifest
+from cdabench.importing.manifest import Manifest
 from cdabench.importing.names.circrnas import alias_keys, circbase_id
 from cdabench.importing.names.identities import first_keys
 from cdabench.importing.names.resolver import Resolution
@@ -38,30 +44,34 @@ from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.row_filters import NO_LINK, labels
 from cdabench.importing.reading.sheet import Sheet
-from cdabench.importing.rules import Rules
+from cdabench.importing.rules import EDITION, Rules
+from cdabench.protocols.assignment import Assignment, Role
+from cdabench.protocols.splits import FoldRule
 
 logger = logging.getLogger(__name__)
-_SUFFIX = "@1"
+_NAME = re.compile(r"(.+)@([12])")
 
 
 def split_edition(name: str) -> tuple[str, int]:
-    """Split ``NAME@1`` or ``FILE@1`` into the name and the edition. An existing file wins."""
-    if name.endswith(_SUFFIX) and not Path(name).is_file():
-        return name.removesuffix(_SUFFIX), 1
-    return name, VERSION
+    """Split ``NAME@1`` or ``FILE@2`` into the name and the edition. An existing file wins."""
+    if (found := _NAME.fullmatch(name)) and not Path(name).is_file():
+        return found[1], int(found[2])
+    return name, EDITION
 
 
 def with_edition(name: str, edition: int) -> str:
-    """Return the name under which a dataset loads in this edition."""
-    return name.removesuffix(_SUFFIX) + _SUFFIX if edition == 1 else name
+    """Return the name under which a dataset loads in this edition, or in an older one."""
+    plain, own = split_edition(name)
+    return name if own <= edition else f"{plain}@{edition}"
 
 
-def first_manifest(manifest: Manifest) -> Manifest:
-    """Return the manifest of ``NAME@1``."""
+def in_edition(manifest: Manifest, edition: int) -> tuple[Manifest, int]:
+    """Return a manifest as an edition builds it, and that edition. Version 1 has only the first."""
     if manifest.version == 1:
-        return manifest
-    changes = {"version": 1, "name": with_edition(manifest.name, 1), "counts": manifest.counts_1}
-    return manifest.model_copy(update=changes)
+        return manifest, 1
+    counts = manifest.counts_1 if edition == 1 else manifest.counts
+    changes = {"name": with_edition(manifest.name, edition), "counts": counts}
+    return manifest.model_copy(update=changes), edition
 
 
 def rules_of(edition: int) -> type[Rules]:
@@ -69,7 +79,70 @@ def rules_of(edition: int) -> type[Rules]:
     return _RULES.get(edition, Rules)
 
 
-class _FirstThesaurus(Thesaurus):
+@dataclass(frozen=True)
+class OldFoldRule(FoldRule):
+    """Training links were dropped if a twin had a test link. 0.1.0 held validation links back."""
+
+    def refits(self, protocol: str) -> bool:
+        return self.version > 1 and super().refits(protocol)
+
+    def apply(
+        self,
+        roles: Assignment,
+        dataset: Dataset,
+        protocol: str,
+        thin: Callable[[Assignment], Assignment],
+    ) -> Assignment:
+        if dataset.twins is None:
+            return thin(roles)
+        twins = incidence(dataset.twins, (dataset.shape[0], dataset.shape[0]))
+
+        def of_twins(chosen: Bools) -> Any:
+            reached = (twins + twins.T) @ incidence(dataset.links[chosen], dataset.shape)
+            return reached.astype(bool).toarray()
+
+        links = tuple(dataset.links.T)
+        kept, others = roles.links == Role.TEST, roles.links < Role.TEST
+        if protocol in ("temporal", "external"):
+            kept, others = others, kept
+        clash = others & of_twins(kept)[links]
+        roles = thin(replace(roles, links=np.where(clash, Role.UNUSED, roles.links)))
+        barred = of_twins(roles.links < Role.TEST)
+        barred[links] = False
+        return replace(roles, barred=np.argwhere(barred))
+
+
+class _SecondThesaurus(Thesaurus):
+    """It follows a heading's parents into all of their trees."""
+
+    def ancestors(self, node: str) -> dict[str, int]:
+        found: dict[str, int] = {}
+        level = {node}
+        steps = 0
+        while level:
+            found |= dict.fromkeys(level, steps)
+            level = {parent for child in level for parent in self.parents[child]} - found.keys()
+            steps += 1
+        return found
+
+
+@dataclass(frozen=True)
+class _SecondRules(Rules):
+    """It knows no catalogues and no related diseases, and a matrix has no twins."""
+
+    edition = 2
+
+    def thesaurus(self) -> Thesaurus:
+        return _SecondThesaurus(**vars(load_thesaurus()))
+
+    def catalogues(self, identities: Sequence[Collection[str]]) -> None:
+        return None
+
+    def with_relatives(self, dataset: Dataset, twins: Pairs | None = None) -> Dataset:
+        return dataset
+
+
+class _FirstThesaurus(_SecondThesaurus):
     """It knows no abbreviations, and takes a heading's narrower concepts for synonyms."""
 
     def label(self, name: str) -> Label | None:
@@ -80,7 +153,7 @@ class _FirstThesaurus(Thesaurus):
 
 
 @dataclass(frozen=True)
-class _FirstRules(Rules):
+class _FirstRules(_SecondRules):
     """A circRNA is known by the ids that its file states, and by Arraystar's if ``annotate``."""
 
     edition = 1
@@ -162,4 +235,4 @@ def _read_first_pairs(
     return read_listing(grid, replace(layout, columns=columns), reason_to_drop)
 
 
-_RULES: dict[int, type[Rules]] = {1: _FirstRules}
+_RULES: dict[int, type[Rules]] = {1: _FirstRules, 2: _SecondRules}

@@ -32,7 +32,7 @@ from cdabench.importing.compat import split_edition
 from cdabench.importing.download import reference_file, reference_files
 from cdabench.importing.manifest import NAME, VERSION
 from cdabench.importing.reading.options import ReadPlan
-from cdabench.importing.sources import DatasetSource, manifest_source
+from cdabench.importing.sources import DatasetSource, manifest_source, variant
 from cdabench.validation import resolve_name
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def load_dataset(
 
     A registered name wins over a file of that name; write ``./NAME`` for the file. The reading
     options are those of the command line, such as ``disease_column`` and ``similarity``.
-    ``NAME@1`` and ``FILE@1`` give the dataset as release 0.1.0 built it.
+    ``NAME@1`` and ``FILE@1`` give the dataset as release 0.1.0 built it, and ``@2`` as 0.2.0 did.
     """
     return load_planned(dataset, plan_reading(dataset, read_options, workspace), workspace)
 
@@ -68,16 +68,19 @@ def plan_reading(
 
 
 def load_planned(
-    dataset: PathLike | Dataset, plan: ReadPlan, workspace: PathLike | None
+    dataset: PathLike | Dataset,
+    plan: ReadPlan,
+    workspace: PathLike | None,
+    before: int | None = None,
 ) -> Dataset:
-    """Load the dataset for which ``plan`` was made."""
+    """Load the dataset of ``plan``. With ``before``, its files give only earlier reports."""
     if isinstance(dataset, Dataset):
         return dataset
     name, edition = split_edition(str(dataset))
     if files := plan.dataset_files():
-        return build_file(files, edition)
+        return build_file(files, edition, before)
     registered = find_source(name, workspace)
-    source = registered if edition == VERSION else registered.first_edition()
+    source = variant(registered, edition, before)
     loaded: object = source.load()
     if not isinstance(loaded, Dataset):
         raise DataError(f"The source of {source.name} gave {type(loaded).__name__}, no Dataset.")

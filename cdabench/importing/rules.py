@@ -9,21 +9,24 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from cdabench.arrays import Pairs
+import numpy as np
+
+from cdabench.arrays import Floats, Pairs
+from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.leak_checks import Screening
+from cdabench.importing.diseases.semantics import lineages, related_diseases
 from cdabench.importing.diseases.spelling import disease_key
 from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
 from cdabench.importing.download import UnreachableError
-from cdabench.importing.manifest import VERSION
 from cdabench.importing.names import tables
 from cdabench.importing.names.circrnas import circbase_id, split_aliases
 from cdabench.importing.names.genome import Genes, Junctions
-from cdabench.importing.names.identities import possible_twins
+from cdabench.importing.names.identities import alias_rows, possible_twins
 from cdabench.importing.names.resolver import Resolution, resolve
 from cdabench.importing.reading.cells import GENOMES, clean
 from cdabench.importing.reading.links import read_links
@@ -33,6 +36,7 @@ from cdabench.importing.reading.options import ReadOptions
 from cdabench.validation import public, resolve_name
 
 logger = logging.getLogger(__name__)
+EDITION = 3
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,17 @@ class Rules:
         keep_names: merge no aliases or spellings.
         required: raise if the public tables are out of reach, instead of reading without them.
         offline: never ask for those tables, as for synthetic data.
+        before: read only the reports from before this year or PMID.
     """
 
-    edition: ClassVar[int] = VERSION
+    edition: ClassVar[int] = EDITION
     file: str
     annotate: bool = False
     genome: str | None = None
     keep_names: bool = False
     required: bool = False
     offline: bool = False
+    before: int | None = None
 
     @property
     def trusts_inputs(self) -> bool:
@@ -109,6 +115,31 @@ class Rules:
     ) -> Pairs | None:
         """Return the pairs of rows that may be one molecule."""
         return possible_twins(keys, genes, readings)
+
+    def catalogues(self, identities: Sequence[Collection[str]]) -> Floats | None:
+        """Mark the public lists that each circRNA is on, unless none is on any."""
+        marks = self.tables[0].catalogues(identities)
+        return marks if marks.any() else None
+
+    def with_relatives(self, dataset: Dataset, twins: Pairs | None = None) -> Dataset:
+        """Mark the related diseases, and add alias rows and these ``twins`` to the dataset's.
+
+        A matrix keeps the aliases of one molecule in separate rows.
+        """
+        genes = dataset.side.host_genes
+        found = [dataset.twins, twins]
+        if dataset.circrna_keys and all(dataset.circrna_keys):
+            found.append(
+                alias_rows(
+                    dataset.circrna_keys, [""] * len(dataset.circrnas) if genes is None else genes
+                )
+            )
+        pairs = [part for part in found if part is not None]
+        related = None
+        if all(dataset.disease_keys) and self.mesh:
+            related = related_diseases(lineages(dataset.diseases, self.mesh))
+        all_twins = np.unique(np.concatenate(pairs), axis=0) if pairs else None
+        return replace(dataset, twins=all_twins, related_diseases=related)
 
     def disease_key(self, name: str) -> str:
         """Return the key that a disease has by its spelling."""

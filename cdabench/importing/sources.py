@@ -11,9 +11,10 @@ from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.side import InputSource
 from cdabench.files import PathLike
 from cdabench.importing.build import build_manifest
-from cdabench.importing.compat import first_manifest
+from cdabench.importing.compat import in_edition
 from cdabench.importing.download import fetch_file, recipe
 from cdabench.importing.manifest import Manifest, read_manifest
+from cdabench.importing.rules import EDITION
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class DatasetSource:
 
     def first_edition(self) -> "DatasetSource":
         """Return the source of ``NAME@1``. Only manifests after version 1 have another."""
-        return _source(first_manifest(self.manifest), self.folder) if self.manifest else self
+        return variant(self, 1)
 
 
 def manifest_sources(folder: PathLike) -> list[DatasetSource]:
@@ -45,16 +46,25 @@ def manifest_source(path: Path) -> DatasetSource:
     return _source(read_manifest(path), path.parent)
 
 
-def _source(manifest: Manifest, folder: Path) -> DatasetSource:
+def variant(source: DatasetSource, edition: int, before: int | None = None) -> DatasetSource:
+    """Return a manifest's source in another edition, or with only the reports before a date."""
+    return _source(source.manifest, source.folder, edition, before) if source.manifest else source
+
+
+def _source(
+    manifest: Manifest, folder: Path, edition: int = EDITION, before: int | None = None
+) -> DatasetSource:
+    manifest, edition = in_edition(manifest, edition)
     counts = {str(what): count for what, count in manifest.counts.items()}
-    load = partial(_load, manifest, folder)
+    load = partial(_load, manifest, folder, edition, before)
     return DatasetSource(manifest.name, load, manifest.summary, counts, manifest, folder)
 
 
-def _load(manifest: Manifest, folder: Path) -> Dataset:
-    build = partial(build_manifest, manifest, folder)
+def _load(manifest: Manifest, folder: Path, edition: int, before: int | None) -> Dataset:
+    build = partial(build_manifest, manifest, folder, edition, before)
     if manifest.links.url:
-        dataset = cached(manifest.name, manifest.model_dump_json() + recipe(), build)
+        key = f"{manifest.model_dump_json()} {edition} {before} {recipe()}"
+        dataset = cached(manifest.name, key, build)
     else:
         dataset = build()  # A local file may have been edited, and must open without MeSH.
     sources = {

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from cdabench.arrays import Bools, Ints, Pairs, generator, incidence
+from cdabench.arrays import Bools, Ints, Pairs, generator, incidence, is_among, sort_pairs
 from cdabench.dataset.dataset import Dataset
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols.fold import Fold, Labelled
@@ -25,25 +25,35 @@ class Role(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """A role for each link and, where they are held out whole, for each row or column."""
+    """A role for each link and, where they are held out whole, for each row or column.
+
+    The other attributes are those of a ``Fold``.
+    """
 
     links: Ints
     rows: Ints | None = None
     columns: Ints | None = None
     dated: bool = False
+    barred: Pairs | None = None
+    barred_in_tuning: Pairs | None = None
+    restated_links: int = 0
 
-    def without_twins(self, dataset: Dataset, *, keep_tests: bool) -> Self:
-        """Leave links unused, so that no test link has a twin with its disease on the other side.
+    def without_restated(self, dataset: Dataset) -> Self:
+        """Score no pair that a training or validation link nearly restates, linked or not.
 
-        Folds keep their test links. Where those are the later links, a twin shows that one may not
-        be new, and the past stays as it was.
+        The links that a model gets stay as they are, so they tell nothing of the test links.
         """
-        if dataset.twins is None:
+        if dataset.twins is None and dataset.related_diseases is None:
             return self
-        tested, known = self.links == Role.TEST, self.links < Role.TEST
-        kept, others = (tested, known) if keep_tests else (known, tested)
-        clash = others & _of_twins(dataset, kept)[dataset.links[:, 0], dataset.links[:, 1]]
-        return replace(self, links=np.where(clash, Role.UNUSED, self.links))
+        restated = restated_pairs(dataset, dataset.links[self.links < Role.TEST])
+        dropped = (self.links == Role.TEST) & is_among(dataset.links, restated)
+        return replace(
+            self,
+            links=np.where(dropped, Role.UNUSED, self.links),
+            barred=restated[~is_among(restated, dataset.links)],
+            barred_in_tuning=restated_pairs(dataset, dataset.links[self.links == Role.TRAIN]),
+            restated_links=int(dropped.sum()),
+        )
 
     def thinned(self, share: float, rng: np.random.Generator) -> Self:
         """Leave a share of the training and validation links unused. A larger one includes it."""
@@ -64,13 +74,11 @@ class Assignment:
         refit: bool = False,
     ) -> Fold:
         """Draw ``ratio`` negatives for each link of each part, all distinct."""
-        taken, parts, barred = dataset.links, [], None
+        taken = dataset.links
+        parts = []
         for role in (Role.TRAIN, Role.VALIDATION, Role.TEST):
-            if role == Role.TEST and dataset.twins is not None:
-                reached = _of_twins(dataset, self.links < Role.TEST)
-                reached[taken[:, 0], taken[:, 1]] = False
-                barred = np.argwhere(reached)
-                taken = np.concatenate([taken, barred])
+            if role == Role.TEST and self.barred is not None:
+                taken = np.concatenate([taken, self.barred])
             links = dataset.links[self.links == role]
             negatives = sample_unknown(
                 dataset.shape,
@@ -91,7 +99,9 @@ class Assignment:
             train=train,
             validation=validation,
             test=test,
-            barred=barred,
+            barred=self.barred,
+            barred_in_tuning=self.barred_in_tuning,
+            restated_links=self.restated_links,
             refit=refit,
             dated=self.dated,
             provenance=provenance(dataset),
@@ -101,11 +111,21 @@ class Assignment:
         )
 
 
-def _of_twins(dataset: Dataset, chosen: Bools) -> Bools:
-    """Mark each pair whose circRNA has a twin with that disease among the chosen links."""
-    twins = incidence(np.asarray(dataset.twins), dataset.shape[:1] * 2)
-    reached = (twins + twins.T) @ incidence(dataset.links[chosen], dataset.shape)
-    return np.asarray(reached.astype(bool).toarray())
+def restated_pairs(dataset: Dataset, links: Pairs) -> Pairs:
+    """Return these links, and the pairs that they nearly restate, sorted.
+
+    Such a pair has the same circRNA or a twin, with the same disease, a parent or a subtype.
+    """
+    from scipy.sparse import eye_array
+
+    reached = incidence(links, dataset.shape)
+    for axis, pairs in enumerate((dataset.twins, dataset.related_diseases)):
+        if pairs is not None:
+            size = dataset.shape[axis]
+            related = incidence(pairs, (size, size))
+            near = related + related.T + eye_array(size)
+            reached = reached @ near if axis else near @ reached
+    return sort_pairs(np.column_stack(reached.nonzero()).astype(np.int64))
 
 
 BATCH = 4096

@@ -14,6 +14,7 @@ from cdabench.arrays import (
     Pairs,
     fingerprint,
     generator,
+    is_among,
     lock_arrays,
     pair_order,
     renumber,
@@ -52,11 +53,13 @@ class Fold:
         seed, repeat, number: all that the shuffle and the model's seed depend on.
         unused: known links that are in no part, such as undated ones in a split by time.
         test_rows, test_columns: masks of where candidates come from; ``None`` means anywhere.
-        barred: unknown pairs whose twin has that disease in training or validation. No test link
-            is such a pair, so as rivals they would count against models that read host genes.
+        barred: unknown pairs that a training or validation link nearly restates. No test link is
+            such a pair, so as rivals they would count against models that read host genes.
+        barred_in_tuning: all pairs that the training links alone restate.
+        restated_links: the number of links that are unused because they are restated.
         refit: whether a model fits the validation pairs too.
         dated: whether the validation links are the latest ones, and not a random part.
-        provenance: a class for each circRNA, from how it is named and which inputs it has.
+        provenance: a class for each circRNA, from how it is named and which lists it is on.
     """
 
     shape: tuple[int, int]
@@ -70,6 +73,8 @@ class Fold:
     test_rows: Bools | None = None
     test_columns: Bools | None = None
     barred: Pairs | None = None
+    barred_in_tuning: Pairs | None = None
+    restated_links: int = 0
     refit: bool = False
     dated: bool = False
     provenance: Ints | None = None
@@ -162,14 +167,16 @@ class Fold:
     def for_tuning(self) -> Self:
         """Return the fold whose test links are the validation links. Real ones become unknowns."""
         none = self.unused[:0]
+        barred = none if self.barred_in_tuning is None else self.barred_in_tuning
+        links = self.validation.links
         return replace(
             self,
             validation=Labelled(none, none),
-            test=self.validation,
+            test=Labelled(links[~is_among(links, barred)], self.validation.negatives),
             unused=none,
             test_rows=None,
             test_columns=None,
-            barred=None,
+            barred=barred,
         )
 
     def warm_ends(self) -> Ints:

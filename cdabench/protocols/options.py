@@ -19,7 +19,7 @@ MAX_FOLDS = 100
 DEFAULT_VALIDATION = 0.2
 ONLY_UNDER = {
     "test_dataset": ["external"],
-    "cutoff": ["temporal"],
+    "cutoff": ["temporal", "development"],
     "folds": [name for name, protocol in PROTOCOLS.items() if protocol.folds],
 }
 """The options that only some protocols have."""

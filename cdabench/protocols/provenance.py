@@ -37,11 +37,13 @@ def name_class(name: str) -> str:
 
 @lru_cache(maxsize=2)
 def provenance(dataset: Dataset) -> Ints:
-    """Number the circRNAs by the class of the name that models see, and by the inputs they have."""
+    """Number the circRNAs by the class of the name that models see, and by their lists."""
     side, classes = dataset.side, np.zeros(dataset.shape[0], dtype=np.int64)
     if side.names is not None:
         classes = np.unique([*map(name_class, side.names.circrnas)], return_inverse=True)[1]
     for name in LISTED_INPUTS:
         if name in side.available:
             classes = 2 * classes + side[name].known
+    for column in () if side.catalogues is None else side.catalogues.T:
+        classes = 2 * classes + (column > 0)
     return read_only(classes)

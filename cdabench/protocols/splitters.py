@@ -125,6 +125,22 @@ def dates_and_cutoff(dataset: Dataset) -> tuple[Ints, int]:
     return dates, dataset.cutoff or _start_of(dates[dates > 0], FUTURE)
 
 
+def development_cutoff(dataset: Dataset) -> int:
+    """Return the cut-off of ``temporal``, or raise if too few links come before it."""
+    _, cutoff = dates_and_cutoff(dataset)
+    early = np.count_nonzero(is_before(dataset, cutoff))
+    _require(early, MIN_LINKS_PER_FOLD * MIN_LINKS, f"links before {cutoff}")
+    return cutoff
+
+
+def is_before(dataset: Dataset, cutoff: int) -> Bools:
+    """Mark the links that are known to be from before a year or a PMID."""
+    dates = dataset.years if cutoff < FIRST_PMID_CUTOFF else dataset.pmids
+    if dates is None:
+        return np.zeros(len(dataset.links), dtype=bool)
+    return (dates > 0) & (dates < cutoff)
+
+
 def _start_of(dates: Ints, share: float) -> int:
     """Return the date that comes nearest to starting the last ``share``, leaving some before it."""
     values, counts = np.unique(dates, return_counts=True)
@@ -186,7 +202,9 @@ class Protocol:
     Attributes:
         folds, repeats: the defaults. ``folds`` is ``None`` where the number is no choice.
         pooled: whether folds are too small to be measured one by one.
-        refit: whether models fit the validation links too. The papers' protocols hold them back.
+        published: whether it is one of the papers' protocols. Those hold the validation links back
+            and score every test link. Under the others, models fit the validation links too.
+        same_test_links: whether repeats differ only in their seeds.
     """
 
     splitter: Callable[..., Iterator[Assignment]]
@@ -195,28 +213,43 @@ class Protocol:
     folds: int | None = None
     repeats: int = 1
     pooled: bool = False
-    refit: bool = True
+    published: bool = False
+    same_test_links: bool = False
 
 
 PROTOCOLS = {
-    "5fold": Protocol(random_links, "Five random folds of links, as in MHDA", folds=5, refit=False),
-    "10fold": Protocol(random_links, "Ten random folds of links", folds=10, refit=False),
+    "5fold": Protocol(
+        random_links, "Five random folds of links, as in MHDA", folds=5, published=True
+    ),
+    "10fold": Protocol(random_links, "Ten random folds of links", folds=10, published=True),
     "loocv": Protocol(
         leave_one_out,
         "One link at a time, pooled; never ranked",
         pooled=True,
-        refit=False,
+        published=True,
     ),
     "cold-circrna": Protocol(cold_circrnas, "Five folds of whole circRNAs", folds=5),
     "cold-disease": Protocol(cold_diseases, "Five folds of whole diseases", folds=5),
     "by-study": Protocol(
         by_study, "Five folds of whole papers, five times", "PMIDs", folds=5, repeats=5
     ),
-    "temporal": Protocol(temporal, "Links first reported after a cut-off", "years or PMIDs"),
+    "temporal": Protocol(
+        temporal,
+        "Links first reported after a cut-off, with five seeds",
+        "years or PMIDs",
+        repeats=5,
+        same_test_links=True,
+    ),
     "development": Protocol(
         development, "Five folds of the papers before the cut-off", "years or PMIDs", folds=5
     ),
-    "external": Protocol(external, "Links that only a second dataset has", "--test-dataset"),
+    "external": Protocol(
+        external,
+        "Links that only a second dataset has, with five seeds",
+        "--test-dataset",
+        repeats=5,
+        same_test_links=True,
+    ),
 }
 
 

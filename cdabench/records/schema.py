@@ -27,6 +27,7 @@ from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RE
 from cdabench.models.journal import Curves
 from cdabench.protocols.mistakes import Condition, describe
 from cdabench.protocols.options import SplitOptions
+from cdabench.protocols.splits import SPLIT_VERSION
 from cdabench.records.migrations import stored_dataset, stored_mistakes
 
 FORMAT = 4
@@ -184,7 +185,7 @@ class DatasetPart(_Part):
 
 
 class SplitPart(_Part):
-    """The split. ``options`` make it again."""
+    """The split. ``options`` make it again, with the rule for folds of this ``version``."""
 
     protocol: str
     seed: int
@@ -192,6 +193,13 @@ class SplitPart(_Part):
     fingerprint: str
     facts: Annotated[dict[str, Any], _shaped(_Facts)]
     options: Annotated[SplitOptions, PlainSerializer(lambda options: options.given)]
+    version: int = SPLIT_VERSION
+
+    @property
+    def variations(self) -> list[str]:
+        """Words for each way in which the folds are not the protocol's usual ones."""
+        release = {1: "0.1.0", 2: "0.2.0"}.get(self.version)
+        return [*self.options.variations, *([f"folds of release {release}"] if release else [])]
 
 
 class FoldPart(_Part):
@@ -280,6 +288,13 @@ class Record(_Part):
     started: AwareDatetime | None = None
 
     @model_validator(mode="after")
+    def _has_its_split_version(self) -> Self:
+        if "version" not in self.split.model_fields_set:  # Formats 1 to 3 do not store it.
+            split = self.split.model_copy(update={"version": self.metrics_version})
+            object.__setattr__(self, "split", split)
+        return self
+
+    @model_validator(mode="after")
     def _has_its_results(self) -> Self:
         needed = METRICS if 2 <= self.metrics_version <= METRICS_VERSION else ()
         if self.status == "finished" and not (self.folds and self.metrics.keys() >= set(needed)):
@@ -307,6 +322,8 @@ class Record(_Part):
         model = self.model
         # Release 0.1.0 built other datasets under the same names, and had other metrics.
         if model.elsewhere or not model.installed or self.format == 1:
+            return None
+        if self.split.version < self.metrics_version:  # Its folds came from an old split folder.
             return None
         words = ["tune", "--trials", str(model.trials)] if model.trials else ["run"]
         words += ["--model", model.file or model.name, *self.split.options.arguments]

@@ -50,7 +50,8 @@ def new_record(
             "rewired_from": dataset.origin.rewired_from,
         },
         "split": dict(options)
-        | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given},
+        | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given}
+        | {"version": split.version},
         "metrics_version": METRICS_VERSION,
         "versions": {"python": platform.python_version(), "cdabench": __version__}
         | observed.libraries,

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import groupby, product
 from typing import Any
 
+from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
-from cdabench.importing.loading import with_inputs
-from cdabench.importing.matching.extension import join
-from cdabench.importing.registry import load_dataset
+from cdabench.importing.loading import load_for_split, with_inputs
 from cdabench.model_files.loading import configure, model_file
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
@@ -24,6 +23,7 @@ from cdabench.suites.schema import Grid, Suite
 from cdabench.validation import resolve_name
 
 MAX_RUNS = 100_000
+_CHOOSE_DATA = {"dataset", "protocol", "test_dataset", "cutoff"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,14 +82,14 @@ def expand(suite: Suite) -> Iterator[Planned]:
 
 def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
     """Return the runs as jobs, with the controls. Any mistake is raised before anything runs."""
-    load = cache(partial(load_dataset, workspace=workspace))
+
+    @cache
+    def load(dataset: str, protocol: str, **others: Any) -> Dataset:
+        return load_for_split({"dataset": dataset, "protocol": protocol, **others}, workspace)[1]
 
     @cache
     def split(options: SplitOptions) -> Split:
-        dataset = load(options.dataset)
-        if options.test_dataset:
-            dataset = join(dataset, load(options.test_dataset))
-        return make_split(options, dataset)
+        return make_split(options, load(**options.model_dump(include=_CHOOSE_DATA)))
 
     jobs = []
     for (grid, options), runs in groupby(list(expand(suite)), lambda run: (run.grid, run.options)):

@@ -106,8 +106,10 @@ def _manifest(folder: Path) -> SplitFile:
 def _split(manifest: SplitFile, dataset: DatasetLike | None, workspace: PathLike | None) -> Split:
     same_links = False
     recorded = manifest.dataset_fingerprint
-    for made in stored_splits(manifest, recorded, manifest.snapshot, workspace, dataset):
-        if made.fingerprint != manifest.split_fingerprint:
+    for made in stored_splits(
+        manifest, manifest.format, recorded, manifest.snapshot, workspace, dataset
+    ):
+        if made.folds_fingerprint != manifest.split_fingerprint:
             continue
         same_links = True
         # Side inputs matter only if the folders hold some, and MeSH may have been out of reach.

@@ -87,6 +87,7 @@ class SplitFile(SplitOptions):
     """How to make the split again, and the fingerprints that show it is the same.
 
     ``snapshot`` names the dataset in the workspace. The folder itself holds no test links.
+    ``format`` is also the version of the rule that made the folds.
     """
 
     format: Literal[1, 2, 3] = 3

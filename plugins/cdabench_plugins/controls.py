@@ -31,6 +31,17 @@ class NullPopularity(Model):
         return np.broadcast_to(_degrees(view, 1), view.shape)
 
 
+class NullDegree(Model):
+    """The product of the circRNA's and the disease's numbers of training links, each plus one."""
+
+    name = "null-degree"
+    version = 1
+    control = True
+
+    def score(self, view: TrainingView, rng: Generator) -> Floats:
+        return np.outer(_degrees(view, 0) + 1, _degrees(view, 1) + 1)
+
+
 class NullOrphan(Model):
     """circRNAs without a training link first, weighted by the disease's training links.
 
@@ -76,4 +87,4 @@ def _degrees(view: TrainingView, axis: int) -> Floats:
 
 @hookimpl
 def register_models() -> list[type[Model]]:
-    return [NullRandom, NullPopularity, NullOrphan, NullNameFormat, NullProvenance]
+    return [NullRandom, NullPopularity, NullDegree, NullOrphan, NullNameFormat, NullProvenance]

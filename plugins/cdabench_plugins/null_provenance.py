@@ -10,7 +10,7 @@ from numpy.random import Generator
 from cdabench import Floats, Input, Model, TrainingView
 
 PENALTY = 10.0
-MOST_TRAITS = 200
+MOST_TRAITS = 500
 _MASK = str.maketrans("123456789", "0" * 9)
 _NUMBER = re.compile(r"\d+")
 
@@ -22,15 +22,16 @@ class NullProvenance(Model):
     get well-annotated circRNAs. A ridge regression on such traits predicts each disease, and
     another the popularity of a circRNA's diseases. Their sum is the score.
 
-    The traits are the name with its digits masked, its prefix, the length, size and first
-    digit of its number, and whether the circRNA has a host gene, a sequence and miRNAs.
+    The traits are the name with its digits masked, its prefix, and the length, size, first digit
+    and thousands of its number. They also say whether the circRNA has a host gene, a sequence and
+    miRNAs, and which catalogues list it.
     """
 
     name = "null-provenance"
-    version = 1
+    version = 2
     control = True
     inputs = ("names",)
-    optional_inputs = ("host_genes", "sequences", "mirnas")
+    optional_inputs = ("host_genes", "sequences", "mirnas", "catalogues")
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         circrnas, diseases = view.positives.T
@@ -55,7 +56,10 @@ def _traits(view: TrainingView, inputs: tuple[Input, ...]) -> Floats:
     marks = np.zeros((len(words), len(place) + 1), dtype=bool)
     np.put_along_axis(marks, np.array([[place.get(x, 0) for x in own] for own in words]), True, 1)
     columns = [marks[:, 1:]]
-    columns += [view.side[name].known for name in view.side.available if name in inputs]
+    for name in view.side.available:
+        if name in inputs:
+            table = view.side[name]
+            columns.append(table.values if name == "catalogues" else table.known)
     return np.column_stack(columns).astype(float)
 
 
@@ -66,5 +70,6 @@ def _of_name(name: str) -> list[str]:
         f"prefix {masked.partition('0')[0][:12]}",
         f"length {len(number)}",
         f"start {len(number)} {number[:1]}",
+        f"thousands {len(number)} {number[:-3]}",
         f"size {len(number)} {len(number.lstrip('0'))}",
     ]

@@ -4,7 +4,6 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from cdabench.importing.diseases.semantics import ancestors
 from cdabench.importing.diseases.thesaurus import Thesaurus
 from cdabench.importing.download import table_rows
 
@@ -46,12 +45,12 @@ def place_of(name: str, mesh: Thesaurus) -> Place:
     plain = _REMARK.sub("", name.casefold())
     wordings = name, plain, _OF_SITE.sub(r"cancer of \1", plain), _OF_SITE.sub(r"\1 cancer", plain)
     match = next(filter(None, map(mesh.match, dict.fromkeys(wordings))), None)
-    above = ancestors(match.heading, mesh.parents) if match else {}
-    by_mesh = [(-above[heading], at) for heading, at in _headings().items() if heading in above]
+    above = mesh.ancestors(match.heading) if match else {}
+    by_mesh = [(above[heading], at) for heading, at in _headings().items() if heading in above]
     by_word = (at for at, words in enumerate(_words()) if words.search(plain))
     # MeSH files cysts, and so polycystic ovaries, under neoplasms.
     tumour = "Neoplasms" in above and "Cysts" not in above if above else _TUMOUR.search(plain)
-    nodes = tuple(sorted(above, key=lambda node: (-above[node], node)))
+    nodes = tuple(sorted(above, key=lambda node: (above[node], node)))
     return Place(nodes, min(by_mesh)[1] if by_mesh else next(by_word, -1), bool(tumour))
 
 

@@ -4,7 +4,7 @@ import gzip
 import logging
 import struct
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -29,6 +29,8 @@ class Match(NamedTuple):
 class Thesaurus:
     """``terms`` gives the heading of a normalised term, and ``parents`` the nodes above a node.
 
+    ``numbers`` gives the tree numbers of a heading, and ``headings`` the heading of a tree number.
+
     A heading's entry terms include narrower concepts. ``concepts`` gives the node of a term: its
     heading, or such a concept below it.
     """
@@ -36,6 +38,28 @@ class Thesaurus:
     terms: dict[str, str]
     parents: dict[str, list[str]]
     concepts: dict[str, str]
+    numbers: dict[str, list[str]] = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)
+
+    def ancestors(self, node: str) -> dict[str, int]:
+        """Return a node and all nodes above it, each with its shortest distance.
+
+        A heading can stand in several trees. Its ancestors are the prefixes of its own tree
+        numbers, and not those of its parents' other numbers.
+        """
+        above = []
+        if node in self.numbers:
+            for number in self.numbers[node]:
+                parts = number.split(".")
+                prefixes = (".".join(parts[:-steps]) for steps in range(1, len(parts)))
+                above += [(self.headings[x], steps) for steps, x in enumerate(prefixes, 1)]
+        else:
+            for parent in self.parents[node]:
+                above += [(x, steps + 1) for x, steps in self.ancestors(parent).items()]
+        found = {node: 0}
+        for ancestor, steps in above:
+            found[ancestor] = min(steps, found.get(ancestor, steps))
+        return found
 
     def match(self, name: str) -> Match | None:
         """Find the node of a disease. Nothing is guessed from a partial match."""
@@ -109,7 +133,10 @@ def _convert() -> Thesaurus:
         parents.setdefault(node, [heading])
         for term in found:
             nodes.setdefault(loose_key(term), node)
-    return Thesaurus(terms, parents, nodes)
+    numbers = defaultdict(list)
+    for number, heading in headings.items():
+        numbers[heading].append(number)
+    return Thesaurus(terms, parents, nodes, dict(numbers), headings)
 
 
 def _rank(heading: str, terms: list[str]) -> int:

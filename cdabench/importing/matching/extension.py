@@ -15,9 +15,16 @@ from cdabench.importing.compat import rules_of
 from cdabench.importing.diseases.semantics import mesh_semantics
 from cdabench.importing.diseases.spelling import disease_key
 from cdabench.importing.limits import check_limit
-from cdabench.importing.matching.correspondence import Keys, column_keys, correspond, row_keys
+from cdabench.importing.matching.correspondence import (
+    Keys,
+    column_keys,
+    correspond,
+    row_keys,
+    rules_for,
+)
 from cdabench.importing.names.circrnas import KeyIndex
 from cdabench.importing.reading.listing import Mention
+from cdabench.importing.rules import EDITION
 
 
 def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str] = ()) -> Dataset:
@@ -32,6 +39,10 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
     new = reported_inputs(circrnas, diseases)
     if dataset.origin.annotated:
         new = new.updated(rna_links([circrna.keys for circrna in circrnas], diseases))
+    if "catalogues" in dataset.side:
+        known, _ = rules_for(dataset, dataset.name).tables
+        marks = known.catalogues(circrna.keys for circrna in circrnas)
+        new = new.updated(SideInputs(catalogues=marks))
     return replace(
         dataset,
         circrnas=texts([*dataset.circrnas, *(circrna.label for circrna in circrnas)]),
@@ -83,8 +94,9 @@ def join(first: Dataset, second: Dataset) -> Dataset:
         "new_links_between_known": int(known_ends.sum()),
     }
     name = f"{first.name}+{second.name}"
-    # A dataset that was built in Python has no resolved names, like one of the first edition.
-    rules = rules_of(max(first.origin.edition or 1, second.origin.edition or 1))(name)
+    # Synthetic names mean nothing, and the first edition makes no twins or relatives of names.
+    editions = (part.origin.edition or EDITION for part in (first, second))
+    rules = rules_of(1 if first.synthetic and second.synthetic else max(editions))(name)
     # The new rows bring the second dataset's own inputs with them.
     doubtful = set(second.side.available) - second.side.verified
     side = SideInputs.of(union.side.stored, union.shape, union.side.verified - doubtful)
@@ -94,7 +106,7 @@ def join(first: Dataset, second: Dataset) -> Dataset:
     if not first.synthetic and "semantics" in side:
         semantics = mesh_semantics(union.diseases, rules.thesaurus())
         side = side.updated(SideInputs(semantics=semantics).as_verified())
-    return replace(
+    joined = replace(
         union,
         name=name,
         links=links,
@@ -110,6 +122,7 @@ def join(first: Dataset, second: Dataset) -> Dataset:
         ),
         external=External(second.name, is_new, overlap),
     )
+    return rules.with_relatives(joined, first.twins)
 
 
 def _place(matched: Ints, keys: Keys, start: int) -> tuple[Ints, list[int]]:

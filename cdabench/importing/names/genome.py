@@ -1,8 +1,13 @@
 """The circRNAs and genes that public tables know, by name and by position."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from cdabench.arrays import Floats
+from cdabench.dataset.side import CATALOGUES
 from cdabench.importing.names.circrnas import JUNCTION
 from cdabench.importing.reading.cells import Locus
 
@@ -24,6 +29,15 @@ class Junctions:
     old_names: dict[str, str] = field(default_factory=dict)
     array_names: dict[str, str] = field(default_factory=dict)
     others: dict[str, list[str]] = field(default_factory=dict)
+
+    def catalogues(self, identities: Iterable[Collection[str]]) -> Floats:
+        """Mark the ``CATALOGUES`` that list each circRNA, which is given by its identities."""
+        array = self.array_names
+        # The names on the array's first version start with 1 or 4.
+        first_version = {identity for digits, identity in array.items() if digits[0] in "14"}
+        listed = set(array.values()), first_version, set(self.old_names.values())
+        marks = [[not members.isdisjoint(own) for members in listed] for own in identities]
+        return np.array(marks, dtype=float).reshape(-1, len(CATALOGUES))
 
     def position(self, identity: str) -> str:
         """Return a circRNA's genome and position, with a 0-based start, or nothing."""

@@ -6,8 +6,9 @@ can have several circRNAs, so it never joins two ids.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -129,4 +130,15 @@ def possible_twins(
         for other in rows_with.get(mark, ())
         if other != row
     }
+    return np.array(sorted(pairs), dtype=np.int64) if pairs else None
+
+
+def alias_rows(keys: Sequence[Sequence[str]], genes: Iterable[str]) -> Pairs | None:
+    """Pair the rows that have the same main key, and those of :func:`possible_twins`."""
+    rows_with = defaultdict(list)
+    for row, own in enumerate(keys):
+        rows_with[own[0]].append(row)
+    pairs = {pair for rows in rows_with.values() for pair in combinations(rows, 2)}
+    if (vague := possible_twins(keys, [[gene] for gene in genes])) is not None:
+        pairs.update(map(tuple, vague.tolist()))
     return np.array(sorted(pairs), dtype=np.int64) if pairs else None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cdabench
 from cdabench.records.store import OFFICIAL, shipped_suites
-from cdabench.reports import findings
+from cdabench.reports import findings, provisos
 from cdabench.reports.board_tables import interval
 from cdabench.reports.published import AUC_KINDS, claim
 from cdabench.text import escape_markdown, markdown_table
@@ -51,7 +51,8 @@ def headline(tables):
         "Verdict",
     ]
     notes = (f"† {escape_markdown(text)}" for text in findings.caveats(shown))
-    return "\n\n".join([markdown_table(header, rows), *notes]) + "\n"
+    outdated = (f"**{text}**" for text in provisos.outdated([*small.records, *large.records]))
+    return "\n\n".join([*outdated, markdown_table(header, rows), *notes]) + "\n"
 
 
 def texts():

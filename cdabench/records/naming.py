@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
+from cdabench.metrics.values import METRICS_VERSION
 from cdabench.records.schema import ModelPart, Record
 from cdabench.records.store import OFFICIAL, read_records, records_folder, shipped_records
 
@@ -42,10 +43,22 @@ def as_on_the_board(records: Sequence[Record], workspace: PathLike | None) -> li
 
 
 def told_apart(records: Sequence[Record], official: Collection[str] = ()) -> list[Record]:
-    """Rename datasets and mark models where names clash. Official records keep theirs."""
+    """Rename datasets and mark models where names clash. Official records keep theirs.
+
+    Current runs are named as if there were no outdated ones, which never share a board with them.
+    """
+    current = [record for record in records if record.metrics_version == METRICS_VERSION]
+    classes = {(r.model.name, r.model.kind) for r in records if r.id in official}
+    named = {record.id: record for record in _named(current, official, classes)}
+    return [named.get(record.id, record) for record in _named(records, official, classes)]
+
+
+def _named(
+    records: Sequence[Record], official: Collection[str], classes: Collection[tuple[str, str]]
+) -> list[Record]:
     records = _renamed(records, official, _by_source)
     records = _renamed(records, official, _by_fingerprint)
-    marks = _marks([record for record in records if record.status == "finished"], official)
+    marks = _marks([record for record in records if record.status == "finished"], official, classes)
     return [_changed(r, "model", **marks[r.id]) if r.id in marks else r for r in records]
 
 
@@ -90,8 +103,14 @@ def _renamed(
     return [changed.get(record.id, record) for record in records]
 
 
-def _marks(records: list[Record], official: Collection[str]) -> dict[str, dict[str, object]]:
-    """Return the fields that mark each run that needs a mark, by id."""
+def _marks(
+    records: list[Record], official: Collection[str], classes: Collection[tuple[str, str]]
+) -> dict[str, dict[str, object]]:
+    """Return the fields that mark each run that needs a mark, by id.
+
+    ``classes`` holds the name and class of each official model. If its official runs are not among
+    the records, its name goes to the last run of that class.
+    """
     versioned = [record.model for record in records if record.model.version is not None]
     declared = {(model.name, model.code): model_identity(model) for model in versioned}
 
@@ -100,7 +119,10 @@ def _marks(records: list[Record], official: Collection[str]) -> dict[str, dict[s
         return None if model.elsewhere else declared.get((model.name, model.code), model.code)
 
     shipped = {(r.model.name, model_of(r)) for r in records if r.id in official}
-    reserved = {name for name, _ in shipped}
+    present = {name for name, _ in shipped}
+    heirs = {r.model.name: model_of(r) for r in records if (r.model.name, r.model.kind) in classes}
+    shipped |= {(name, model) for name, model in heirs.items() if name not in present}
+    reserved = {name for name, _ in classes}
     marks: dict[str, dict[str, object]] = {}
     for group in _grouped(records, lambda record: record.model.plain_label):
         models = _grouped(group, model_of)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cdabench.protocols.mistakes import CONDITIONS, Condition, Mistake, describe
 from cdabench.records.schema import Record
+from cdabench.reports.provisos import outdated
 
 NOTABLE = 0.02
 """The smallest change of AUC that is worth a mention, about the noise of five folds."""
@@ -87,7 +88,7 @@ class StoredAudit:
         if single and self.is_notable(worst := max(single, key=self.gain)):
             kind = "leak" if worst.mistakes[0] in _LEAKS else "mistake"
             parts.append(f"A single {kind}, {worst.mistake}, lifts it to {worst.mean('auc'):.3f}.")
-        return " ".join([*parts, *against_the_paper(safe, self.smallest)])
+        return " ".join([*parts, *against_the_paper(safe, self.smallest), *outdated([safe])])
 
 
 def stored_audits(records: Sequence[Record]) -> list[StoredAudit]:

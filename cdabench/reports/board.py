@@ -6,21 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
-from cdabench.metrics.values import METRICS_VERSION, RANKING_METRIC
+from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.options import DEFAULT_SEED
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import DatasetPart, Record, SplitPart
-from cdabench.stats import (
-    ALPHA,
-    CHANCE,
-    Estimate,
-    MeanRanks,
-    estimate,
-    holm,
-    mean_ranks,
-    paired,
-    tiers,
-)
+from cdabench.reports.power import Power, board_power
+from cdabench.reports.provisos import current_first, is_outdated, marked, version_marks
+from cdabench.stats import ALPHA, CHANCE, Estimate, estimate, holm, paired, tiers
 
 ABOVE = "above chance"
 BELOW = "below chance"
@@ -32,12 +24,12 @@ class Row:
     """A finished run, with the statistics of its ``matched_auc``.
 
     Attributes:
-        rank: ``None`` for a control, and wherever the sorting metric is undefined.
+        rank: ``None`` for a control, with a refused input, and if the sorting metric is undefined.
         p_chance, p_leader: p-values against 0.5 and against the board's leader, corrected.
         official: whether the record shipped with the package.
         tier: a tier's models are not significantly worse than its best. ``None`` for a control.
         unbeaten: the controls that a model above chance is not shown to beat.
-        skill: whether it beats chance and every control, of which there is at least one.
+        beats_controls: whether it beats chance and every control, of which there is at least one.
     """
 
     record: Record
@@ -48,12 +40,22 @@ class Row:
     official: bool
     tier: int | None = None
     unbeaten: tuple[str, ...] = ()
-    skill: bool = False
+    beats_controls: bool = False
 
     @property
     def label(self) -> str:
         """The model's label."""
         return self.record.label
+
+    @property
+    def marked_label(self) -> str:
+        """The label, and whether the result is unverified."""
+        return marked(self.label, self.record)
+
+    @property
+    def skill(self) -> bool:
+        """Whether it shows skill. An unverified result never does."""
+        return self.beats_controls and not self.record.model.unverified
 
     @cached_property
     def warm(self) -> Estimate | None:
@@ -75,10 +77,14 @@ class Row:
         return ABOVE if self.estimate.value > CHANCE else BELOW
 
     @property
-    def tone(self) -> Literal["skill", "above", "level", "below"]:
+    def tone(self) -> Literal["skill", "unverified", "above", "level", "below", "unranked"]:
         """The look that its verdict has in figures and on the site."""
+        if self.record.model.allowed_inputs:
+            return "unranked"
+        if self.beats_controls:
+            return "skill" if self.skill else "unverified"
         if self.verdict == ABOVE:
-            return "skill" if self.skill else "above"
+            return "above"
         return "below" if self.verdict == BELOW else "level"
 
     def spread(self, metric: str) -> tuple[float, float] | None:
@@ -99,9 +105,12 @@ def by_metric(rows: Iterable[Row], metric: str = RANKING_METRIC) -> list[tuple[f
 
 @dataclass(frozen=True)
 class Board:
-    """The runs of one split. ``left_out`` holds the failed and skipped ones.
+    """The runs of one split. A board may show only some; its statistics are those of all.
 
-    ``tested`` counts the models that the p-values are corrected for. A board may show only some.
+    Attributes:
+        unranked: the runs with a refused input, which take part in no test.
+        left_out: the failed and skipped runs.
+        tested: the number of models that the p-values are corrected for.
     """
 
     dataset: DatasetPart
@@ -112,6 +121,8 @@ class Board:
     controls: tuple[Row, ...] = ()
     left_out: tuple[Record, ...] = ()
     tested: int = 0
+    unranked: tuple[Row, ...] = ()
+    power: Power | None = None
 
     @classmethod
     def of(cls, record: Record) -> Self:
@@ -124,6 +135,7 @@ class Board:
             self,
             models=tuple(row for row in self.models if row.record.id in ids),
             controls=tuple(row for row in self.controls if row.record.id in ids),
+            unranked=tuple(row for row in self.unranked if row.record.id in ids),
             left_out=tuple(record for record in self.left_out if record.id in ids),
         )
 
@@ -134,8 +146,8 @@ class Board:
 
     @property
     def rows(self) -> tuple[Row, ...]:
-        """The models, then the controls."""
-        return self.models + self.controls
+        """The models, the runs without a rank, and then the controls."""
+        return self.models + self.unranked + self.controls
 
     @property
     def records(self) -> list[Record]:
@@ -148,27 +160,37 @@ class Board:
         return next((row for _, row in by_metric(self.models) if row.estimate), None)
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether its metrics are not those of a new run."""
+        return is_outdated(self.metrics_version)
+
+    @property
+    def variations(self) -> list[str]:
+        """What sets its split apart from the protocol's usual one."""
+        return self.split.options.variations
+
+    @property
     def marks(self) -> list[str]:
-        """What makes the board unusual: options of the split, and metrics of an older version."""
-        marks = self.split.options.variations
-        if self.metrics_version != METRICS_VERSION:
-            marks.append(f"metrics version {self.metrics_version}")
-        return marks
+        """What makes the board unusual: its split, and outdated metrics."""
+        return self.variations + version_marks(self.metrics_version)
 
     @property
     def is_usual(self) -> bool:
-        """Whether it has real data, the protocol's usual folds and today's metrics."""
-        return not (self.dataset.synthetic or self.marks)
+        """Whether it has real data and the protocol's usual folds."""
+        return not (self.dataset.synthetic or self.variations)
+
+    @property
+    def _tested_from(self) -> int | None:
+        return self.split.options.cutoff if self.split.protocol == "temporal" else None
 
     @property
     def title_parts(self) -> list[str]:
         """The dataset, the protocol, the seed, and whatever else sets the board apart."""
         data = self.dataset
         split = self.split
-        cutoff = split.options.cutoff
         parts = [
             f"{data.name} (synthetic)" if data.synthetic else data.name,
-            f"{split.protocol} from {cutoff}" if cutoff else split.protocol,
+            f"{split.protocol} from {self._tested_from}" if self._tested_from else split.protocol,
             f"seed {split.seed}",
         ]
         if split.repeats > 1:
@@ -189,7 +211,7 @@ class Board:
             ("synthetic", self.dataset.synthetic),
             (f"seed {split.seed}", split.seed != DEFAULT_SEED),
             (f"{split.repeats} repeat{'s' if split.repeats > 1 else ''}", split.repeats != usual),
-            (f"from {split.options.cutoff}", split.options.cutoff),
+            (f"from {self._tested_from}", self._tested_from),
             (f"tested on {split.options.test_dataset}", split.options.test_dataset),
         ]
         marks = [text for text, applies in details if applies] + self.marks
@@ -222,27 +244,35 @@ def without_earlier_code(records: Sequence[Record], official: Collection[str]) -
 def make_boards(
     records: Iterable[Record], sort: str = RANKING_METRIC, official: Collection[str] = ()
 ) -> list[Board]:
-    """Rank the runs that stand among these records."""
+    """Rank the runs that stand among these records. The current boards come first."""
     groups = defaultdict(list)
     for record in standing_runs(records, official):
         groups[record.table].append(record)
     boards = [_board(group, sort, official) for group in groups.values()]
-    return sorted(boards, key=lambda b: (b.dataset.name, b.split.protocol, b.split.seed, b.marks))
+    boards.sort(key=lambda b: (b.dataset.name, b.split.protocol, b.split.seed, b.marks))
+    return sorted(boards, key=lambda board: current_first(board.metrics_version))
 
 
 def _board(records: list[Record], sort: str, official: Collection[str]) -> Board:
     newest = max(records, key=lambda record: (record.id in official, record.created))
     records = sorted(records, key=lambda r: (r.mean(sort) is None, -(r.mean(sort) or 0), r.label))
     finished = [record for record in records if record.status == "finished"]
-    controls = [record for record in finished if record.model.control]
-    models = _rows([record for record in finished if not record.model.control], sort, official)
+    refused = [record for record in finished if record.model.allowed_inputs]
+    admitted = [record for record in finished if not record.model.allowed_inputs]
+    controls = [record for record in admitted if record.model.control]
+    control_rows = _rows(controls, None, official)
+    models = _rows([record for record in admitted if not record.model.control], sort, official)
+    tested = sum(row.estimate is not None for row in models)
+    estimates = [row.estimate for row in models + control_rows if row.estimate]
     return replace(
         Board.of(newest),
         sort=sort,
         models=tuple(_against_controls(row, controls) for row in models),
-        controls=tuple(_rows(controls, None, official)),
+        controls=tuple(control_rows),
+        unranked=tuple(Row(r, None, estimate(r), None, None, r.id in official) for r in refused),
         left_out=tuple(record for record in records if record.status != "finished"),
-        tested=sum(row.estimate is not None for row in models),
+        tested=tested,
+        power=board_power(finished[0], estimates, tested) if finished else None,
     )
 
 
@@ -276,21 +306,4 @@ def _against_controls(row: Row, controls: list[Record]) -> Row:
         return row
     gaps = {control.label: paired(row.record, control) for control in controls}
     unbeaten = tuple(k for k, gap in gaps.items() if not (gap and gap.value > 0 and gap.p < ALPHA))
-    return replace(row, unbeaten=unbeaten, skill=bool(controls) and not unbeaten)
-
-
-def ranks_by_protocol(boards: Sequence[Board]) -> dict[str, MeanRanks]:
-    """Rank models across the real datasets of each protocol, using each one's fullest board."""
-    fullest: dict[str, dict[str, Board]] = defaultdict(dict)
-    for board in sorted(boards, key=lambda board: len(board.models)):
-        if board.is_usual:
-            fullest[board.split.protocol][board.dataset.name] = board
-    found = {}
-    for protocol, by_dataset in sorted(fullest.items()):
-        results = [
-            (name, board.dataset.family, {row.label: x for x, row in by_metric(board.models)})
-            for name, board in sorted(by_dataset.items())
-        ]
-        if ranks := mean_ranks(results):
-            found[protocol] = ranks
-    return found
+    return replace(row, unbeaten=unbeaten, beats_controls=bool(controls) and not unbeaten)

@@ -8,11 +8,12 @@ from typing import Any
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import ModelPart
-from cdabench.reports import findings, labels
-from cdabench.reports.board import Board, Row, by_metric, ranks_by_protocol
+from cdabench.reports import findings, labels, provisos
+from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.published import claim
+from cdabench.reports.rankings import Ranking, rankings
 from cdabench.reports.table import Block, Cell, Column, Group, Line, Note, Table
-from cdabench.stats import Estimate, MeanRanks
+from cdabench.stats import Estimate
 from cdabench.text import cell, duration
 
 EMPTY = "No runs yet. Try: cdabench run --model gip-rls --dataset demo --protocol 5fold"
@@ -57,7 +58,7 @@ def board_columns(board: Board, form: str) -> list[BoardColumn]:
     words = partial(BoardColumn, rising=True, is_text=True)
     columns = [
         BoardColumn("rank", "#", lambda row: _place(row.rank), (*_TEXT, *_SITE), "#", rising=True),
-        words("model", "Model", lambda row: Cell(row.label), (*_EVERY, _SECOND)),
+        words("model", "Model", lambda row: Cell(row.marked_label), (*_EVERY, _SECOND)),
         BoardColumn("tier", "Tier", lambda row: _place(row.tier), ("latex", *_SITE), rising=True),
         metric(RANKING_METRIC),
         BoardColumn("interval", "", lambda row: Cell(interval(row.estimate)), _TEXT, "95% CI"),
@@ -88,8 +89,9 @@ def measured(row: Row, metric: str, rivals: Sequence[Row]) -> Cell:
     mean = row.record.mean(metric)
     if mean is None:
         return Cell(cell(None))
-    means = by_metric(rivals, metric)
-    found = Cell(cell(mean), bold=len(means) > 1 and cell(mean) == cell(means[0][0]))
+    means = by_metric((x for x in rivals if not x.record.model.allowed_inputs), metric)
+    is_highest = len(means) > 1 and cell(mean) == cell(means[0][0])
+    found = Cell(cell(mean), bold=is_highest and not row.record.model.allowed_inputs)
     if (ends := row.spread(metric)) is None:
         return found
     if metric == RANKING_METRIC:
@@ -170,9 +172,11 @@ def leaderboard_blocks(boards: Sequence[Board], form: str) -> list[Block]:
     if not boards:
         return [EMPTY]
     blocks: list[Block] = []
-    for board in boards:
-        blocks += _text_blocks(board, form) if form in _TEXT else [_float(board)]
-    blocks += [_ranks(*item, boards, form) for item in ranks_by_protocol(boards).items()]
+    for version in dict.fromkeys(board.metrics_version for board in boards):
+        alike = [board for board in boards if board.metrics_version == version]
+        for board in alike:
+            blocks += _text_blocks(board, form) if form in _TEXT else [_float(board)]
+        blocks += [_ranks(ranking, form) for ranking in rankings(alike)]
     if form in _TEXT:
         blocks.append(_legend(boards, form))
     return blocks
@@ -187,15 +191,26 @@ def _table(board: Board, form: str, rows: Sequence[Row], group_of: Callable[[Row
     return Table(board.title, "", columns, groups)
 
 
+def _kind(row: Row) -> str:
+    """Return the heading of a row that stands apart from the ranked models."""
+    if row.record.model.allowed_inputs:
+        return provisos.UNRANKED
+    return "controls" if row.record.model.control else ""
+
+
+def _caption(board: Board) -> str:
+    return " ".join([*provisos.outdated(board.records), findings.facts(board)])
+
+
 def _text_blocks(board: Board, form: str) -> list[Block]:
     def group_of(row: Row) -> str:
-        if row.record.model.control:
-            return "controls"
+        if kind := _kind(row):
+            return kind
         has_tiers = board.sort == RANKING_METRIC and board.tested > 1
         return f"tier {row.tier}" if row.tier and has_tiers else ""
 
     table = _table(board, form, board.rows, group_of)
-    blocks: list[Block] = [replace(table, title=board.title, caption=findings.facts(board))]
+    blocks: list[Block] = [replace(table, title=board.title, caption=_caption(board))]
     if _has_second_table(board):
         blocks.append(_table(board, _SECOND, board.models, lambda row: ""))
     return [*blocks, " ".join(findings.findings(board)), *findings.left_out(board)]
@@ -207,26 +222,27 @@ def _has_second_table(board: Board) -> bool:
 
 def _float(board: Board) -> Table:
     """A LaTeX float stands alone, so it has its own legend and every caveat."""
-    table = _table(
-        board, "latex", board.rows, lambda r: "Controls" if r.record.model.control else ""
-    )
+    table = _table(board, "latex", board.rows, lambda row: labels.capital(_kind(row)))
     said = dict.fromkeys([*findings.findings(board), *findings.caveats(board.rows)])
     texts = [_legend([board], "latex"), *said, *findings.left_out(board)]
     notes = [*measured_notes([RANKING_METRIC]), *map(Note, texts)]
-    return replace(table, title=board.title, caption=findings.facts(board), notes=notes)
+    return replace(table, title=board.title, caption=_caption(board), notes=notes)
 
 
-def _ranks(protocol: str, ranks: MeanRanks, boards: Sequence[Board], form: str) -> Table:
+def _ranks(ranking: Ranking, form: str) -> Table:
     columns = [Column("model", "model"), Column("mean-rank", "mean rank")]
     notes = []
     if form == "latex":
         columns = [Column(column.key, labels.heading(column.title)) for column in columns]
-        ranked = (row for board in boards for row in board.models if row.label in ranks.ranks)
-        notes = list(map(Note, findings.caveats(ranked)))
-    lines = [Line((Cell(label), Cell(f"{rank:.1f}"))) for label, rank in ranks.ranks.items()]
-    title = f"Across datasets, {protocol}"
-    caption = findings.across(protocol, ranks)
-    return Table(protocol, "ranks", columns, [Group("", lines)], title, caption, notes)
+        notes = list(map(Note, findings.caveats(ranking.rows)))
+    names = {row.label: row.marked_label for row in ranking.rows if row.record.model.unverified}
+    lines = [
+        Line((Cell(names.get(label, label)), Cell(f"{rank:.1f}")))
+        for label, rank in ranking.means.ranks.items()
+    ]
+    title = f"Across datasets, {ranking.title}"
+    caption = findings.across(ranking)
+    return Table(ranking.title, "ranks", columns, [Group("", lines)], title, caption, notes)
 
 
 def _legend(boards: Sequence[Board], form: str) -> str:

@@ -9,6 +9,7 @@ from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
 from cdabench.records.schema import Record
+from cdabench.reports import provisos
 from cdabench.reports.board import Board, standing_runs
 from cdabench.reports.leaderboard import select_records
 from cdabench.stats import ALPHA, Estimate, paired
@@ -47,7 +48,7 @@ def compare(
     """Return ``first`` minus ``second`` in a metric, on every split that both ran on.
 
     Each is a label as the leaderboard shows it, or a record's id. A row has the paired difference,
-    its 95% interval and p-value, a verdict, and a methods paragraph.
+    its 95% interval and p-value, a verdict, and a methods paragraph. Current runs come first.
     """
     import pandas as pd
 
@@ -58,9 +59,11 @@ def compare(
     others = _runs_of(second, finished, official)
     shared = [(a, b) for a in ones for b in others if a.table == b.table]
     if not shared:
+        advice = "Run both with the same --dataset, --protocol, --seed and --repeats."
+        if provisos.outdated([*ones, *others]):
+            advice += " Outdated runs, official or not, are never compared with current ones."
         raise InputError(
-            f"{first} and {second} have no finished runs on the same data and split. "
-            "Run both with the same --dataset, --protocol, --seed and --repeats."
+            f"{first} and {second} have no finished runs on the same data and split. {advice}"
         )
     rows = [_row(a, b, metric, gap) for a, b in shared if (gap := paired(a, b, metric))]
     if not rows:
@@ -69,7 +72,8 @@ def compare(
             "the records are too old to have its resamples, or there are "
             "too few independent test links."
         )
-    return pd.DataFrame(rows).sort_values(["dataset", "protocol", "seed"], ignore_index=True)
+    order = ["outdated", "dataset", "protocol", "seed"]
+    return pd.DataFrame(rows).sort_values(order, ignore_index=True)
 
 
 def _runs_of(name: str, records: list[Record], official: Collection[str]) -> list[Record]:
@@ -81,12 +85,20 @@ def _runs_of(name: str, records: list[Record], official: Collection[str]) -> lis
     return [r for r in standing_runs(records, official) if label in (r.label, r.model.plain_label)]
 
 
-def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:
+def _verdict(first: Record, second: Record, gap: Estimate) -> str:
+    def name(record: Record) -> str:
+        return provisos.marked(record.label, record)
+
+    if first.model.allowed_inputs or second.model.allowed_inputs:
+        return "There is no verdict."
     if gap.p >= ALPHA:
-        verdict = f"{first.label} and {second.label} cannot be told apart."
-    else:
-        ahead, behind = (first, second) if gap.value > 0 else (second, first)
-        verdict = f"{ahead.label} is ahead of {behind.label}. {ahead.model.caveat}".strip()
+        return f"{name(first)} and {name(second)} cannot be told apart."
+    ahead, behind = (first, second) if gap.value > 0 else (second, first)
+    return f"{name(ahead)} is ahead of {name(behind)}. {ahead.model.caveat}".strip()
+
+
+def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:
+    said = provisos.provisos([first, second])
     return {
         "dataset": first.dataset.name,
         "protocol": first.split.protocol,
@@ -101,8 +113,10 @@ def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str,
         "low": gap.low,
         "high": gap.high,
         "p": gap.p,
-        "verdict": verdict,
-        "methods": _methods(first, second, metric, gap),
+        "verdict": " ".join([_verdict(first, second, gap), *said]),
+        "methods": " ".join([_methods(first, second, metric, gap), *said]),
+        "unverified": bool(first.model.unverified or second.model.unverified),
+        "outdated": provisos.is_outdated(first.metrics_version),
     }
 
 

@@ -1,21 +1,24 @@
-"""The sentences that say what a board, or a section of a suite, shows."""
+"""The sentences that say what a board shows."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
+from cdabench.reports import provisos
 from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Board, Row, by_metric
-from cdabench.reports.labels import spelled
+from cdabench.reports.labels import joined
+from cdabench.reports.power import POWER
 from cdabench.reports.published import above_ceiling
-from cdabench.reports.sections import TESTED, Difference, Section
-from cdabench.stats import ALPHA, MeanRanks
+from cdabench.reports.rankings import Ranking
+from cdabench.stats import ALPHA
 
 NAMED = 6
 _PROTOCOL_NOTES = {
     "5fold": "Random folds reward recognising a paper; for skill, see by-study and temporal.",
     "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link.",
     "cold-disease": "A model that uses links alone is at chance here: test diseases have no link.",
+    "development": "These folds are for designing a model. A claim of skill needs temporal.",
     "loocv": "matched_auc is undefined with one test link per fit, so nothing is ranked.",
 }
 _PROTOCOL_NOTES["10fold"] = _PROTOCOL_NOTES["5fold"]
@@ -34,13 +37,15 @@ def facts(board: Board) -> str:
     if "papers" in known:
         share = known["largest_paper_share"]
         sentences.append(f"The largest of {known['papers']} papers has {share:.1%} of the links.")
-    if "cutoff" in known:
+    if "cutoff" in known and board.split.protocol == "temporal":
         cutoff = known["cutoff"]
         since = f"in {cutoff} or later" if cutoff < FIRST_PMID_CUTOFF else f"from PMID {cutoff} on"
         sentences.append(f"The test links were first reported {since}.")
     if "overlap" in known:
         overlap = ", ".join(f"{k.replace('_', ' ')} {v}" for k, v in known["overlap"].items())
         sentences.append(f"Overlap with {known['test_dataset']}: {overlap}.")
+    if restated := known.get("restated_links"):
+        sentences.append(f"Not scored, since a training link nearly restates them: {restated}.")
     if known["unused_links"]:
         dropped = "as dropped, " if board.split.options.drop_links else ""
         sentences.append(
@@ -52,11 +57,21 @@ def facts(board: Board) -> str:
 
 def verdict(row: Row) -> str | None:
     """Say in a few words what a row's tests show."""
+    if row.record.model.allowed_inputs:
+        return provisos.UNRANKED
     if row.skill:
         return "shows skill"
-    if row.unbeaten:
-        return "above chance, not above every control"
-    return "cannot be told from chance" if row.verdict == LIKE_CHANCE else row.verdict
+    if row.beats_controls:
+        words = "above chance and every control"
+    elif row.unbeaten:
+        words = "above chance, not above every control"
+    elif row.verdict == LIKE_CHANCE:
+        words = "cannot be told from chance"
+    elif row.verdict:
+        words = row.verdict
+    else:
+        return None
+    return provisos.qualified(words, row.record)
 
 
 def summary(board: Board) -> list[str]:
@@ -72,8 +87,27 @@ def cautions(board: Board) -> list[str]:
 
 
 def findings(board: Board) -> list[str]:
-    """Give the summary, then the cautions."""
-    return [*summary(board), *cautions(board)]
+    """Give the summary, what the board could detect, and then what to beware of."""
+    records = [row.record for row in board.rows]
+    notices = [*provisos.unverified(records), *provisos.refused(records)]
+    return [*summary(board), *_power(board), *notices, *cautions(board)]
+
+
+def _power(board: Board) -> list[str]:
+    if (power := board.power) is None:
+        return []
+    every = sum(board.split.facts["test_links"].values())
+    sentences = [
+        f"The ranking rests on about {power.matched_links} of the {every} test links: "
+        "those in some match."
+    ]
+    if power.lead_over_chance and power.lead_between_models:
+        sentences.append(
+            f"The smallest lead that this board would detect {POWER:.0%} of the time is about "
+            f"{power.lead_over_chance:.3f} over chance, and {power.lead_between_models:.3f} "
+            "between two models."
+        )
+    return sentences
 
 
 def caveats(rows: Iterable[Row]) -> list[str]:
@@ -81,11 +115,11 @@ def caveats(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(filter(None, (row.record.model.caveat for row in rows))))
 
 
-def _listed(labels: Sequence[str]) -> str:
+def listed(labels: Sequence[str]) -> str:
     """Join labels as "a, b and c". Of many, the last are only counted."""
     if len(labels) > NAMED + 1:
         labels = [*labels[:NAMED], f"{len(labels) - NAMED} more"]
-    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
+    return joined(labels)
 
 
 def left_out(board: Board) -> list[str]:
@@ -96,9 +130,11 @@ def left_out(board: Board) -> list[str]:
     return [f"{', '.join(names)} {status}: {why}" for (status, why), names in labels.items()]
 
 
-def across(protocol: str, ranks: MeanRanks) -> str:
+def across(ranking: Ranking) -> str:
     """Explain mean ranks across datasets."""
-    text = f"Mean rank under {protocol} on {', '.join(ranks.datasets)}."
+    ranks = ranking.means
+    said = provisos.provisos(row.record for row in ranking.rows)
+    text = " ".join([*said, f"Mean rank under {ranking.protocol} on {', '.join(ranks.datasets)}."])
     if ranks.blocks < len(ranks.datasets):
         text += f" Datasets that share most of their links count once, which leaves {ranks.blocks}."
     if max(ranks.ranks.values()) - min(ranks.ranks.values()) < ranks.critical_difference:
@@ -121,10 +157,12 @@ def _chance(board: Board) -> list[str]:
 
 def _skill(board: Board) -> list[str]:
     skilled = [row for row in board.models if row.skill]
-    others = [row for row in board.models if row.verdict == ABOVE and not row.skill]
+    others = [row for row in board.models if row.verdict == ABOVE and not row.beats_controls]
     sentences = []
     if skilled:
         sentences.append(f"Shows skill, by beating every control too: {_names(skilled)}.")
+    if unverified := [row for row in board.models if row.beats_controls and not row.skill]:
+        sentences.append(f"Above every control too: {_names(unverified)}.")
     if unbeaten := dict.fromkeys(label for row in others for label in row.unbeaten):
         sentences.append(
             f"Not shown to beat the controls ({', '.join(unbeaten)}): {_names(others)}."
@@ -165,14 +203,14 @@ def _leader(board: Board) -> list[str]:
     if not tested or board.leader is None:
         return []
     level = [row for row in tested if (row.p_leader or 0) >= ALPHA]
-    leader = board.leader.label
+    leader = board.leader.marked_label
     if not level:
         return [f"{leader} is ahead of every other model."]
     others = "any other model" if len(level) == len(tested) > 1 else _names(level)
     return [f"The leader, {leader}, cannot be told apart from {others}."]
 
 
-def _control_ahead(runs: Sequence[Row], controls: Sequence[Row], metric: str) -> str | None:
+def control_ahead(runs: Sequence[Row], controls: Sequence[Row], metric: str) -> str | None:
     """Name the highest control with its value, if there are runs and none of them exceeds it."""
     ours = by_metric(runs, metric)
     theirs = by_metric(controls, metric)
@@ -187,7 +225,7 @@ def _controls(board: Board) -> list[str]:
     return [
         f"No model's {metric} exceeds {control}."
         for metric, controls in {"auc": board.controls, RANKING_METRIC: above}.items()
-        if (control := _control_ahead(board.models, controls, metric))
+        if (control := control_ahead(board.models, controls, metric))
     ]
 
 
@@ -201,82 +239,4 @@ def _unscreened(board: Board) -> list[str]:
 
 
 def _names(rows: Sequence[Row]) -> str:
-    return _listed([row.label for row in rows])
-
-
-def section_verdict(section: Section) -> list[str]:
-    """Say which runs differ from the baseline, which show skill, and what to beware of."""
-    sentences = [*_against_baseline(section), *_section_skill(section)]
-    panels = section.panels
-    ahead = [text for x in panels if (text := _control_ahead(x.rows, x.controls, "auc"))]
-    if ahead and len(panels) > 1:
-        sentences.append(f"A control has the highest AUC in {len(ahead)} of {len(panels)} splits.")
-    elif ahead:
-        sentences.append(f"No run's AUC exceeds {ahead[0]}.")
-    return sentences + caveats(section.rows)
-
-
-def _against_baseline(section: Section) -> list[str]:
-    if not section.differences:
-        return []
-    baseline = _quoted(section.differences[0].baseline.name)
-    tested = [gap for gap in section.differences if gap.test]
-    if not tested:
-        return [f"There are too few independent test links to test anything against {baseline}."]
-    metrics = [metric for metric in TESTED if any(gap.metric == metric for gap in tested)]
-    clauses = []
-    for metric in metrics:
-        gaps = [gap for gap in tested if gap.significant and gap.metric == metric]
-        sides = {
-            "higher": [gap for gap in gaps if gap.value > 0],
-            "lower": [gap for gap in gaps if gap.value < 0],
-        }
-        if parts := [f"{k} for {_differing(section, v)}" for k, v in sides.items() if v]:
-            clauses.append(f"{spelled(metric)} is {', and '.join(parts)}")
-    if not clauses:
-        runs = {gap.entry.name for gap in tested}
-        subject = f"None of the {len(runs)} other runs can"
-        if len(runs) == 1:
-            subject = f"{_quoted(*runs)} cannot"
-        return [f"{subject} be told apart from {baseline} in {' or '.join(map(spelled, metrics))}."]
-    if not all(gap.significant for gap in tested):
-        clauses.append("no other difference is significant")
-    return [f"Compared with {baseline}, {'; '.join(clauses)}."]
-
-
-def _differing(section: Section, gaps: Sequence[Difference]) -> str:
-    if len(section.panels) == 1:
-        values = {gap.entry.name: gap.value for gap in gaps}
-        return _listed([f"{_quoted(name)} ({value:+.3f})" for name, value in values.items()])
-    return _in_splits(section, Counter(gap.entry.name for gap in gaps))
-
-
-def _section_skill(section: Section) -> list[str]:
-    tested = [
-        (name, row)
-        for panel in section.panels
-        for name, row in panel.named
-        if row.verdict and panel.controls and not row.record.model.control
-    ]
-    if not tested:
-        return []
-    skilled = Counter(name for name, row in tested if row.skill)
-    names = list(dict.fromkeys(name for name, _ in tested))
-    if not skilled:
-        who = "no run is" if len(names) > 1 else f"{_quoted(names[0])} is not"
-    elif skilled.total() == len(tested):
-        who = "every run is" if len(names) > 1 else f"{_quoted(names[0])} is"
-    else:
-        who = f"only {_in_splits(section, skilled)} {'are' if len(skilled) > 1 else 'is'}"
-    return [f"In these tests of matched AUC, {who} shown to beat chance and every control."]
-
-
-def _in_splits(section: Section, counts: Counter[str]) -> str:
-    """List runs, each with its number of splits if the section has several."""
-    if (total := len(section.panels)) == 1:
-        return _listed(list(map(_quoted, counts)))
-    return _listed([f"{_quoted(k)} (in {count} of {total} splits)" for k, count in counts.items()])
-
-
-def _quoted(name: str) -> str:
-    return f"“{name}”" if " " in name else name
+    return listed([row.marked_label for row in rows])

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.options import AXES
 from cdabench.records.schema import Record
+from cdabench.reports import provisos
 from cdabench.reports.board import Board, Row
+from cdabench.reports.power import Power
 from cdabench.reports.sections import TESTED, Entry, Panel, Section, SuiteReport
 from cdabench.stats import Estimate
 
@@ -20,18 +23,24 @@ _STATISTICS = (
     *("rank", "low", "high", "p_chance", "p_leader", "verdict", "official", "tier", "skill"),
     *("warm_low", "warm_high", "cold_low", "cold_high"),
 )
+_PROVISOS = ("unverified", "refused_inputs", "outdated", "provisos")
+_POWER = tuple(field.name for field in fields(Power))
 _DETAILS = (
     *("inputs", "fidelity", "synthetic", "seconds", "peak_mb", "error", "command", "id"),
-    *("cutoff", *AXES, "metrics_version", "cpu_seconds"),
+    *("cutoff", *AXES, "metrics_version", "cpu_seconds", *_PROVISOS),
 )
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
-BOARD_COLUMNS: Sequence[str] = (*_IDENTITY, *_STATISTICS, *METRICS, "warm_links", *_DETAILS)
+BOARD_COLUMNS: Sequence[str] = (
+    *(*_IDENTITY, *_STATISTICS, *METRICS, "warm_links"),
+    *(*_DETAILS, *_POWER),
+)
 SUITE_COLUMNS: Sequence[str] = (
     *("section", "label", "dataset", "protocol", "status", "error"),
     *(f"{name}{part}" for name in METRICS for part in ("", "_sd", "_published")),
     *("low", "high", "comparable", "not_comparable_because", "official", "command", "id"),
     *("name", "split_title", "control", "baseline"),
     *(f"{name}_difference{part}" for name in TESTED for part in ("", "_low", "_high", "_p")),
+    *("seed", *_PROVISOS),
 )
 
 
@@ -66,6 +75,10 @@ def run_object(record: Record) -> dict[str, Any]:
         "cutoff": record.split.options.cutoff,
         **{name: getattr(record.split.options, name) for name in AXES},
         "metrics_version": record.metrics_version,
+        "unverified": bool(record.model.unverified),
+        "refused_inputs": " ".join(record.model.allowed_inputs) or None,
+        "outdated": provisos.is_outdated(record.metrics_version),
+        "provisos": " ".join(provisos.provisos([record])) or None,
     }
 
 
@@ -73,15 +86,17 @@ def board_objects(boards: Iterable[Board]) -> list[dict[str, Any]]:
     """Describe every run of the boards, with its rank and statistics."""
     objects = []
     for board in boards:
-        warm = {"warm_links": board.split.facts["test_links"]["both_ends"]}
-        objects += [run_object(row.record) | _statistics(row) | warm for row in board.rows]
-        objects += [run_object(run) | dict.fromkeys(_STATISTICS) | warm for run in board.left_out]
+        whole = asdict(board.power) if board.power else dict.fromkeys(_POWER)
+        whole["warm_links"] = board.split.facts["test_links"]["both_ends"]
+        objects += [run_object(row.record) | _statistics(row) | whole for row in board.rows]
+        objects += [run_object(run) | dict.fromkeys(_STATISTICS) | whole for run in board.left_out]
     return objects
 
 
 def _statistics(row: Row) -> dict[str, Any]:
-    ends = _ends(row.estimate) | _ends(row.warm, "warm_") | _ends(row.cold, "cold_")
-    return {name: ends[name] if name in ends else getattr(row, name) for name in _STATISTICS}
+    given: dict[str, Any] = {"verdict": row.verdict and provisos.qualified(row.verdict, row.record)}
+    given |= _ends(row.estimate) | _ends(row.warm, "warm_") | _ends(row.cold, "cold_")
+    return {name: given[name] if name in given else getattr(row, name) for name in _STATISTICS}
 
 
 def _ends(estimate: Estimate | None, prefix: str = "") -> dict[str, float | None]:

@@ -13,6 +13,7 @@ INPUT_LETTERS = {
     "sequences": "Q",
     "mirnas": "M",
     "lncrnas": "L",
+    "catalogues": "C",
 }
 _ACRONYMS = ("auc", "aupr", "f1", "mcc", "mrr")
 _NUMBERED = re.compile(r"(?:(?:Table|Figure|Fig\.) ?S?\d+\w?(?: and |, )?)+[:.] +(?=\S)", re.I)
@@ -34,6 +35,11 @@ def heading(name: str) -> str:
 def capital(text: str) -> str:
     """Make the first letter a capital, and leave the others."""
     return text[:1].upper() + text[1:]
+
+
+def joined(words: Sequence[str]) -> str:
+    """Join words as "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def unnumbered(title: str) -> str:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from cdabench.files import PathLike
-from cdabench.reports.findings import section_verdict
 from cdabench.reports.folder import publish
 from cdabench.reports.labels import UniqueNames, unnumbered
 from cdabench.reports.latex import PREAMBLE, escape_latex, table_latex
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import Section, SuiteReport
 from cdabench.reports.suite_tables import section_tables
 from cdabench.validation import public

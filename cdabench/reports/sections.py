@@ -145,7 +145,7 @@ class Section:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """Each finished run against the baseline, with p-values corrected for all these tests."""
+        """Each ranked run against the baseline, with p-values corrected for all these tests."""
         found = [gap for panel in self.panels for gap in _uncorrected(panel)]
         corrected = iter(holm([gap.test.p for gap in found if gap.test]))
         return [
@@ -161,6 +161,8 @@ def _uncorrected(panel: Panel) -> Iterator[Difference]:
     base = baseline.row.record
     for entry in panel.entries:
         if entry is baseline or entry.row is None:
+            continue
+        if base.model.allowed_inputs or entry.row.record.model.allowed_inputs:
             continue
         for metric in TESTED:
             mean = entry.row.record.mean(metric)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.files import PathLike
+from cdabench.metrics.values import METRICS_VERSION
 from cdabench.protocols.options import SplitOptions
 from cdabench.records.naming import known_records
 from cdabench.records.schema import Record
 from cdabench.reports.board import Board, make_boards, without_earlier_code
 from cdabench.reports.labels import shown
+from cdabench.reports.provisos import current_first, marked
 from cdabench.reports.published import Claim, claim
 from cdabench.reports.sections import Entry, Panel, Section, SuiteReport, Sweep
 from cdabench.suites.expansion import Planned, expand
@@ -48,9 +50,9 @@ def report_of(
         splits = defaultdict(list)
         for run in outline.runs:
             splits[run.options].append(run)
+        alike = _of_one_version(outline.runs, records)
         panels = [
-            _panel(outline, runs, names, _board(runs, records, official))
-            for runs in splits.values()
+            _panel(outline, runs, names, _board(runs, alike, official)) for runs in splits.values()
         ]
         about = (outline.metrics, outline.figures, names.models, names.key())
         sections.append(Section(outline.title, _quoted_once(panels), *about, workspace))
@@ -130,6 +132,21 @@ def _same_data(ours: Path, theirs: Path) -> bool:
     return bool(theirs.suffix) and long[-len(short) :] == short
 
 
+def _of_one_version(runs: Sequence[Planned], records: Sequence[Record]) -> list[Record]:
+    """A section has one version of the metrics: the current one, if any of its runs has that."""
+    wanted = defaultdict(set)
+    for run in runs:
+        wanted[run.label].add(run.options)
+    versions = {
+        record.metrics_version
+        for record in records
+        if not record.mistakes
+        and any(_made_by(options, record) for options in wanted[record.model.plain_label])
+    }
+    version = min(versions, key=current_first, default=METRICS_VERSION)
+    return [record for record in records if record.metrics_version == version]
+
+
 def _board(
     runs: list[Planned], records: Sequence[Record], official: Collection[str]
 ) -> Board | None:
@@ -143,7 +160,7 @@ def _board(
     ]
     if not found:
         return None
-    # Data or metrics may have changed between runs. The last run decides which ones are shown.
+    # The data may have changed between runs. The last run decides which ones are shown.
     last = ([record for record in found if record.model.plain_label in wanted] or found)[-1]
     found = [record for record in found if record.table == last.table]
     return make_boards(without_earlier_code(found, official), official=official)[0]
@@ -173,7 +190,7 @@ def _panel(outline: Outline, runs: list[Planned], names: RunNames, board: Board 
         tuple(entries),
         chosen[outline.baseline].label if outline.baseline in chosen else None,
         _sweeps(runs, names, chosen),
-        tuple(options.variations),
+        (f"seed {options.seed}", *options.variations),
     )
 
 
@@ -189,11 +206,9 @@ def _entries(
     found = []
     for record in board.records if board else ():
         if record.model.plain_label == run.label:
-            marked = f"{name}, {record.model.mark}" if record.model.mark else name
+            full = marked(f"{name}, {record.model.mark}" if record.model.mark else name, record)
             row = rows.get(record.id)
-            found.append(
-                Entry(record.label, marked, record.status, record.error, row, paper(record))
-            )
+            found.append(Entry(record.label, full, record.status, record.error, row, paper(record)))
     if found:
         return found
     quoted = claim(None, figures)

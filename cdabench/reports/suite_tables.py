@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from cdabench.records.schema import Record
-from cdabench.reports import findings
+from cdabench.reports import findings, provisos
 from cdabench.reports.board import Row
 from cdabench.reports.board_tables import measured, measured_notes
 from cdabench.reports.labels import heading, p_value, unnumbered
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import (
     TESTED,
     Difference,
@@ -34,7 +35,7 @@ def suite_blocks(report: SuiteReport, form: str) -> list[Block]:
     blocks: list[Block] = [Heading(f"Suite {report.name}", 1), report.description]
     noted: set[Note] = set()
     for section in report.sections:
-        said = findings.section_verdict(section)
+        said = section_verdict(section)
         tables = section_tables(section)
         unsaid = [note for note in tables[-1].notes if note.text not in said]
         floats += [*tables[:-1], replace(tables[-1], notes=[*unsaid, *map(Note, said)])]
@@ -50,6 +51,10 @@ def section_tables(section: Section) -> list[Table]:
     """Return the table of results, and that of the differences if there is a baseline."""
     results = _results(section)
     return [results, _differences(section)] if section.differences else [results]
+
+
+def _provisos(section: Section) -> list[Note]:
+    return list(map(Note, provisos.provisos(row.record for row in section.rows)))
 
 
 def _split_heading(section: Section, panel: Panel) -> str:
@@ -81,6 +86,7 @@ def _results(section: Section) -> Table:
         notes.append(Note("Each split shows its highest controls."))
     notes += map(Note, section.key)
     notes += (note for panel in section.panels for note in _notes(panel, metrics))
+    notes += _provisos(section)
     notes += map(Note, findings.caveats(section.rows))
     notes += (Note(x) for p in section.panels if p.board for x in findings.cautions(p.board))
     title = unnumbered(section.title)
@@ -193,7 +199,7 @@ def _differences(section: Section) -> Table:
     )
     title = unnumbered(section.title)
     caption = f"{title}: differences from {found[0].baseline.name}."
-    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold")]
+    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold"), *_provisos(section)]
     return Table(title, "differences", columns, groups, caption=caption, notes=notes)
 
 

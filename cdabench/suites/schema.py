@@ -48,7 +48,7 @@ class Grid(BaseModel):
     protocols: Words = ["5fold"]
     test_dataset: str | None = None
     cutoff: int | None = None
-    seed: int | None = None
+    seed: Counts | None = None
     repeats: int | None = None
     folds: Counts | None = None
     validation: Numbers | None = None
@@ -73,8 +73,8 @@ class Grid(BaseModel):
 
     @property
     def split_axes(self) -> dict[str, list[float]]:
-        """The values of each of ``AXES`` that the grid sets."""
-        return {name: values for name in AXES if (values := getattr(self, name))}
+        """The values of each of ``AXES``, and of the seed, that the grid sets."""
+        return {name: values for name in (*AXES, "seed") if (values := getattr(self, name))}
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class Tracker:
 
         end = int(record.created.timestamp() * 1000)
         start = end - round(entry.seconds * 1000)
-        tags = tags | {RECORD_TAG: record.id, "cdabench.control": str(record.model.control).lower()}
+        tags = tags | _tags(record)
         created = self._client.create_run(self.experiment, start, tags, entry.name[:MAX_NAME])
         run_id: str = created.info.run_id
         # The run is ended before it is filled, so that a kill rarely leaves it marked as running.
@@ -179,6 +179,17 @@ def _children(record: Record) -> Iterator[_Entry]:
         metrics |= {"seconds": fold.seconds, "peak_mb": fold.peak_mb}
         name = f"repeat {fold.repeat + 1}, fold {fold.number + 1}"
         yield _Entry(name, fold.seconds or 0, params, metrics, fold.log)
+
+
+def _tags(record: Record) -> dict[str, str]:
+    model = record.model
+    flags = {
+        "cdabench.control": model.control,
+        "cdabench.unverified": bool(model.unverified),
+        "cdabench.refused_input": bool(model.allowed_inputs),
+    }
+    tags = {RECORD_TAG: record.id, "cdabench.metrics_version": str(record.metrics_version)}
+    return tags | {name: str(value).lower() for name, value in flags.items()}
 
 
 def _params(record: Record) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.store import shipped_records, write_record
 from cdabench.reports import findings
 from cdabench.reports.board import make_boards
-from cdabench.reports.findings import section_verdict
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.site.builder import glossary, write_site
 from cdabench.reports.suite_report import suite_report
 from published_records import HOSTILE, copy

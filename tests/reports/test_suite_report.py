@@ -13,9 +13,9 @@ from cdabench.protocols.mistakes import Mistake
 from cdabench.records import store as shipped
 from cdabench.records.schema import Metric
 from cdabench.records.store import write_record
-from cdabench.reports.findings import section_verdict
 from cdabench.reports.frames import suite_frame
 from cdabench.reports.published import claim
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.suite_report import suite_report
 from cdabench.reports.suite_tables import section_tables
 from cdabench.reports.table import Note

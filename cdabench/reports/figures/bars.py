@@ -12,6 +12,7 @@ from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.published import Mark, draw_published, published_key
 from cdabench.reports.labels import heading
+from cdabench.reports.provisos import provisos
 from cdabench.reports.published import Claim
 from cdabench.reports.sections import Panel
 from cdabench.stats import CHANCE
@@ -54,6 +55,7 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         panels=len(metrics),
         gap=_GAP,
         key=key,
+        notes=provisos(row.record for row in panel.rows),
     )
     for axes, name in zip(panels, metrics, strict=True):
         least = _bars(axes, runs, name)

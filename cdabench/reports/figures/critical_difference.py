@@ -27,7 +27,7 @@ def cliques(ranks: Sequence[float], difference: float) -> list[tuple[float, floa
 
 
 @style.styled
-def ranks_figure(ranks: MeanRanks) -> Figure:
+def ranks_figure(ranks: MeanRanks, notes: Sequence[str] = ()) -> Figure:
     """Draw models on an axis of mean rank, with bars over those that cannot be told apart."""
     values = list(ranks.ranks.values())
     count = len(values)
@@ -50,6 +50,7 @@ def ranks_figure(ranks: MeanRanks) -> Figure:
         bottom=0.05,
         width=7.5,
         key=[key_entry(bar, color=style.BLUE, lw=3)] if bars else [],
+        notes=notes,
     )
     overhang = 0.02 * (count - 1)
     elbows = []

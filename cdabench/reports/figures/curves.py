@@ -11,6 +11,7 @@ from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import key_entry, key_of, sheet, side_by_side
 from cdabench.reports.labels import heading
+from cdabench.reports.provisos import provisos
 from cdabench.stats import chance
 from cdabench.text import cell
 
@@ -60,7 +61,7 @@ def _figure(
         kind = "other controls" if all(r.model.control for r in others) else "other runs"
         key.append(key_entry(f"{kind} ({len(others)})", color=style.PALE, lw=0.7))
 
-    figure, (axes,) = sheet(3.5, key=key)
+    figure, (axes,) = sheet(3.5, key=key, notes=provisos(records))
     axes.plot((0, 1), diagonal, **style.FAINT_CHANCE)
     faint = [_points(record.curves[curve]) for record in others]
     axes.add_collection(LineCollection(faint, colors=style.PALE, linewidths=0.7))
@@ -82,7 +83,8 @@ def training_figure(named: Sequence[tuple[str, Row]], curves: Sequence[str]) -> 
         return None
     looks: list[style.Look] = [look | {"lw": 0.9} for look in style.looks(len(logged))]
     key = key_of((name for name, _ in logged), looks)
-    figure, panels = side_by_side(list(map(heading, curves)), "Step", key)
+    notes = provisos(record for _, record in logged)
+    figure, panels = side_by_side(list(map(heading, curves)), "Step", key, notes)
     for axes, curve in zip(panels, curves, strict=True):
         for (_, record), look in zip(logged, looks, strict=True):
             for points in (fold.log.get(curve) for fold in record.folds if fold.repeat == 0):

@@ -104,11 +104,13 @@ def sheet(
 
 
 def side_by_side(
-    titles: Sequence[str], across: str, key: Sequence[Line2D] = ()
+    titles: Sequence[str], across: str, key: Sequence[Line2D] = (), notes: Sequence[str] = ()
 ) -> tuple[Figure, list[Axes]]:
     """Make a titled plot for each of a few quantities, all against the one called ``across``."""
     width = max(WIDTH, 2.45 * len(titles))
-    figure, panels = sheet(1.9, top=0.3, width=width, panels=len(titles), gap=0.55, key=key)
+    figure, panels = sheet(
+        1.9, top=0.3, width=width, panels=len(titles), gap=0.55, key=key, notes=notes
+    )
     for axes, title in zip(panels, titles, strict=True):
         axes.set_title(title, loc="left", y=1)
         axes.set_xlabel(across)

@@ -13,8 +13,8 @@ from cdabench.files import PathLike
 from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry
-from cdabench.reports.figures.skill import by_skill, draw_intervals, verdict_key
-from cdabench.reports.findings import caveats
+from cdabench.reports.figures.skill import by_skill, draw_intervals, footnotes, verdict_key
+from cdabench.reports.provisos import provisos
 from cdabench.reports.published import AUC_KINDS, claim
 from cdabench.text import cell
 
@@ -92,7 +92,9 @@ def published_figure(board: Board) -> Figure | None:
         _Point(ours, y, Mark(paper.figure, y, not paper.obstacle))
         for (_, ours, paper), y in zip(found, rows.y, strict=True)
     ]
-    figure, (axes,) = rows.sheet(key=_key(board, points))
+    figure, (axes,) = rows.sheet(
+        key=_key(board, points), notes=provisos(row.record for row in board.models)
+    )
     _draw_gaps(axes, board, points, "The metric that the paper reports")
     return figure
 
@@ -106,10 +108,11 @@ def headline_figure(
 ) -> Figure:
     """Draw published and measured AUC on one board, beside ``matched_auc`` on another.
 
-    ``papers`` and ``skill`` each name a dataset and a protocol.
+    ``papers`` and ``skill`` each name a dataset and a protocol. The two boards have one version of
+    the metrics.
     """
     left = _find(tables, *papers)
-    right = _find(tables, *skill)
+    right = _find([b for b in tables if b.metrics_version == left.metrics_version], *skill)
     models = _labels(
         *by_skill(right.models), *(x for x in left.models if not x.record.model.changed)
     )
@@ -123,13 +126,16 @@ def headline_figure(
     ]
     shortcuts = [auc for auc, row in by_metric(left.rows, "auc") if row.label == _SHORTCUT]
     lines = [key_entry(f"{_SHORTCUT}, which learns nothing", **_SHORTCUT_LINE) for _ in shortcuts]
-    tested = by_skill(right.rows)
+    tested = by_skill(right.models + right.controls)
     figure, (first, second) = rows.sheet(
         top=0.5,
         width=rows.margin + 7,
         panels=2,
         key=[*_key(left, points, *lines), *verdict_key(tested)],
-        notes=["Verdicts allow for the number of models, and intervals do not.", *caveats(tested)],
+        notes=[
+            "Verdicts allow for the number of models, and intervals do not.",
+            *footnotes([*tested, *left.models]),
+        ],
     )
     for auc in shortcuts:
         first.axvline(auc, **_SHORTCUT_LINE)

@@ -18,14 +18,20 @@ from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import PAD, Rows, key_entry, sheet, wrap
 from cdabench.reports.findings import caveats
 from cdabench.reports.labels import heading
+from cdabench.reports.provisos import provisos
 from cdabench.stats import CHANCE
 from cdabench.text import duration
 
 _TONES: dict[str, tuple[str, style.Look]] = {
     "skill": ("shows skill", {"color": style.BLUE, "marker": "o"}),
+    "unverified": (
+        "above every control, unverified",
+        {"color": style.PURPLE, "marker": "D", "mfc": "white"},
+    ),
     "above": ("above chance", {"color": style.BLUE, "marker": "^", "mfc": "white"}),
     "level": ("cannot be told from chance", {"color": style.GREY, "marker": "o", "mfc": "white"}),
     "below": ("below chance", {"color": style.VERMILION, "marker": "v"}),
+    "unranked": ("not ranked", {"color": style.GREY, "marker": "x"}),
 }
 _FAN = 0.55
 _LOWEST = 2.4
@@ -34,6 +40,11 @@ _LOWEST = 2.4
 def by_skill(rows: Sequence[Row]) -> list[Row]:
     """Return the rows that have a ``matched_auc``, from the highest down."""
     return [row for _, row in by_metric(rows)]
+
+
+def footnotes(rows: Sequence[Row]) -> list[str]:
+    """Return what must be said below a figure of these rows' verdicts."""
+    return [*provisos(row.record for row in rows), *caveats(rows)]
 
 
 def verdict_key(rows: Sequence[Row]) -> list[Line2D]:
@@ -63,13 +74,13 @@ def draw_intervals(axes: Axes, placed: Sequence[tuple[Row, float]]) -> None:
 @style.styled
 def intervals_figure(board: Board) -> Figure | None:
     """Draw the intervals of a board's models and controls."""
-    models = by_skill(board.models)
+    models = [*by_skill(board.models), *by_skill(board.unranked)]
     controls = by_skill(board.controls)
     shown = [*models, *controls]
     if not shown:
         return None
-    rows = Rows([row.label for row in models], [row.label for row in controls])
-    figure, (axes,) = rows.sheet(key=verdict_key(shown), notes=caveats(shown))
+    rows = Rows([row.marked_label for row in models], [row.marked_label for row in controls])
+    figure, (axes,) = rows.sheet(key=verdict_key(shown), notes=footnotes(shown))
     draw_intervals(axes, list(zip(shown, rows.y, strict=True)))
     return figure
 
@@ -78,7 +89,7 @@ def intervals_figure(board: Board) -> Figure | None:
 def timing_figure(board: Board) -> Figure | None:
     """Draw ``matched_auc`` against seconds per fold, marking models that no faster one beats."""
     points = [
-        (seconds, mean, f"{row.label}, {duration(seconds)}")
+        (seconds, mean, f"{row.marked_label}, {duration(seconds)}")
         for mean, row in by_metric(board.models)
         if (seconds := row.record.cost("cpu_seconds"))
     ]
@@ -92,7 +103,7 @@ def timing_figure(board: Board) -> Figure | None:
     height = max(rows.height * 1.1, _LOWEST)
     key = [key_entry("no faster model scores higher", color=style.BLUE, marker="o", ls="")]
     figure, (axes,) = sheet(
-        height, left=0.65, right=rows.margin + _FAN, key=key, notes=caveats(board.models)
+        height, left=0.65, right=rows.margin + _FAN, key=key, notes=footnotes(board.models)
     )
 
     axes.axhline(CHANCE, **style.CHANCE_LINE)

@@ -11,6 +11,7 @@ from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import key_entry, key_of, sheet, side_by_side, widest
 from cdabench.reports.labels import heading, shown
+from cdabench.reports.provisos import provisos
 from cdabench.stats import CHANCE
 from cdabench.text import cell
 
@@ -41,7 +42,8 @@ def line_figure(
     key = key_of(series, looks)
     if any(controls.values()):
         key.append(key_entry("highest control", **style.CONTROL))
-    figure, panels = side_by_side(list(map(heading, metrics)), across, key)
+    notes = provisos(row.record for points in series.values() for _, row in points)
+    figure, panels = side_by_side(list(map(heading, metrics)), across, key, notes)
     for axes, metric in zip(panels, metrics, strict=True):
         for points, look in zip(series.values(), looks, strict=True):
             ordered = sorted(points, key=lambda point: point[0])
@@ -86,6 +88,7 @@ def heat_figure(
         top=0.3,
         width=margin + (step * len(xs) + 0.3) * len(metrics),
         panels=len(metrics),
+        notes=provisos(row.record for _, row in points),
     )
     for axes, metric in zip(panels, metrics, strict=True):
         means = np.full((len(ys), len(xs)), np.nan)

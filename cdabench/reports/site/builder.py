@@ -20,16 +20,18 @@ from cdabench.files import PathLike, workspace_path
 from cdabench.metrics.values import METRICS, RANKING_METRIC
 from cdabench.protocols.mistakes import Mistake, describe
 from cdabench.records.store import read_records, shipped_records, shipped_suites
-from cdabench.reports import findings
-from cdabench.reports.board import Board, ranks_by_protocol
+from cdabench.reports import findings, provisos
+from cdabench.reports.board import Board
 from cdabench.reports.board_tables import EMPTY, board_columns
 from cdabench.reports.figures import SUFFIXES, encode, ranks_figure
 from cdabench.reports.figures.drawings import Drawing, board_figures, section_figures
 from cdabench.reports.folder import publish
 from cdabench.reports.formats import render_leaderboard
-from cdabench.reports.labels import capital, heading, p_value
+from cdabench.reports.labels import UniqueNames, capital, heading, p_value
 from cdabench.reports.model_page import FIDELITY, inputs_text, parameter_row
 from cdabench.reports.published import above_ceiling, claim
+from cdabench.reports.rankings import rankings
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import SuiteReport
 from cdabench.reports.site import cells
 from cdabench.reports.site.contents import INDEX, Contents, SuitePage
@@ -119,6 +121,7 @@ class Site:
             RANKING_METRIC=RANKING_METRIC,
             cells=cells,
             findings=findings,
+            provisos=provisos,
             site=contents,
             terms=glossary(),
         )
@@ -130,15 +133,17 @@ class Site:
             INDEX, "front.html", front=Front(self._contents), empty=EMPTY, download=everything
         )
         own = [page for page in self._contents.boards if not all(x.official for x in page.rows)]
-        ranks = ranks_by_protocol(boards)
-        diagrams = {}
+        diagrams = []
         caption = "Mean rank by matched AUC. A bar joins models that cannot be told apart."
-        for protocol, means in ranks.items():
-            draw = partial(ranks_figure, means)
+        stems = UniqueNames()
+        for ranking in rankings(boards):
+            notes = provisos.provisos(row.record for row in ranking.rows)
+            draw = partial(ranks_figure, ranking.means, notes)
             drawing = Drawing("ranks", "Critical-difference diagram", caption, draw)
-            has_own = any(page.protocol == protocol for page in own)
-            diagrams[protocol] = self._pictures(protocol, [drawing], for_print=has_own)
-        self._page("boards", "boards.html", ranks=ranks, diagrams=diagrams, download=everything)
+            has_own = not all(row.official for row in ranking.rows)
+            pictures = self._pictures(stems.new(ranking.title), [drawing], for_print=has_own)
+            diagrams.append((ranking, pictures))
+        self._page("boards", "boards.html", diagrams=diagrams, download=everything)
         for page in self._contents.boards:
             pictures = self._pictures(page.slug, board_figures(page), for_print=page in own)
             download = self._downloads(page.slug, [page])
@@ -163,7 +168,7 @@ class Site:
             slug = self._contents.slugs.new(section.title)
             drawings = section_figures(section)[: None if self._all_figures else 1]
             pictures = self._pictures(slug if alone else f"{suite.slug}.{slug}", drawings)
-            verdict = " ".join(findings.section_verdict(section))
+            verdict = " ".join(section_verdict(section))
             sections.append((section.title, slug, verdict, section_tables(section), pictures))
         download = self._downloads("results" if alone else suite.slug, suite.report)
         self._page(suite.slug, "suite.html", suite=suite, sections=sections, download=download)

@@ -7,8 +7,8 @@ from typing import Self
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import Record
-from cdabench.reports import findings
-from cdabench.reports.board import ABOVE, Board, Row
+from cdabench.reports import provisos
+from cdabench.reports.board import ABOVE, BELOW, Board, Row
 from cdabench.stats import CHANCE
 
 IMPLEMENTATIONS = {
@@ -17,6 +17,13 @@ IMPLEMENTATIONS = {
     "reconstructed": "partly inferred",
 }
 """A model's fidelity in words that do not suggest that its authors' own program ran."""
+_PHRASES = {
+    "skill": "shows skill",
+    "level": "cannot be told from chance",
+    "below": BELOW,
+    "unranked": provisos.UNRANKED,
+}
+"""The phrase that finds the rows of a tone."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ def tags(run: Row | Record) -> dict[str, list[str]]:
     if isinstance(run, Record):
         return {"kind": ["left out"], "verdict": [run.status]}
     model = run.record.model
-    verdicts = [] if run.unbeaten else [findings.verdict(run)]
+    verdicts = [_PHRASES.get(run.tone) if run.verdict or model.allowed_inputs else None]
     if run.verdict == ABOVE:
         verdicts.append(ABOVE)
     return {
@@ -58,6 +65,7 @@ def tags(run: Row | Record) -> dict[str, list[str]]:
         "verdict": list(dict.fromkeys(filter(None, verdicts))),
         "inputs": list(model.shown_inputs) or ["no side inputs"],
         "source": ["official" if run.official else "own"],
+        "proviso": [provisos.UNVERIFIED] if model.unverified else [],
     }
 
 
@@ -68,6 +76,7 @@ def facets(board: Board) -> list[tuple[str, str]]:
         "verdict": ["shows skill", ABOVE],
         "inputs": ["no side inputs"],
         "source": ["official", "own"],
+        "proviso": [provisos.UNVERIFIED],
     }
     runs: list[Row | Record] = [*board.rows, *board.left_out]
     for run in runs:

@@ -18,6 +18,7 @@ from cdabench.records.schema import DatasetPart, ModelPart, Record
 from cdabench.reports.audits import StoredAudit, stored_audits
 from cdabench.reports.board import Board, Row
 from cdabench.reports.labels import UniqueNames
+from cdabench.reports.provisos import current_first
 from cdabench.reports.published import claim
 from cdabench.reports.sections import SuiteReport
 
@@ -117,7 +118,8 @@ class Contents:
         self.datasets: dict[str, DatasetPage] = {}
         sources = dataset_sources(workspace)
         pages: list[BoardPage | SuitePage] = [*self.boards, *self.suites]
-        for record in sorted((run for page in pages for run in page.records), key=_typical_first):
+        self.records = [run for page in pages for run in page.records]
+        for record in sorted(self.records, key=_typical_first):
             if (name := _model_name(record.model)) not in self.models:
                 self.models[name] = ModelPage(name, self.slugs.new(f"model {name}"), record.model)
             if (data := record.dataset).name not in self.datasets:
@@ -125,6 +127,7 @@ class Contents:
                 source = source_with(data.name, data.counts, sources)
                 self.datasets[data.name] = DatasetPage(slug, data, source)
         self.audits = [audit for audit in stored_audits(audited) if self._shows(audit.safe.model)]
+        self.records += [audit.safe for audit in self.audits]
 
     def _shows(self, part: ModelPart) -> bool:
         """Whether this very model has a page, and not just one of its name."""
@@ -203,7 +206,13 @@ class Contents:
         def likeness(board: BoardPage) -> tuple[int, ...]:
             claims = [paper for row in board.rows if (paper := claim(row.record))]
             same = sum(not paper.obstacle for paper in claims)
-            return board.protocol == "5fold", board.is_usual, same, len(claims)
+            return (
+                board.protocol == "5fold",
+                board.is_usual,
+                not board.is_outdated,
+                same,
+                len(claims),
+            )
 
         return sorted(self.boards, key=likeness, reverse=True)
 
@@ -212,7 +221,7 @@ class Contents:
         found = [
             (board, record)
             for board in self.papers_first
-            for record in self.runs(model, (row.record for row in board.rows))
+            for record in self.runs(model, (row.record for row in board.models + board.controls))
             if claim(record)
         ]
 
@@ -233,5 +242,5 @@ def _typical_first(record: Record) -> tuple[bool, int, bool]:
     return bool(record.model.changed), -record.metrics_version, record.status != "finished"
 
 
-def _place(board: BoardPage) -> tuple[int, int]:
-    return _ORDER.get(board.protocol, len(_ORDER)), -board.metrics_version
+def _place(board: BoardPage) -> tuple[tuple[bool, int], int]:
+    return current_first(board.metrics_version), _ORDER.get(board.protocol, len(_ORDER))

@@ -8,6 +8,7 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.mistakes import Condition
 from cdabench.records.schema import Record
 from cdabench.reports.audits import StoredAudit
+from cdabench.reports.provisos import current_first
 from cdabench.reports.published import AUC_KINDS, Claim, claim
 from cdabench.reports.site.cells import Scale
 from cdabench.reports.site.contents import SKILL_PROTOCOLS, BoardPage, Contents
@@ -34,7 +35,7 @@ class Front:
         strict = (b for b in site.boards if b.protocol in SKILL_PROTOCOLS and b.leader)
         self.skill = max(
             strict,
-            key=lambda b: (b.is_usual, b.protocol == "by-study", len(b.models)),
+            key=lambda b: (b.is_usual, not b.is_outdated, b.protocol == "by-study", len(b.models)),
             default=None,
         )
 
@@ -63,13 +64,16 @@ class Front:
 
     @cached_property
     def audits(self) -> list[StoredAudit]:
-        """The audits, first those that can be set against a paper."""
+        """The audits of one version of the metrics, first those that can be set against a paper."""
 
         def likeness(audit: StoredAudit) -> tuple[bool, bool, bool]:
             paper = claim(audit.safe)
             return not paper, bool(paper and paper.obstacle), not audit.smallest
 
-        return sorted(self._site.audits, key=likeness)[:_COLUMNS]
+        audits = self._site.audits
+        newest = min((x.safe.metrics_version for x in audits), key=current_first, default=None)
+        alike = (audit for audit in audits if audit.safe.metrics_version == newest)
+        return sorted(alike, key=likeness)[:_COLUMNS]
 
     @property
     def conditions(self) -> list[Condition]:
@@ -80,7 +84,9 @@ class Front:
     @property
     def across(self) -> list[list[BoardPage]]:
         """Every board, in as few tables as can be read. A table has one version of the metrics."""
-        boards = sorted(self._site.boards, key=lambda b: (-b.metrics_version, b is not self.skill))
+        boards = sorted(
+            self._site.boards, key=lambda b: (current_first(b.metrics_version), b is not self.skill)
+        )
         versions = (list(group) for _, group in groupby(boards, lambda b: b.metrics_version))
         return [x[at : at + _COLUMNS] for x in versions for at in range(0, len(x), _COLUMNS)]
 
@@ -89,7 +95,8 @@ class Front:
         """A run for each label: as the first board ranks them, then as the others add to them."""
         records = []
         for board in boards:
-            finished = (row.record for row in board.rows)
+            finished = (row.record for row in board.models + board.controls)
             records += sorted(finished, key=lambda record: -(record.mean(RANKING_METRIC) or 0))
+        records += [row.record for board in boards for row in board.unranked]
         records += [record for board in boards for record in board.left_out]
         return list({r.label: r for r in records if r.model.control == control}.values())

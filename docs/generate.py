@@ -9,6 +9,7 @@ from pathlib import Path
 import cdabench
 from cdabench.records.store import shipped_records
 from cdabench.reports.model_page import inputs_text, model_page
+from cdabench.reports.provisos import outdated
 from cdabench.suites.schema import read_suite
 from cdabench.text import duration, markdown_table
 
@@ -20,7 +21,7 @@ INDEX = """\
 {table}
 
 Time is the median CPU time of a `5fold` fit on `circr2disease`, on one thread of an AMD EPYC.
-Memory is the worker's peak, libraries included. Both come from the official records.
+Memory is the worker's peak, libraries included. Both come from the official records.{outdated}
 
 | Fidelity | Meaning |
 |---|---|
@@ -59,11 +60,14 @@ def pages():
     }
     found, rows = {}, []
     for name in cdabench.list_models().name:
-        model, record = cdabench.describe_model(name), costs[name]
+        model, record = cdabench.describe_model(name), costs.get(name)
         found[f"models/{name}.md"] = with_code(model_page(model, markdown=True)) + "\n"
-        peak = max(fold.peak_mb for fold in record.folds)
+        cost = [None, None]
+        if record:
+            peak = max(fold.peak_mb for fold in record.folds)
+            cost = [duration(record.cost("cpu_seconds")), f"{peak:.0f} MB"]
         cells = [model["summary"], inputs_text(model), model["fidelity"]]
-        rows.append([f"@{name}@", *cells, duration(record.cost("cpu_seconds")), f"{peak:.0f} MB"])
+        rows.append([f"@{name}@", *cells, *cost])
     table = markdown_table(["Model", "Method", "Inputs", "Fidelity", "Time", "Memory"], rows)
     table = re.sub(r"@([\w-]+)@", r"[`\1`](models/\1.md)", table)
     quoted = [
@@ -72,7 +76,8 @@ def pages():
         for name, figures in grid.published.items()
     ]
     quoted = markdown_table(["Method", "AUC", "AUPR", "F1"], quoted)
-    return found | {"models.md": INDEX.format(table=table, quoted=quoted)}
+    notes = "".join(f"\n{text}" for text in outdated(costs.values()))
+    return found | {"models.md": INDEX.format(table=table, quoted=quoted, outdated=notes)}
 
 
 if __name__ == "__main__":

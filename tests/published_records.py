@@ -63,6 +63,11 @@ def copy(
     return base.model_copy(update=fields)
 
 
+def ship(monkeypatch, *records):
+    """Make these the official records, in place of the shipped ones."""
+    monkeypatch.setattr("cdabench.records.naming.shipped_records", lambda *_: list(records))
+
+
 def table(*records):
     """The one table of these records."""
     (only,) = make_boards(records)

@@ -9,9 +9,11 @@ import pytest
 import cdabench
 import faulty
 import golden
+from cdabench.metrics.values import METRICS_VERSION
 from cdabench.records.store import shipped_records, shipped_suites
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
+from published_records import copy, ship
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,14 +25,26 @@ def test_the_committed_boards_are_what_the_records_render():
 
 
 @pytest.mark.parametrize("suite", shipped_suites())
-def test_each_run_of_a_suite_has_one_record_on_todays_data_and_split(suite, real_data):
-    planned = [
-        (job.part.label, job.split.dataset.fingerprint, job.split.fingerprint)
-        for job in suite_jobs(read_suite(suite))
-    ]
+def test_a_suites_records_are_its_planned_runs_on_data_that_can_be_built(suite, real_data):
+    jobs = suite_jobs(read_suite(suite))
     records = shipped_records(suite)
-    assert sorted((record.label, *record.table[:2]) for record in records) == sorted(planned)
+    (version,) = {record.metrics_version for record in records}
     assert "failed" not in {record.status for record in records}
+    if version == METRICS_VERSION:
+        planned = [(x.part.label, x.split.dataset.fingerprint, x.split.fingerprint) for x in jobs]
+        assert sorted((record.label, *record.table[:2]) for record in records) == sorted(planned)
+        return
+
+    def run(label, options):
+        """The default number of repeats may have changed since."""
+        return label, options.model_copy(update={"repeats": 1})
+
+    ran = [run(record.label, record.split.options) for record in records]
+    assert len(set(ran)) == len(ran)
+    assert set(ran) <= {run(job.part.label, job.split.options) for job in jobs}
+    for record in {record.table: record for record in records}.values():
+        split = cdabench.load_split(record)
+        assert (split.dataset.fingerprint, split.fingerprint) == record.table[:2]
 
 
 @pytest.mark.parametrize(
@@ -42,19 +56,41 @@ def test_each_run_of_a_suite_has_one_record_on_todays_data_and_split(suite, real
     ],
     ids=" ".join,
 )
-def test_cheap_rows_rerun_to_the_same_figures(row, real_data):
+def test_cheap_rows_rerun_to_the_same_figures_or_are_refused_as_outdated(row, real_data):
     (record,) = (r for r in shipped_records() if (r.label, r.dataset.name, r.split.protocol) == row)
-    assert cdabench.verify(record, tolerance=1e-4, jobs=1).agrees.all()
+    if record.metrics_version == METRICS_VERSION:
+        assert cdabench.verify(record, tolerance=1e-4, jobs=1).agrees.all()
+    else:
+        with pytest.raises(cdabench.InputError, match="the release that wrote it"):
+            cdabench.verify(record)
 
 
-def test_an_own_run_is_ranked_among_the_official_ones(real_data, cli):
-    assert max(map(len, cli("leaderboard").stdout.splitlines())) <= 80
+def test_the_shipped_boards_fit_a_terminal_and_say_whether_they_are_outdated(cli):
+    text = cli("leaderboard").stdout
+    assert max(map(len, text.splitlines())) <= 80
+    outdated = [record.metrics_version != METRICS_VERSION for record in shipped_records()]
+    assert ("not comparable with new runs" in " ".join(text.split())) == any(outdated)
+    assert sorted(cdabench.leaderboard().outdated) == sorted(outdated)
+
+
+def test_a_new_run_keeps_its_names_and_leads_any_outdated_board(real_data):
+    cdabench.run("null-provenance", "circr2disease", controls=False)
+    board = cdabench.leaderboard(dataset="circr2disease")
+    assert set(board.dataset) == {"circr2disease"}
+    assert board.outdated.is_monotonic_increasing
+    assert list(board.query("model == 'null-provenance' and not outdated").label) == [
+        "null-provenance"
+    ]
+
+
+def test_an_own_run_is_ranked_among_the_official_ones(monkeypatch):
+    ship(monkeypatch, copy("rival", skill=0.99), copy("rival", protocol="temporal"))
     assert cdabench.leaderboard().protocol.nunique() > 1
-    cdabench.run(faulty.Votes, "circr2disease-v2", "temporal", controls=False)
+    cdabench.run(faulty.Votes, "demo", "5fold", controls=False)
     board = cdabench.leaderboard().set_index("label")
-    assert set(board.protocol) == {"temporal"}
-    assert (board.official["mhda"], board.official["votes"]) == (True, False)
-    assert board["rank"]["votes"] > 1
+    assert set(board.protocol) == {"5fold"}
+    assert board.official.to_dict() == {"rival": True, "votes": False}
+    assert board["rank"]["votes"] == 2
 
 
 @pytest.mark.parametrize(("label", "part"), golden.variants().items(), ids=golden.variants())
@@ -71,4 +107,8 @@ def test_a_shipped_record_is_of_the_model_as_it_is_today(label, part):
 
 def test_all_shipped_records_of_a_model_have_one_version():
     records = [record for suite in shipped_suites() for record in shipped_records(suite)]
-    assert {r.model.version - cdabench.get_model(r.model.name).version for r in records} == {0}
+    versions = {(r.model.name, r.metrics_version, r.model.version) for r in records}
+    assert len(versions) == len({key[:2] for key in versions}) > 0
+    for name, metrics_version, version in versions:
+        today = cdabench.get_model(name).version
+        assert version == today if metrics_version == METRICS_VERSION else version <= today, name

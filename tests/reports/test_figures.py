@@ -12,8 +12,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from cdabench import InputError
 from cdabench.reports import figures
-from cdabench.reports.board import make_boards, ranks_by_protocol
+from cdabench.reports.board import make_boards
 from cdabench.reports.figures.critical_difference import cliques
+from cdabench.reports.rankings import rankings
 from cdabench.reports.sections import Entry, Panel
 from published_records import HOSTILE, copy, crowd, real, table
 
@@ -36,7 +37,7 @@ DRAW = {
     "timing": lambda make: figures.timing_figure(table(*make())),
     "bars": lambda make: figures.bars_figure(panel(table(*make()))),
     "ranks": lambda make: figures.ranks_figure(
-        ranks_by_protocol(make_boards([*make(dataset="a"), *make(dataset="b")]))["5fold"]
+        rankings(make_boards([*make(dataset="a"), *make(dataset="b")]))[0].means
     ),
     "headline": lambda make: figures.headline_figure(headline_tables(make)),
 }

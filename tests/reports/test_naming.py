@@ -8,9 +8,9 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.records.store import shipped_records, write_record
+from cdabench.records.store import write_record
 from cdabench_plugins.gip_rls import GipRls
-from published_records import copy
+from published_records import copy, ship
 
 
 def signed(sign):
@@ -34,14 +34,15 @@ def test_runs_with_other_code_all_show_and_are_named_alike_everywhere():
     assert set(cdabench.compare("votes", restored.label)["first"]) == set(board)
 
 
-def test_a_subclass_neither_replaces_nor_passes_for_an_official_row(real_data, workspace):
+def test_a_subclass_neither_replaces_nor_passes_for_an_official_row(workspace, monkeypatch):
     class Flipped(GipRls):
         def score(self, view, rng):
             return -super().score(view, rng)
 
-    own = run(Flipped, "circr2disease", "5fold")
-    run("gip-rls", "circr2disease", "5fold")
-    board = cdabench.leaderboard(official=True, dataset="circr2disease").query("model == 'gip-rls'")
+    ship(monkeypatch, copy("gip-rls"))
+    own = run(Flipped, "demo", "5fold")
+    run("gip-rls", "demo", "5fold")
+    board = cdabench.leaderboard()
     assert dict(zip(board.label, board.official, strict=True)) == {
         "gip-rls": True,
         own.label: False,
@@ -52,8 +53,9 @@ def test_a_subclass_neither_replaces_nor_passes_for_an_official_row(real_data, w
         cdabench.verify(workspace / "records" / f"{own.id}.json")
 
 
-def test_the_same_model_with_other_figures_stands_beside_its_official_row(workspace):
-    official = next(each for each in shipped_records() if each.label == "rwr")
+def test_the_same_model_with_other_figures_stands_beside_its_official_row(workspace, monkeypatch):
+    official = copy("rwr", skill=0.4)
+    ship(monkeypatch, official)
     drifted = {"id": "own", "key": "own", "metrics": copy("rwr").metrics}
     write_record(official.model_copy(update=drifted), workspace / "records")
     rows = cdabench.leaderboard().query("model == 'rwr'").set_index("id").label

@@ -264,7 +264,7 @@ def test_the_front_page_has_one_table_of_all_boards_and_old_metrics_apart(page, 
     assert ["fast", "0.300 below chance", "0.500"] in current
     assert ["broken", "not run", "failed"] in current
     assert [name for name, _ in old] == ["fast"]
-    expect(page.locator("#skill thead").last).to_contain_text("metrics version 1")
+    expect(page.locator("#skill thead").last).to_contain_text("outdated: release 0.1.0")
 
 
 def test_cards_give_the_boards_own_verdict(page, site, tables):

@@ -126,7 +126,7 @@ def test_an_old_record_gets_the_caveat_that_it_does_not_hold(tmp_path):
     record = copy("circrank", kind="", mark="code 1a2b3c", other_code=True, skill=0.8)
     old = record.model_copy(update={"metrics_version": 1, "format": 1})
     write_site(make_boards([old]), tmp_path)
-    page = (tmp_path / "5fold-demo-synthetic-metrics-version-1.html").read_text("utf-8")
+    page = (tmp_path / "5fold-demo-synthetic-outdated-release-0-1-0.html").read_text("utf-8")
     assert f"<li>{get_model('circrank').caveat}</li>" in page
     assert "made by 0.1.0" in page
     assert (tmp_path / "model-circrank-code-1a2b3c.html").exists()

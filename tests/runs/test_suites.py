@@ -137,3 +137,16 @@ def test_tuning_ignores_the_test_links():
 def test_a_model_without_a_search_space_is_not_tuned():
     found = cdabench.tune(faulty.Votes, "demo", controls=False).iloc[0]
     assert (found.status, found.error) == ("skipped", "It has no parameter left to tune.")
+
+
+def test_each_seed_of_a_list_is_a_split_of_its_own(tmp_path):
+    file = tmp_path / "seeds.toml"
+    file.write_text("models = 'gip-rls'\ndatasets = 'demo'\nseed = [0, 7]")
+    (waiting,) = cdabench.suite_report(file).sections
+    assert [panel.title for panel in waiting.panels] == [f"demo, 5fold, seed {x}" for x in (0, 7)]
+    runs = cdabench.suite(file, jobs=1).query("model == 'gip-rls'")
+    assert runs.auc.nunique() == 2
+    shown = cdabench.suite_frame(cdabench.suite_report(file)).query("not control")
+    assert dict(zip(shown.seed, shown.id, strict=True)) == dict(zip((0, 7), runs.id, strict=True))
+    file.write_text("models = 'gip-rls'\ndatasets = 'demo'\nseed = 7")
+    assert cdabench.suite_frame(cdabench.suite_report(file)).id[0] == runs.id.iloc[1]

@@ -107,7 +107,7 @@ def test_a_suite_and_compare_call_it_unverified(save, tmp_path):
     assert all(WHY in words(x.draw()) for x in section_figures(report.sections[0]))
     compared = cdabench.compare("gip-rls", "rwr", dataset="demo").iloc[0]
     assert compared.unverified
-    assert compared.verdict.startswith("gip-rls (unverified) is ahead of rwr.")
+    assert compared.verdict.startswith("gip-rls (unverified) is ahead of rwr")
     assert WHY in compared.methods
 
 

@@ -127,13 +127,16 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
     counts = "{circrnas} circRNAs, {diseases} diseases, {links} links".format(**data.counts)
     units = " and, separately, ".join(first.resamples)
     widest = f", keeping the wider interval ({gap.unit})" if len(first.resamples) > 1 else ""
+    meaning = _MEANINGS[metric]
+    if metric.startswith("matched") and not provisos.is_outdated(first.metrics_version):
+        meaning += ". The two circRNAs of a match were also listed in the same catalogues, if known"
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     return (
         f"We compared {first.label} with {second.label} on {name} ({counts}) using cdabench "
         f"{first.versions.get('cdabench', '')}, under its {split.protocol} protocol (seed "
         f"{split.seed}, {len(first.folds)} fold(s) in {split.repeats} repeat(s)). Both were given "
         "the same training and validation links, with rows and columns shuffled. The metric was "
-        f"{_MEANINGS[metric]}. It was "
+        f"{meaning}. It was "
         f"{first.mean(metric):.3f} and {second.mean(metric):.3f}, a paired "
         f"difference of {gap.value:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f}; "
         f"two-sided {p}, not corrected for other comparisons). The interval is a t interval with "

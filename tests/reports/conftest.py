@@ -6,6 +6,19 @@ import subprocess
 
 import pytest
 
+from cdabench.records.store import write_record
+
+
+@pytest.fixture
+def save(workspace):
+    """Store records in the workspace."""
+
+    def save(*records):
+        for record in records:
+            write_record(record, workspace / "records")
+
+    return save
+
 
 @pytest.fixture
 def latex(tmp_path):

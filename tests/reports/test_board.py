@@ -14,7 +14,6 @@ import faulty
 from calibration import record_of
 from cdabench import split
 from cdabench.records.schema import Resamples
-from cdabench.records.store import write_record
 from cdabench.reports.board import make_boards
 from cdabench.reports.leaderboard import tables_of
 from cdabench.stats import estimate
@@ -28,15 +27,6 @@ def records():
     setting = split("demo", "by-study", repeats=1)
     models = [faulty.Votes(), faulty.Votes(power=1.0001), faulty.Backwards(), "null-orphan"]
     return [record_of(model, setting) for model in models]
-
-
-@pytest.fixture
-def save(workspace):
-    def save(*records):
-        for record in records:
-            write_record(record, workspace / "records")
-
-    return save
 
 
 def text(form="table", **options):

@@ -9,7 +9,6 @@ from matplotlib.text import Text
 
 import cdabench
 from cdabench.records.naming import told_apart
-from cdabench.records.store import write_record
 from cdabench.reports import figures
 from cdabench.reports.board import make_boards
 from cdabench.reports.board_tables import measured
@@ -17,6 +16,7 @@ from cdabench.reports.figures.drawings import board_figures, section_figures
 from cdabench.reports.rankings import rankings
 from cdabench.reports.site import cells
 from cdabench.reports.site.builder import write_site
+from cdabench.tracking.tracker import Tracker, prepare_environment
 from published_records import copy, table
 
 FORMS = ("table", "markdown", "latex")
@@ -35,15 +35,6 @@ def words(figure):
 def old(record):
     data = record.dataset.model_copy(update={"fingerprint": f"old {record.dataset.name}"})
     return record.model_copy(update={"metrics_version": 2, "dataset": data})
-
-
-@pytest.fixture
-def save(workspace):
-    def save(*records):
-        for record in records:
-            write_record(record, workspace / "records")
-
-    return save
 
 
 @pytest.fixture
@@ -109,6 +100,17 @@ def test_a_suite_and_compare_call_it_unverified(save, tmp_path):
     assert compared.unverified
     assert compared.verdict.startswith("gip-rls (unverified) is ahead of rwr")
     assert WHY in compared.methods
+
+
+def test_mlflow_tags_an_unverified_run_and_its_folds(tmp_path):
+    prepare_environment()
+    tracker = Tracker(f"sqlite:///{tmp_path / 'mlflow.db'}", tmp_path)
+    records = {"true": copy("mine", own_files=("a.csv",)), "false": copy("fair")}
+    for record in records.values():
+        tracker.send(record)
+    for value, record in records.items():
+        runs = tracker.search("cdabench.unverified", value)
+        assert [run.data.tags["cdabench.record"] for run in runs] == [record.id] * 6
 
 
 def test_a_run_with_a_refused_input_is_shown_and_changes_nothing(save, pages):

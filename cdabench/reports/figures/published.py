@@ -14,7 +14,7 @@ from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.skill import by_skill, draw_intervals, footnotes, verdict_key
-from cdabench.reports.provisos import provisos
+from cdabench.reports.provisos import provisos, version_marks
 from cdabench.reports.published import AUC_KINDS, claim
 from cdabench.text import cell
 
@@ -173,8 +173,9 @@ def _published_auc(row: Row, y: float) -> Mark | None:
 
 
 def _title(axes: Axes, text: str, board: Board) -> None:
-    axes.set_title(text, loc="left", y=1, pad=18)
-    where = cell(board.title)
+    marks = version_marks(board.metrics_version)
+    axes.set_title(f"{text} (outdated)" if marks else text, loc="left", y=1, pad=18)
+    where = cell(", ".join(part for part in board.title_parts if part not in marks))
     axes.annotate(
         where, (0, 1), (0, 6), "axes fraction", textcoords="offset points", color=style.GREY
     )

@@ -206,13 +206,8 @@ class Contents:
         def likeness(board: BoardPage) -> tuple[int, ...]:
             claims = [paper for row in board.rows if (paper := claim(row.record))]
             same = sum(not paper.obstacle for paper in claims)
-            return (
-                board.protocol == "5fold",
-                board.is_usual,
-                not board.is_outdated,
-                same,
-                len(claims),
-            )
+            is_current = bool(claims) and not board.is_outdated
+            return board.protocol == "5fold", board.is_usual, is_current, same, len(claims)
 
         return sorted(self.boards, key=likeness, reverse=True)
 

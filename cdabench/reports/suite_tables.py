@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from cdabench.records.schema import Record
-from cdabench.reports import findings
+from cdabench.reports import findings, provisos
 from cdabench.reports.board import Row
 from cdabench.reports.board_tables import measured, measured_notes
 from cdabench.reports.labels import heading, p_value, unnumbered
+from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import (
     TESTED,
     Difference,
@@ -34,7 +35,7 @@ def suite_blocks(report: SuiteReport, form: str) -> list[Block]:
     blocks: list[Block] = [Heading(f"Suite {report.name}", 1), report.description]
     noted: set[Note] = set()
     for section in report.sections:
-        said = findings.section_verdict(section)
+        said = section_verdict(section)
         tables = section_tables(section)
         unsaid = [note for note in tables[-1].notes if note.text not in said]
         floats += [*tables[:-1], replace(tables[-1], notes=[*unsaid, *map(Note, said)])]
@@ -50,6 +51,10 @@ def section_tables(section: Section) -> list[Table]:
     """Return the table of results, and that of the differences if there is a baseline."""
     results = _results(section)
     return [results, _differences(section)] if section.differences else [results]
+
+
+def _provisos(section: Section) -> list[Note]:
+    return list(map(Note, provisos.provisos(row.record for row in section.rows)))
 
 
 def _split_heading(section: Section, panel: Panel) -> str:
@@ -81,6 +86,7 @@ def _results(section: Section) -> Table:
         notes.append(Note("Each split shows its highest controls."))
     notes += map(Note, section.key)
     notes += (note for panel in section.panels for note in _notes(panel, metrics))
+    notes += _provisos(section)
     notes += map(Note, findings.caveats(section.rows))
     notes += (Note(x) for p in section.panels if p.board for x in findings.cautions(p.board))
     title = unnumbered(section.title)
@@ -185,16 +191,25 @@ def _differences(section: Section) -> Table:
     columns = [_NAMES]
     for metric in TESTED:
         columns += [Column("difference", f"Δ {heading(metric)}"), Column("difference_p", "p")]
+    luck = ", not the luck of a model's random start"
+    if all(_covers_the_seed(row.record) for row in section.rows):
+        luck = " and the luck of a model's random start"
     note = (
         "Each run minus the baseline on the same folds, with the 95% interval of a paired "
-        "bootstrap. That covers the choice of test links, not the luck of a model's random start. "
-        "The p-values, but not the intervals, are corrected by Holm's method for the "
+        f"bootstrap. That covers the choice of test links{luck}. The p-values, but not the "
+        "intervals, are corrected by Holm's method for the "
         f"{sum(bool(gap.test) for gap in found)} tests in this table."
     )
     title = unnumbered(section.title)
     caption = f"{title}: differences from {found[0].baseline.name}."
-    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold")]
+    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold"), *_provisos(section)]
     return Table(title, "differences", columns, groups, caption=caption, notes=notes)
+
+
+def _covers_the_seed(record: Record) -> bool:
+    """Whether the repeats of a run fit the same fold again, and its interval allows for that."""
+    refitted = record.split.protocol in ("temporal", "external") and record.split.repeats > 1
+    return refitted and not provisos.is_outdated(record.metrics_version)
 
 
 def _tested(gap: Difference | None) -> tuple[Cell, Cell]:

@@ -62,8 +62,8 @@ def record_of(model, setting):
     return new_record(part.label, part, setting, "finished", results)
 
 
-def quick_estimate(model, setting, like):
-    """Give `estimate(record_of(model, setting))` without the other metrics, from any record."""
+def quick_record(model, setting, like):
+    """Give `record_of(model, setting)` without the other metrics, from any record."""
     clusters, values, resampled = clusterings(setting), [], []
     for fold, scores in scores_of(model, setting):
         tolerance = Tolerance.suiting(np.sort(scores[::7], None))
@@ -80,7 +80,7 @@ def quick_estimate(model, setting, like):
         "resamples": {x.unit: Resamples.pack(own, x.effective_count) for x, own in by_unit},
         "split": like.split.model_copy(update={"facts": setting.facts}),
     }
-    return estimate(like.model_copy(update=found))
+    return like.model_copy(update=found)
 
 
 def calibrate(dataset, protocol, null, models, seeds):
@@ -90,7 +90,7 @@ def calibrate(dataset, protocol, null, models, seeds):
     for seed in seeds:
         setting = split(NULLS[null](dataset, seed), protocol, seed=seed)
         for model in models:
-            found[model.name].append(quick_estimate(model, setting, like))
+            found[model.name].append(estimate(quick_record(model, setting, like)))
     return found
 
 

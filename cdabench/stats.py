@@ -95,10 +95,16 @@ def _estimate(first: Record, second: Record | None, metric: str) -> Estimate | N
     return Estimate(gap, gap - margin, gap + margin, p, unit)
 
 
+def covers_seeds(record: Record) -> bool:
+    """Whether the run's repeats test the same links with other seeds, and its interval says so."""
+    protocol = PROTOCOLS.get(record.split.protocol)
+    same_links = protocol is not None and protocol.same_test_links
+    return same_links and record.split.repeats > 1 and record.metrics_version >= 3
+
+
 def _variance_of_seeds(first: Record, second: Record | None, metric: str) -> float:
-    """Return the variance of the mean over repeats that test the same links with other seeds."""
-    protocol = PROTOCOLS.get(first.split.protocol)
-    if first.metrics_version < 3 or not (protocol and protocol.same_test_links):
+    """Return the variance that the seeds add to the mean over repeats."""
+    if not covers_seeds(first):
         return 0.0
     values = np.array(first.metrics[metric].folds, dtype=float)
     if second:

@@ -99,7 +99,7 @@ def test_a_record_of_format_2_keeps_its_figures_its_split_and_a_table_of_its_own
     assert record.command.endswith("--protocol by-study --repeats 1")
     write_record(record, workspace / "records")
     (table,) = cdabench.leaderboard_tables()
-    assert table.title.endswith("metrics version 1")
+    assert table.title.endswith("outdated: release 0.1.0")
     (row,) = table.rows
     assert (row.estimate.low, row.estimate.high) == pytest.approx((0.505, 0.521), abs=5e-4)
 

@@ -167,7 +167,7 @@ class Board:
     @property
     def variations(self) -> list[str]:
         """What sets its split apart from the protocol's usual one."""
-        return self.split.options.variations
+        return self.split.options.variations if self.is_outdated else self.split.variations
 
     @property
     def marks(self) -> list[str]:
@@ -180,8 +180,9 @@ class Board:
         return not (self.dataset.synthetic or self.variations)
 
     @property
-    def _tested_from(self) -> int | None:
-        return self.split.options.cutoff if self.split.protocol == "temporal" else None
+    def _period(self) -> str:
+        word = "before" if self.split.protocol == "development" else "from"
+        return f"{word} {cutoff}" if (cutoff := self.split.options.cutoff) else ""
 
     @property
     def title_parts(self) -> list[str]:
@@ -190,7 +191,7 @@ class Board:
         split = self.split
         parts = [
             f"{data.name} (synthetic)" if data.synthetic else data.name,
-            f"{split.protocol} from {self._tested_from}" if self._tested_from else split.protocol,
+            f"{split.protocol} {self._period}".strip(),
             f"seed {split.seed}",
         ]
         if split.repeats > 1:
@@ -211,7 +212,7 @@ class Board:
             ("synthetic", self.dataset.synthetic),
             (f"seed {split.seed}", split.seed != DEFAULT_SEED),
             (f"{split.repeats} repeat{'s' if split.repeats > 1 else ''}", split.repeats != usual),
-            (f"from {self._tested_from}", self._tested_from),
+            (self._period, self._period),
             (f"tested on {split.options.test_dataset}", split.options.test_dataset),
         ]
         marks = [text for text, applies in details if applies] + self.marks

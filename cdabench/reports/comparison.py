@@ -12,7 +12,7 @@ from cdabench.records.schema import Record
 from cdabench.reports import provisos
 from cdabench.reports.board import Board, standing_runs
 from cdabench.reports.leaderboard import select_records
-from cdabench.stats import ALPHA, Estimate, paired
+from cdabench.stats import ALPHA, Estimate, covers_seeds, paired
 from cdabench.validation import public, resolve_name
 
 if TYPE_CHECKING:
@@ -130,6 +130,7 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
     meaning = _MEANINGS[metric]
     if metric.startswith("matched") and not provisos.is_outdated(first.metrics_version):
         meaning += ". The two circRNAs of a match were also listed in the same catalogues, if known"
+    seeds = " It includes the variation between seeds." if covers_seeds(first) else ""
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     return (
         f"We compared {first.label} with {second.label} on {name} ({counts}) using cdabench "
@@ -140,5 +141,5 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
         f"{first.mean(metric):.3f} and {second.mean(metric):.3f}, a paired "
         f"difference of {gap.value:+.3f} (95% interval {gap.low:+.3f} to {gap.high:+.3f}; "
         f"two-sided {p}, not corrected for other comparisons). The interval is a t interval with "
-        f"the standard error from {RESAMPLES} bootstrap resamples of {units}{widest}."
+        f"the standard error from {RESAMPLES} bootstrap resamples of {units}{widest}.{seeds}"
     )

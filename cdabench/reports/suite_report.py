@@ -9,11 +9,12 @@ from typing import Any
 from cdabench.files import PathLike
 from cdabench.metrics.values import METRICS_VERSION
 from cdabench.protocols.options import SplitOptions
+from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.naming import known_records
 from cdabench.records.schema import Record
 from cdabench.reports.board import Board, make_boards, without_earlier_code
 from cdabench.reports.labels import shown
-from cdabench.reports.provisos import current_first, marked
+from cdabench.reports.provisos import current_first, is_outdated, marked
 from cdabench.reports.published import Claim, claim
 from cdabench.reports.sections import Entry, Panel, Section, SuiteReport, Sweep
 from cdabench.suites.expansion import Planned, expand
@@ -120,6 +121,8 @@ def _made_by(options: SplitOptions, record: Record) -> bool:
     for key in ("dataset", "test_dataset"):
         if not _same_data(Path(wanted.pop(key) or ""), Path(found.pop(key) or "")):
             return False
+    if is_outdated(record.metrics_version) and PROTOCOLS[options.protocol].same_test_links:
+        wanted["repeats"] = found["repeats"]  # Earlier releases fitted one seed by default.
     return wanted == found
 
 

@@ -20,6 +20,7 @@ from cdabench.reports.sections import (
     in_common,
 )
 from cdabench.reports.table import Block, Cell, Column, Group, Heading, Line, Note, Table
+from cdabench.stats import covers_seeds
 from cdabench.text import cell
 
 _NAMES = Column("model", "Model")
@@ -192,7 +193,7 @@ def _differences(section: Section) -> Table:
     for metric in TESTED:
         columns += [Column("difference", f"Δ {heading(metric)}"), Column("difference_p", "p")]
     luck = ", not the luck of a model's random start"
-    if all(_covers_the_seed(row.record) for row in section.rows):
+    if all(covers_seeds(row.record) for row in section.rows):
         luck = " and the luck of a model's random start"
     note = (
         "Each run minus the baseline on the same folds, with the 95% interval of a paired "
@@ -204,12 +205,6 @@ def _differences(section: Section) -> Table:
     caption = f"{title}: differences from {found[0].baseline.name}."
     notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold"), *_provisos(section)]
     return Table(title, "differences", columns, groups, caption=caption, notes=notes)
-
-
-def _covers_the_seed(record: Record) -> bool:
-    """Whether the repeats of a run fit the same fold again, and its interval allows for that."""
-    refitted = record.split.protocol in ("temporal", "external") and record.split.repeats > 1
-    return refitted and not provisos.is_outdated(record.metrics_version)
 
 
 def _tested(gap: Difference | None) -> tuple[Cell, Cell]:

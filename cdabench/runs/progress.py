@@ -18,23 +18,24 @@ logger = logging.getLogger(__name__)
 
 
 class Costs:
-    """Estimates the seconds of a fold from earlier folds of the same model on the same data."""
+    """Estimates the seconds of a fold from earlier folds of the same model on as large a matrix."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self._seen: dict[tuple[str, str], list[float]] = defaultdict(list)
+        self._seen: dict[tuple[str | int, ...], list[float]] = defaultdict(list)
         for record in records:
             if (seconds := record.cost("cpu_seconds")) is not None:
-                name = record.model.name, record.dataset.fingerprint
+                counts = record.dataset.counts
+                name = record.model.name, counts["circrnas"], counts["diseases"]
                 self._seen[name].append(seconds / (record.model.trials + 1))
 
     def add(self, job: Job, seconds: float) -> None:
         """Note a finished fold."""
-        name = job.model.name, job.split.dataset.fingerprint
+        name = job.model.name, *job.split.dataset.shape
         self._seen[name].append(seconds / (job.trials + 1))
 
     def of(self, job: Job) -> float | None:
         """Estimate a fold, or return ``None`` if none like it has been seen."""
-        seen = self._seen.get((job.model.name, job.split.dataset.fingerprint))
+        seen = self._seen.get((job.model.name, *job.split.dataset.shape))
         return statistics.median(seen[-9:]) * (job.trials + 1) if seen else None
 
 

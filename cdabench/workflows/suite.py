@@ -36,7 +36,7 @@ def plan_suite(
 
     A finished run of a user's model is ``unchecked``, unless ``reuse`` is given: the suite will
     refit one fold, and train again if the scores differ. ``cpu_seconds`` estimates the work left,
-    or that refit, where the model has been timed on the same data.
+    or that refit, where the model has been timed on a matrix of that size.
     """
     import pandas as pd
 
@@ -63,6 +63,7 @@ def plan_suite(
                 "model": job.part.label,
                 "dataset": job.split.options.dataset,
                 "protocol": job.split.options.protocol,
+                "seed": job.split.options.seed,
                 "folds": folds,
                 "status": status,
                 "cpu_seconds": seconds,

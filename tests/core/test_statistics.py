@@ -13,7 +13,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import cdabench
 import faulty
-from calibration import calibrate, quick_estimate, record_of
+from calibration import calibrate, quick_record, record_of
 from cdabench import split
 from cdabench.dataset.rewiring import shuffle_papers
 from cdabench.metrics.evaluation import evaluate_fold
@@ -104,7 +104,7 @@ def test_nothing_is_found_in_null_data(null, real_data):
 
 def test_the_calibration_measures_the_interval_of_a_record():
     model, setting = cdabench.get_model("gip-rls"), split("demo", "by-study", repeats=2)
-    quick = quick_estimate(model, setting, record_of("null-random", setting))
+    quick = estimate(quick_record(model, setting, record_of("null-random", setting)))
     whole = estimate(record_of(model, setting))
     assert (quick.low, quick.high) == pytest.approx((whole.low, whole.high), abs=1e-5)
 

@@ -163,11 +163,13 @@ class RunInputs:
     ``arguments`` has, for each input that was supplied, the words of a command line that give it
     again. They are ``None`` if no command line can, as for an array in memory. ``allowed``
     names the inputs that the screen refused, and that the user asked to run with all the same.
+    ``checksums`` identifies the files of inputs, whatever dataset they were matched to.
     """
 
     side: SideInputs
     arguments: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
     allowed: tuple[str, ...] = ()
+    checksums: Mapping[str, str] = field(default_factory=dict)
 
     def unverified(self, names: Iterable[str]) -> tuple[str, ...]:
         """Return those of the named inputs that are present and that cdabench did not make."""

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 
 from cdabench import plugins
+from cdabench.arrays import fingerprint
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import SIDES, InputTable
 from cdabench.dataset.leak_checks import Screening
 from cdabench.dataset.side import BUILT_IN, InputSource, RunInputs, SideInputs
 from cdabench.errors import DataError, InputError
+from cdabench.files import PathLike, checksum
 from cdabench.importing import knowledge
 from cdabench.importing.alignment import Aligner
 from cdabench.importing.reading.features import as_similarity, from_memory, read_input
@@ -64,6 +66,7 @@ def find_inputs(
             resolve_name(name, wanted, "input", hint)
     tables: dict[str, InputTable] = {}
     arguments: dict[str, tuple[str, ...] | None] = {}
+    checksums = {}
     for name in wanted:
         source = given.get(name) or dataset.sources.get(name)
         if source is None and name not in dataset.side:
@@ -71,10 +74,14 @@ def find_inputs(
         if source:
             tables[name] = load_input(source, dataset)
             arguments[name] = _arguments(source)
+            if _is_path(source.table):
+                checksums[name] = fingerprint(checksum(Path(source.table)), source.read_options)
     absent = [name for name in wanted if name not in tables and name not in dataset.side]
     made = knowledge.make_inputs(dataset, absent)
     side = dataset.side.updated(SideInputs.of(tables | made, verified=made))
-    inputs = RunInputs(side, arguments | dict.fromkeys(made, ()))
+    inputs = RunInputs(
+        side, arguments | dict.fromkeys(made, ()), checksums=checksums | dict.fromkeys(made, "")
+    )
     allow = [allow] if isinstance(allow, str) else allow
     allow = [resolve_name(name, wanted, "input in --allow-input") for name in allow]
     if not refuse_leaks:
@@ -156,7 +163,7 @@ def _arguments(source: InputSource) -> tuple[str, ...] | None:
     return tuple(words)
 
 
-def _is_path(table: object) -> bool:
+def _is_path(table: object) -> TypeGuard[PathLike]:
     return isinstance(table, str | os.PathLike)
 
 

@@ -149,11 +149,13 @@ def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
     inputs = tuple(name for name in model.used_inputs() if name in side)
     supplied = {name: side[name].fingerprint for name in inputs if split.inputs.is_supplied(name)}
     arguments = [split.inputs.arguments.get(name) for name in supplied]
+    # One file is one input on every dataset, so the model keeps its name from board to board.
+    sources = {name: split.inputs.checksums.get(name, own) for name, own in supplied.items()}
     return ModelPart(
         name=model.name,
         params={name: _shown(model, name) for name in type(model).model_fields},
         changed=changed,
-        code=fingerprint(code, supplied) if supplied else code,
+        code=fingerprint(code, sources) if supplied else code,
         inputs=inputs,
         control=model.control,
         fidelity=model.fidelity,

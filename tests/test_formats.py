@@ -89,13 +89,21 @@ def test_a_split_folder_evaluates_and_the_mlflow_store_is_made_again(old, worksp
     assert len(list(workspace.glob("mlflow-*.db"))) == 1
 
 
+def test_old_folds_that_gave_fewer_links_to_fit_get_a_table_of_their_own(old):
+    cdabench.evaluate(old / "folds", "votes")
+    options = json.loads((old / "folds/split.json").read_text())
+    cdabench.run("gip-rls", options["dataset"], "temporal", repeats=1, controls=False)
+    titles = [x.title for x in cdabench.leaderboard_tables(official=False) if not x.is_outdated]
+    assert sorted("folds of release 0.1.0" in title for title in titles) == [False, True]
+
+
 def test_a_record_of_format_2_keeps_its_figures_its_split_and_a_table_of_its_own(
     real_data, workspace
 ):
     path = FORMATS / "record-2.json"
     record = read_record(path)
     assert opens_whole(path)
-    assert cdabench.split(**record.split.options.given).fingerprint == record.split.fingerprint
+    assert cdabench.load_split(record).folds_fingerprint == record.split.fingerprint
     assert record.command.endswith("--protocol by-study --repeats 1")
     write_record(record, workspace / "records")
     (table,) = cdabench.leaderboard_tables()
@@ -123,7 +131,8 @@ def test_every_record_of_a_workspace_finds_its_data_and_scores(lab, workspace):
 
 def test_an_added_dataset_is_the_one_that_was_added(lab, workspace):
     recorded = {x.dataset.name: x.dataset for x in read_records(workspace / "records")}["lab"]
-    assert cdabench.load_dataset("lab").fingerprint == recorded.fingerprint
+    assert cdabench.load_dataset("lab@2").fingerprint == recorded.fingerprint
+    assert len(cdabench.load_dataset("lab").links) == recorded.counts["links"]
 
 
 @pytest.mark.parametrize("protocol", ["temporal", "external"])

@@ -44,7 +44,7 @@ def test_a_suites_records_are_its_planned_runs_on_data_that_can_be_built(suite, 
     assert set(ran) <= {run(job.part.label, job.split.options) for job in jobs}
     for record in {record.table: record for record in records}.values():
         split = cdabench.load_split(record)
-        assert (split.dataset.fingerprint, split.fingerprint) == record.table[:2]
+        assert (split.dataset.fingerprint, split.folds_fingerprint) == record.table[:2]
 
 
 @pytest.mark.parametrize(

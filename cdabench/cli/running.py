@@ -91,7 +91,7 @@ def _print_plan(plan: Any, as_json: bool) -> None:
     shown = plan.drop(columns="reason").assign(
         cpu_seconds=waiting.cpu_seconds.dropna().map(duration)
     )
-    print_table(shown, ["model", "dataset", "protocol", "folds", "status", "CPU time"])
+    print_table(shown, ["model", "dataset", "protocol", "seed", "folds", "status", "CPU time"])
     text = f"{len(waiting)} of {len(plan)} runs are waiting."
     if unchecked := (plan.status == "unchecked").sum():
         text += f" Of those, {unchecked} are finished and need only the refit of one fold."

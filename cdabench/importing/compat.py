@@ -107,9 +107,7 @@ class OldFoldRule(FoldRule):
             kept, others = others, kept
         clash = others & of_twins(kept)[links]
         roles = thin(replace(roles, links=np.where(clash, Role.UNUSED, roles.links)))
-        barred = of_twins(roles.links < Role.TEST)
-        barred[links] = False
-        return replace(roles, barred=np.argwhere(barred))
+        return replace(roles, barred=np.argwhere(of_twins(roles.links < Role.TEST)))
 
 
 class _SecondThesaurus(Thesaurus):

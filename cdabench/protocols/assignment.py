@@ -50,7 +50,7 @@ class Assignment:
         return replace(
             self,
             links=np.where(dropped, Role.UNUSED, self.links),
-            barred=restated[~is_among(restated, dataset.links)],
+            barred=restated,
             barred_in_tuning=restated_pairs(dataset, dataset.links[self.links == Role.TRAIN]),
             restated_links=int(dropped.sum()),
         )
@@ -76,9 +76,11 @@ class Assignment:
         """Draw ``ratio`` negatives for each link of each part, all distinct."""
         taken = dataset.links
         parts = []
+        barred = None
         for role in (Role.TRAIN, Role.VALIDATION, Role.TEST):
             if role == Role.TEST and self.barred is not None:
-                taken = np.concatenate([taken, self.barred])
+                barred = self.barred[~is_among(self.barred, taken)]
+                taken = np.concatenate([taken, barred])
             links = dataset.links[self.links == role]
             negatives = sample_unknown(
                 dataset.shape,
@@ -99,7 +101,7 @@ class Assignment:
             train=train,
             validation=validation,
             test=test,
-            barred=self.barred,
+            barred=barred,
             barred_in_tuning=self.barred_in_tuning,
             restated_links=self.restated_links,
             refit=refit,

@@ -11,7 +11,7 @@ from cdabench.records.schema import ModelPart
 from cdabench.reports import findings, labels, provisos
 from cdabench.reports.board import Board, Row, by_metric
 from cdabench.reports.published import claim
-from cdabench.reports.rankings import Ranking, rankings
+from cdabench.reports.rankings import ProtocolRanks, rankings
 from cdabench.reports.table import Block, Cell, Column, Group, Line, Note, Table
 from cdabench.stats import Estimate
 from cdabench.text import cell, duration
@@ -229,7 +229,7 @@ def _float(board: Board) -> Table:
     return replace(table, title=board.title, caption=_caption(board), notes=notes)
 
 
-def _ranks(ranking: Ranking, form: str) -> Table:
+def _ranks(ranking: ProtocolRanks, form: str) -> Table:
     columns = [Column("model", "model"), Column("mean-rank", "mean rank")]
     notes = []
     if form == "latex":

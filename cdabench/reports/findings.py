@@ -10,7 +10,7 @@ from cdabench.reports.board import ABOVE, BELOW, LIKE_CHANCE, Board, Row, by_met
 from cdabench.reports.labels import joined
 from cdabench.reports.power import POWER
 from cdabench.reports.published import above_ceiling
-from cdabench.reports.rankings import Ranking
+from cdabench.reports.rankings import ProtocolRanks
 from cdabench.stats import ALPHA
 
 NAMED = 6
@@ -130,7 +130,7 @@ def left_out(board: Board) -> list[str]:
     return [f"{', '.join(names)} {status}: {why}" for (status, why), names in labels.items()]
 
 
-def across(ranking: Ranking) -> str:
+def across(ranking: ProtocolRanks) -> str:
     """Explain mean ranks across datasets."""
     ranks = ranking.means
     said = provisos.provisos(row.record for row in ranking.rows)

@@ -10,7 +10,7 @@ from cdabench.stats import MeanRanks, mean_ranks
 
 
 @dataclass(frozen=True)
-class Ranking:
+class ProtocolRanks:
     """The mean ranks under one protocol and version of the metrics, and the rows behind them."""
 
     protocol: str
@@ -24,7 +24,7 @@ class Ranking:
         return ", ".join([self.protocol, *version_marks(self.metrics_version)])
 
 
-def rankings(boards: Sequence[Board]) -> list[Ranking]:
+def rankings(boards: Sequence[Board]) -> list[ProtocolRanks]:
     """Rank models across the real datasets of each protocol, using each one's fullest board."""
     fullest: dict[tuple[str, int], dict[str, Board]] = defaultdict(dict)
     for board in sorted(boards, key=lambda board: len(board.models)):
@@ -39,5 +39,5 @@ def rankings(boards: Sequence[Board]) -> list[Ranking]:
         if means := mean_ranks(results):
             rows = (row for name in means.datasets for row in by_dataset[name].models)
             ranked = tuple(row for row in rows if row.label in means.ranks)
-            found.append(Ranking(protocol, version, means, ranked))
+            found.append(ProtocolRanks(protocol, version, means, ranked))
     return found

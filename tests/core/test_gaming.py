@@ -87,8 +87,16 @@ def test_a_model_that_chooses_its_epoch_trains_anew_for_that_many():
     model = cdabench.get_model(
         "mhda", **cdabench.get_model("mhda").quick | {"epochs": 6, "validate_every": 1}
     )
-    (record,) = cdabench.run_records(model, "demo", "temporal", controls=False, jobs=1)
+    (record,) = cdabench.run_records(model, "demo", "temporal", repeats=1, controls=False, jobs=1)
     log = record.folds[0].log
     assert set(log) == {"loss", "validation_auc", "refit_loss"}
     steps, values = np.transpose(log["validation_auc"])
     assert len(log["refit_loss"]) == steps[values.argmax()]
+
+
+def test_null_degree_is_the_product_of_the_degrees_and_is_at_chance(demo):
+    fold = cdabench.split(demo, "by-study").folds[0]
+    view = fold.view(demo.side, [])
+    scores = cdabench.get_model("null-degree").score(view, fold.rng())
+    assert np.array_equal(scores, np.outer(view.links.sum(axis=1) + 1, view.links.sum(axis=0) + 1))
+    assert measure_fold("null-degree", demo, fold)["matched_auc"] == 0.5

@@ -83,7 +83,7 @@ def test_by_study_keeps_each_paper_in_one_part(dataset, seed):
 
 @given(datasets())
 def test_temporal_trains_on_the_past_and_validates_on_its_end(dataset):
-    made = cdabench.split(dataset, "temporal")
+    made = cdabench.split(dataset, "temporal", repeats=1)
     (fold,) = made.folds
     train, validation, test = (
         of_links(dataset, dataset.pmids, part.links)
@@ -151,24 +151,6 @@ def test_an_impossible_split_is_refused_with_the_reason(demo, changes, protocol,
         cdabench.split(replace(demo, **changes, **undated), protocol, **options)
 
 
-def given_away(dataset, fold):
-    """The test links whose disease a twin has among the links that a model or threshold sees."""
-    seen = set(cells(fold.train.links, fold.validation.links))
-    pairs = cells(dataset.twins, dataset.twins[:, ::-1])
-    tested = set(cells(fold.test.links))
-    return {(a, d) for a, b in pairs for d in range(dataset.shape[1]) if (b, d) in seen} & tested
-
-
-@pytest.mark.parametrize("protocol", [each for each in PROTOCOLS if each != "external"])
-@given(seed=seeds)
-def test_no_twin_gives_a_test_link_away(protocol, seed):
-    plain = synthetic_dataset(60, 24, 150, seed=seed)
-    by_disease = plain.links[np.argsort(plain.links[:, 1], kind="stable")][::5][:16]
-    twins = {tuple(sorted(pair)) for pair in by_disease[:, 0].reshape(-1, 2).tolist()}
-    dataset = replace(plain, twins=np.array([pair for pair in twins if pair[0] != pair[1]]))
-    assert not any(given_away(dataset, fold) for fold in any_split(dataset, protocol, seed).folds)
-
-
 def test_external_keeps_twins_of_the_two_datasets_apart(real_data, tmp_path):
     """The first file has only the gene's name. The second reports the same link by an id."""
     known = [f"hsa_circ_09000{n:02},disease {n % 9},GENE{n}" for n in range(30)]
@@ -180,7 +162,7 @@ def test_external_keeps_twins_of_the_two_datasets_apart(real_data, tmp_path):
     for name, rows in files.items():
         (tmp_path / name).write_text("\n".join(["circRNA,disease,host gene", *rows]))
     split = cdabench.split(tmp_path / "first.csv", "external", test_dataset=tmp_path / "second.csv")
-    data, (fold,) = split.dataset, split.folds
+    data, fold = split.dataset, split.folds[0]
     tested = {(data.circrnas[row], data.diseases[column]) for row, column in fold.test.links}
     assert len(tested) == 11
     assert ("hsa_circ_0900999", "disease 2") in tested

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.stats import rankdata
+from scipy.stats import rankdata, ttest_1samp
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import cdabench
@@ -146,3 +146,25 @@ def test_a_handful_of_warm_matches_gets_no_interval(real_data):
     assert record.mean("matched_auc_warm") is not None
     assert estimate(record, "matched_auc_warm") is None
     assert estimate(record, "matched_auc_cold") is not None
+
+
+class Lucky(cdabench.Model):
+    """Its seed decides whether its votes point the right way."""
+
+    name = "lucky"
+
+    def score(self, view, rng):
+        return rng.choice([-1, 1]) * (view.links @ view.links.T @ view.links)
+
+
+def test_under_temporal_the_interval_includes_the_variation_between_seeds():
+    record = record_of(Lucky, split("demo", "temporal"))
+    seeds = np.array(record.metrics["matched_auc"].folds)
+    assert len(seeds) == 5
+    assert seeds.min() < 0.3 < 0.7 < seeds.max()
+    found = estimate(record)
+    # The seeds outweigh the resamples, so this is nearly a t test of five values.
+    low, high = ttest_1samp(seeds, 0.5).confidence_interval()
+    assert (found.low, found.high) == pytest.approx((low, high), abs=0.02)
+    steady = record_of("null-mirna-paths", split("demo", "temporal"))
+    assert paired(record, steady).high - paired(record, steady).low > 0.9 * (high - low)

@@ -2,6 +2,7 @@
 
 import pytest
 
+import cdabench
 from cdabench import InputError, export_dataset, load_dataset
 
 pytestmark = pytest.mark.usefixtures("real_data")
@@ -36,7 +37,7 @@ SECOND_EDITION = {
 @pytest.mark.parametrize("name", SECOND_EDITION)
 def test_the_second_edition_is_what_the_second_release_built(name):
     """If a new rule fails this, keep the old rule in ``compat.py``: stored results need it."""
-    assert load_dataset(name).fingerprint == SECOND_EDITION[name]
+    assert load_dataset(f"{name}@2").fingerprint == SECOND_EDITION[name]
 
 
 @pytest.mark.parametrize("name", FIRST_EDITION)
@@ -49,7 +50,8 @@ def test_the_first_edition_is_what_the_first_release_built(name):
 def test_the_papers_matrices_stay_as_published(name):
     first, now = load_dataset(f"{name}@1"), load_dataset(name)
     assert first.links.tolist() == now.links.tolist()
-    assert now.twins is None
+    then = cdabench.split(first, "5fold")
+    assert cdabench.split(now, "5fold").fingerprint == then.fingerprint
 
 
 def test_an_exported_dataset_reads_back(cli, tmp_path):

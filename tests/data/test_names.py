@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 
 from cdabench import InputError
-from cdabench.importing.diseases.semantics import mesh_semantics, wang_similarity
+from cdabench.importing.diseases.semantics import (
+    lineages,
+    mesh_semantics,
+    related_diseases,
+    wang_similarity,
+)
 from cdabench.importing.diseases.spelling import disease_key
-from cdabench.importing.diseases.thesaurus import load_thesaurus
+from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
 from cdabench.importing.download import table_text
 from cdabench.importing.matching.correspondence import find_disease
 from cdabench.importing.names.circrnas import alias_keys
@@ -84,10 +89,29 @@ def test_spellings_merge_and_subtypes_do_not(first, second, same):
 
 def test_wang_similarity_of_a_worked_example():
     # a: a 1, b 0.5, root 0.5 (its shorter path). c: c 1, b 0.5, root 0.25.
-    parents = {"root": [], "b": ["root"], "a": ["b", "root"], "c": ["b"]}
+    mesh = Thesaurus({}, {"root": [], "b": ["root"], "a": ["b", "root"], "c": ["b"]}, {})
     shared = (0.5 + 0.5 + 0.5 + 0.25) / (2 + 1.75)
     expected = [[1, shared, 0], [shared, 1, 0], [0, 0, 1]]
-    np.testing.assert_allclose(wang_similarity(["a", "c", None], parents), expected)
+    found = wang_similarity([mesh.ancestors("a"), mesh.ancestors("c"), {}])
+    np.testing.assert_allclose(found, expected)
+
+
+def test_ancestors_follow_a_headings_own_tree_numbers(real_data):
+    above = load_thesaurus().ancestors("Prostatic Neoplasms")
+    assert above["Genital Neoplasms, Male"] == 1
+    assert "Male Urogenital Diseases" in above
+    assert "Female Urogenital Diseases" not in above
+
+
+def test_a_disease_is_related_to_its_parents_and_subtypes_but_not_its_siblings(real_data):
+    names = [
+        "lung cancer",
+        "non-small cell lung cancer",
+        "small cell lung carcinoma",
+        "asthma",
+        "?",
+    ]
+    assert related_diseases(lineages(names, load_thesaurus())).tolist() == [[0, 1], [0, 2]]
 
 
 @pytest.mark.usefixtures("real_data")

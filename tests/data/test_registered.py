@@ -89,7 +89,7 @@ def test_well_known_circrnas_are_one_row(aliases):
 def test_raw_exports_need_no_option(name, key, non_human):
     dataset = load_dataset(fetch_file(manifest(name).files[key]))
     assert dataset.card["cleaning"]["dropped"] == {"not human": non_human}
-    assert dataset.side.available == ("semantics", "names", "host_genes")
+    assert dataset.side.available == ("semantics", "names", "host_genes", "catalogues")
 
 
 def test_shipped_similarities_that_leak_are_refused(mirror):

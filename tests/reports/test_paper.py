@@ -120,8 +120,10 @@ def test_each_number_of_a_bar_chart_stands_at_its_own_mark(report):
 
 def test_recall_and_auc_by_disease_agree_with_the_record_and_with_scikit_learn():
     # Popularity ties many pairs, which tries the tie rule.
-    (record,) = cdabench.run_records("null-popularity", "demo", "temporal", controls=False, jobs=1)
-    split = cdabench.split("demo", "temporal")
+    (record,) = cdabench.run_records(
+        "null-popularity", "demo", "temporal", repeats=1, controls=False, jobs=1
+    )
+    split = cdabench.split("demo", "temporal", repeats=1)
     (fold,) = split.folds
     scores = cdabench.load_scores(record.id)
     found = [Standing.in_fold(scores, fold)]

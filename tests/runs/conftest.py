@@ -35,7 +35,7 @@ def fit(workspace):
     """Return a function that runs one model on demo, with no controls and no MLflow."""
 
     def fit(model, protocol="temporal", trials=0, **options):
-        job = Job(cdabench.get_model(model), cdabench.split("demo", protocol), trials)
+        job = Job(cdabench.get_model(model), cdabench.split("demo", protocol, repeats=1), trials)
         return execute([job], workspace / "records", Execution(jobs=1, **options))[0]
 
     return fit

@@ -140,7 +140,9 @@ def test_a_missing_fold_or_changed_split_records_nothing(tmp_path, workspace):
 @pytest.mark.parametrize("inputs", [(), ("names",)])
 def test_folds_written_without_mesh_are_evaluated_with_it(inputs, demo, tmp_path):
     offline = replace(demo, side=replace(demo.side, semantics=None))
-    (folder,) = cdabench.write_splits(offline, "temporal", tmp_path / "out", inputs=inputs)
+    (folder,) = cdabench.write_splits(
+        offline, "temporal", tmp_path / "out", repeats=1, inputs=inputs
+    )
     frame(cdabench.split(demo, "temporal").folds[0]).to_csv(folder / "scores.csv")
     assert cdabench.evaluate(tmp_path / "out", "mine").status[0] == "finished"
 

@@ -74,18 +74,19 @@ def program(write):
 
 
 def run(model, protocol="temporal", **options):
-    return cdabench.run_records(model, "demo", protocol, controls=False, jobs=1, **options)[0]
+    options = {"repeats": 1, "controls": False, "jobs": 1} | options
+    return cdabench.run_records(model, "demo", protocol, **options)[0]
 
 
 def test_an_input_is_shuffled_with_the_view_and_kept_arrays_come_back(near, demo):
     record = run("near.py", inputs={"kmers": "kmers.csv"})
-    kept, (fold,) = cdabench.load_kept(record.id), cdabench.split(demo, "temporal").folds
+    kept, fold = cdabench.load_kept(record.id), cdabench.split(demo, "temporal").folds[0]
     np.testing.assert_array_equal(kept["features"], near)
     np.testing.assert_array_equal(np.argwhere(kept["links"]), np.unique(fold.fitted.links, axis=0))
     assert record.mean("matched_auc") > 0.7
     assert record.dataset.fingerprint == demo.fingerprint
     assert record.command.endswith(
-        "near.py --dataset demo --protocol temporal --input kmers=kmers.csv"
+        "near.py --dataset demo --protocol temporal --repeats 1 --input kmers=kmers.csv"
     )
     assert run("near.py", inputs={"kmers": "kmers.csv"}).id == record.id
     near.iloc[:, :4].to_csv("kmers.csv")
@@ -102,7 +103,7 @@ def test_a_file_and_its_input_work_in_every_command(near, cli, write, tmp_path):
     cli("splits", *data, "--protocol", "temporal", "--output", "folds")
     written = pd.read_csv(tmp_path / "folds/repeat-1-fold-1/kmers.csv", index_col=0)
     assert sorted(written.to_numpy().tolist()) == sorted(near.to_numpy().tolist())
-    grid = "models = '../near.py'\ndatasets = 'demo'\nprotocols = 'temporal'\ntrials = 2\n"
+    grid = "models = '../near.py'\ndatasets = 'demo'\nprotocols = 'temporal'\nrepeats = 1\ntrials = 2\n"
     write("suites/s.toml", grid + "inputs = { kmers = '../kmers.csv' }")
     row = json.loads(cli("suite", "suites/s.toml", "--json").stdout)[0]
     assert (row["label"], row["inputs"]) == ("near [tuned 2]", ["kmers"])
@@ -289,3 +290,9 @@ def test_debug_stops_at_a_breakpoint_and_a_worker_says_how(write, fit):
     assert "check MODEL --debug" in fit("stops.py").error
     words = [sys.executable, "-m", "cdabench", "check", "stops.py", "--debug"]
     assert "(Pdb) (60, 18)" in subprocess.check_output(words, input="view.shape\nc\n", text=True)
+
+
+def test_a_model_keeps_its_name_when_its_input_is_used_on_another_dataset(near):
+    for protocol in ("development", "temporal"):
+        run("near.py", protocol, inputs={"kmers": "kmers.csv"})
+    assert cdabench.leaderboard(official=False).model.tolist() == ["near", "near"]

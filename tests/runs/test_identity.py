@@ -46,9 +46,7 @@ class Mine(cdabench.Model):
         {inside}
         return sign * view.links @ view.links.T @ view.links
 """
-RUN = (
-    "print(cdabench.run(Mine, 'demo', 'temporal', controls=False).iloc[0][['id', 'auc']].to_json())"
-)
+RUN = "print(cdabench.run(Mine, 'demo', 'temporal', repeats=1, controls=False).iloc[0][['id', 'auc']].to_json())"
 
 
 def source(inside, top=""):
@@ -81,7 +79,9 @@ class Down(Mine):
 """,
     )
     twins = import_module("twins")
-    records = cdabench.run_records([twins.Up, twins.Down], "demo", "temporal", controls=False)
+    records = cdabench.run_records(
+        [twins.Up, twins.Down], "demo", "temporal", repeats=1, controls=False
+    )
     assert list(map(is_flipped, records)) == [False, True]
     assert records[0].label != records[1].label
 
@@ -226,7 +226,7 @@ def test_a_scripts_class_with_parameters_has_the_hash_of_its_code(write):
             power: int = 1
             def score(self, view, rng):
                 return +Settings().scale * view.links @ view.links.T @ view.links
-        (run,) = cdabench.run_records(Mine(power=2), "demo", "temporal", controls=False, reuse=True)
+        (run,) = cdabench.run_records(Mine(power=2), "demo", "temporal", repeats=1, controls=False, reuse=True)
         print(json.dumps([run.id, run.model.code, run.status]))
     """)
     found = []
@@ -316,7 +316,7 @@ def test_an_edited_similarity_is_part_of_the_run(demo):
     stored = {**demo.side.stored, "semantics": replace(demo.side["semantics"], values=np.eye(36))}
     edited = replace(demo, side=SideInputs(more=stored))
     first, second = (
-        cdabench.run_records(Similar, data, "temporal", controls=False, reuse=True)[0]
+        cdabench.run_records(Similar, data, "temporal", repeats=1, controls=False, reuse=True)[0]
         for data in (demo, edited)
     )
     assert first.split.fingerprint == second.split.fingerprint

@@ -62,7 +62,9 @@ def test_finished_work_is_reused_and_failures_are_not(tmp_path):
 
     def run(**options):
         model = faulty.Counted(log=str(log))
-        return cdabench.run(model, "demo", "temporal", controls=False, jobs=1, **options).iloc[0]
+        return cdabench.run(
+            model, "demo", "temporal", repeats=1, controls=False, jobs=1, **options
+        ).iloc[0]
 
     assert run().status == "failed"
     log.parent.mkdir()
@@ -78,7 +80,9 @@ def test_finished_work_is_reused_and_failures_are_not(tmp_path):
 
 def test_the_same_data_under_another_name_gets_its_own_record(demo):
     datasets = (demo, replace(demo, name="copy"))
-    found = [cdabench.run(faulty.Votes, each, "temporal", controls=False) for each in datasets]
+    found = [
+        cdabench.run(faulty.Votes, each, "temporal", repeats=1, controls=False) for each in datasets
+    ]
     assert [each.dataset[0] for each in found] == ["demo", "copy"]
 
 

@@ -172,7 +172,7 @@ def test_verify_accepts_a_true_record_and_rejects_a_flattered_one(cli, workspace
     (record,) = cdabench.run_records("gip-rls", "demo", "temporal", **options)
     assert record.command == (
         "cdabench run --model gip-rls --dataset demo --protocol temporal --cutoff 2018 --seed 3"
-        " --param sigma=2.0"
+        " --repeats 5 --param sigma=2.0"
     )
     path = workspace / "records" / f"{record.id}.json"
     assert cdabench.verify(path).largest_gap.max() == 0

@@ -24,6 +24,7 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
         f"""
         datasets = "demo"
         protocols = ["temporal"]
+        repeats = 1
         [[grid]]
         models = ["counted", "gip-rls", "rwr"]
         params = {{ power = [1, 2], log = '{log}' }}

@@ -49,9 +49,8 @@ def execute_sql(workspace, statement):
 
 
 def run_votes(protocol="temporal", **options):
-    return cdabench.run_records(faulty.Votes, "demo", protocol, controls=False, jobs=1, **options)[
-        0
-    ]
+    options = {"repeats": 1, "controls": False, "jobs": 1} | options
+    return cdabench.run_records(faulty.Votes, "demo", protocol, **options)[0]
 
 
 def test_a_run_is_a_parent_with_folds_and_survives_a_move(tmp_path):

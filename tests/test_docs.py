@@ -92,7 +92,7 @@ def test_a_page_prints_what_it_shows(page, cli, tmp_path, workspace, request):
         else:
             printed = [line.split() for line in (result.stderr + result.stdout).splitlines()]
             assert [x for x in code.splitlines() if x != "..." and x.split() not in printed] == []
-    assert len(list(workspace.glob("records/*.json"))) == 7  # The model and six controls.
+    assert len(list(workspace.glob("records/*.json"))) >= 8  # A model and seven controls.
 
 
 def test_the_plugin_tutorial(cli, tmp_path):

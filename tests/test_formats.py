@@ -136,14 +136,16 @@ def test_an_added_dataset_is_the_one_that_was_added(lab, workspace):
 
 
 @pytest.mark.parametrize("protocol", ["temporal", "external"])
-def test_a_split_folder_gives_its_figures_again_also_once_its_files_are_gone(
-    lab, workspace, protocol
-):
+def test_a_split_folder_gives_its_figures_again(lab, protocol):
     stored = pd.read_csv("leaderboard.csv").set_index(["model", "protocol"])
-    first = cdabench.evaluate(f"folds-{protocol}", "again")
+    again = cdabench.evaluate(f"folds-{protocol}", "again")
+    assert again.auc[0] == pytest.approx(stored.auc["votes", protocol], abs=1e-12)
+
+
+def test_a_dataset_that_was_rebuilt_for_a_split_folder_outlives_its_files(lab, workspace):
+    first = cdabench.evaluate("folds-temporal", "again")
     shutil.rmtree(workspace / "datasets")
-    second = cdabench.evaluate(f"folds-{protocol}", "once more")
-    assert first.auc[0] == second.auc[0] == pytest.approx(stored.auc["votes", protocol], abs=1e-12)
+    assert cdabench.evaluate("folds-temporal", "once more").auc[0] == first.auc[0]
 
 
 def test_the_sentences_of_an_old_audit_become_identifiers(tmp_path, workspace):

@@ -169,6 +169,14 @@ def test_external_keeps_twins_of_the_two_datasets_apart(real_data, tmp_path):
     assert ("hsa_circ_0900999", "disease 1") not in tested
 
 
+def given_away(dataset, fold):
+    """The test links whose disease a twin has among the links that a model gets."""
+    seen = set(cells(fold.fitted.links))
+    pairs = cells(dataset.twins, dataset.twins[:, ::-1])
+    tested = set(cells(fold.test.links))
+    return {(a, d) for a, b in pairs for d in range(dataset.shape[1]) if (b, d) in seen} & tested
+
+
 @pytest.mark.parametrize("protocol", ["by-study", "temporal"])
 def test_real_twins_would_give_test_links_away(real_data, protocol):
     dataset = real_data("circr2disease-v2")

@@ -103,7 +103,8 @@ def test_a_file_and_its_input_work_in_every_command(near, cli, write, tmp_path):
     cli("splits", *data, "--protocol", "temporal", "--output", "folds")
     written = pd.read_csv(tmp_path / "folds/repeat-1-fold-1/kmers.csv", index_col=0)
     assert sorted(written.to_numpy().tolist()) == sorted(near.to_numpy().tolist())
-    grid = "models = '../near.py'\ndatasets = 'demo'\nprotocols = 'temporal'\nrepeats = 1\ntrials = 2\n"
+    grid = "models = '../near.py'\ndatasets = 'demo'\nprotocols = 'temporal'\n"
+    grid += "repeats = 1\ntrials = 2\n"
     write("suites/s.toml", grid + "inputs = { kmers = '../kmers.csv' }")
     row = json.loads(cli("suite", "suites/s.toml", "--json").stdout)[0]
     assert (row["label"], row["inputs"]) == ("near [tuned 2]", ["kmers"])
@@ -174,17 +175,8 @@ def test_a_program_is_tuned_and_reused_until_its_files_change(program, write, cl
     record = run(program, trials=4)
     assert record.folds[0].tuned == {"mode": "plain"}
     assert record.model.shown_inputs == ("program",)
-    again = [
-        "tune",
-        "--trials",
-        4,
-        "--model",
-        program,
-        "--dataset",
-        "demo",
-        "--protocol",
-        "temporal",
-    ]
+    split = ["--dataset", "demo", "--protocol", "temporal", "--repeats", 1]
+    again = ["tune", "--trials", 4, "--model", program, *split]
     assert json.loads(cli(*again, "--json").stdout)[0]["id"] == record.id
     write("own/totals.py", PROGRAM + "\n")
     assert run(program, trials=4).id != record.id

@@ -46,7 +46,10 @@ class Mine(cdabench.Model):
         {inside}
         return sign * view.links @ view.links.T @ view.links
 """
-RUN = "print(cdabench.run(Mine, 'demo', 'temporal', repeats=1, controls=False).iloc[0][['id', 'auc']].to_json())"
+RUN = (
+    "print(cdabench.run(Mine, 'demo', 'temporal', repeats=1, controls=False)"
+    ".iloc[0][['id', 'auc']].to_json())"
+)
 
 
 def source(inside, top=""):
@@ -226,7 +229,8 @@ def test_a_scripts_class_with_parameters_has_the_hash_of_its_code(write):
             power: int = 1
             def score(self, view, rng):
                 return +Settings().scale * view.links @ view.links.T @ view.links
-        (run,) = cdabench.run_records(Mine(power=2), "demo", "temporal", repeats=1, controls=False, reuse=True)
+        options = dict(repeats=1, controls=False, reuse=True)
+        (run,) = cdabench.run_records(Mine(power=2), "demo", "temporal", **options)
         print(json.dumps([run.id, run.model.code, run.status]))
     """)
     found = []

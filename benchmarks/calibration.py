@@ -3,7 +3,8 @@
     python benchmarks/calibration.py [--dataset D] [--protocol P] [--null papers|rewired]
                                      [--models M,M] [--draws N] [--first SEED]
 
-Both kinds of null data keep the papers, names and host genes, and have a true matched_auc of 0.5.
+Both kinds of null data keep the papers, names and host genes, and have a true matched_auc of 0.5
+under the protocols that hold whole papers out.
 The dataset `past` is the links of circr2disease-v2 from before its cut-off.
 """
 
@@ -24,7 +25,7 @@ from cdabench.records.schema import FoldPart, Metric, Resamples
 from cdabench.runs.job import Job
 from cdabench.runs.summary import new_record
 from cdabench.runs.task import FoldResult, measure
-from cdabench.stats import ALPHA, estimate
+from cdabench.stats import ALPHA, estimate, paired
 from circrank_data import past
 
 
@@ -42,6 +43,7 @@ class HostGene(cdabench.Model):
         return counts[gene_of]
 
 
+CONTROL = "null-provenance"
 NULLS = {"papers": shuffle_papers, "rewired": cdabench.rewire}
 
 
@@ -84,13 +86,13 @@ def quick_record(model, setting, like):
 
 
 def calibrate(dataset, protocol, null, models, seeds):
-    """Return, by model, its estimate on each draw of null data."""
+    """Return, by model, its record on each draw of null data."""
     like = record_of("null-popularity", split(dataset, protocol))
     found = {model.name: [] for model in models}
     for seed in seeds:
         setting = split(NULLS[null](dataset, seed), protocol, seed=seed)
         for model in models:
-            found[model.name].append(estimate(quick_record(model, setting, like)))
+            found[model.name].append(quick_record(model, setting, like))
     return found
 
 
@@ -108,13 +110,18 @@ def main():
         cdabench.get_model(HostGene if x == "host-gene" else x) for x in given.models.split(",")
     ]
     seeds = range(given.first, given.first + given.draws)
-    for name, found in calibrate(dataset, given.protocol, given.null, models, seeds).items():
+    records = calibrate(dataset, given.protocol, given.null, models, seeds)
+    for name, own in records.items():
+        found = map(estimate, own)
         values, margins, p = np.array([(x.value, x.high - x.value, x.p) for x in found]).T
         print(
             f"{name}: fires in {np.mean(p < ALPHA):.1%}; mean {values.mean():.4f}, "
-            f"sd {values.std():.4f}, mean half-width {margins.mean():.4f}, "
-            f"which {np.quantile(abs(values - 0.5) / margins, 0.95):.2f} times would give 5%"
+            f"sd {values.std():.4f}, mean half-width {margins.mean():.4f}"
         )
+        if name != CONTROL and CONTROL in records:
+            leads = np.array([x.low for x in map(paired, own, records[CONTROL])])
+            skill = (p < ALPHA) & (values > 0.5) & (leads > 0)
+            print(f"  above chance and {CONTROL} in {skill.mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ from cdabench.stats import ALPHA
 NAMED = 6
 _PROTOCOL_NOTES = {
     "5fold": "Random folds reward recognising a paper; for skill, see by-study and temporal.",
-    "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link.",
+    "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link. "
+    "These folds reward recognising a paper; for skill, see by-study and temporal.",
     "cold-disease": "A model that uses links alone is at chance here: test diseases have no link.",
     "development": "These folds are for designing a model. A claim of skill needs temporal.",
     "loocv": "matched_auc is undefined with one test link per fit, so nothing is ranked.",

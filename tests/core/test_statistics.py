@@ -97,7 +97,8 @@ def test_another_process_draws_the_same_resamples():
 @pytest.mark.parametrize("null", ["papers", "rewired"])
 def test_nothing_is_found_in_null_data(null, real_data):
     models = [cdabench.get_model("gip-rls")]
-    found = calibrate(real_data("circr2disease"), "by-study", null, models, range(15))["gip-rls"]
+    records = calibrate(real_data("circr2disease"), "by-study", null, models, range(15))["gip-rls"]
+    found = list(map(estimate, records))
     assert sum(each.p < 0.05 for each in found) <= 2
     assert np.mean([each.value for each in found]) == pytest.approx(0.5, abs=0.01)
 

@@ -41,7 +41,7 @@ def test_three_commands_make_a_compiled_results_section(cli, latex, tmp_path):
     assert " ".join(name.rpartition("-")[2] for name in drawn) == (
         "roc pr recall diseases bars training embeddings sweep heat links negatives"
     )
-    assert "AUC is lower for “w/o similarity”" in text
+    assert re.search("matched AUC is lower for [^;]*“w/o similarity”", text)
 
     (tmp_path / "manuscript.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}"

@@ -77,7 +77,7 @@ def test_a_secured_cluster_works_and_its_workers_need_no_copy_of_the_model(write
     pytest.importorskip("cryptography")
     write("far/far_model.py", EDITED.format("SIGN *") + "from far_helper import SIGN")
     write("far/far_helper.py", "SIGN = 1")
-    job = Job(cdabench.get_model("far/far_model.py"), cdabench.split("demo", "temporal"))
+    job = Job(cdabench.get_model("far/far_model.py"), cdabench.split("demo", "temporal", repeats=1))
     job.key("cpu")
     shutil.rmtree("far")
     options = {"host": "127.0.0.1", "protocol": "tls", "dashboard_address": "127.0.0.1:0"}

@@ -107,7 +107,7 @@ def test_a_batch_runs_the_code_that_it_was_given(write, fit, workspace):
     write("waiting_model.py", source("from its_helper import sign"))
     write("its_helper.py", "sign = 1")
     model = import_module("waiting_model").Mine()
-    job = Job(model, cdabench.split("demo", "temporal"))
+    job = Job(model, cdabench.split("demo", "temporal", repeats=1))
     job.key("cpu")
     write("its_helper.py", "sign = -1")
     (record,) = execute([job], workspace / "records", Execution())

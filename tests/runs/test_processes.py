@@ -108,7 +108,7 @@ def test_a_fit_that_holds_the_interpreter_ends_with_a_killed_command(installed, 
         "holder", MODEL.format(CHILDREN + held + "        ctypes.PyDLL(None).sleep(600)")
     )
     arguments = ["run", "--model", "mine", "--dataset", "demo", "--protocol", "temporal"]
-    with started("cdabench", *arguments, cwd=tmp_path, env=env) as command:
+    with started("cdabench", *arguments, "--repeats", "1", cwd=tmp_path, env=env) as command:
         wait_until(lambda: len(lines(tmp_path / "pids.txt")) == 4)
         command.kill()
         wait_until(lambda: not running(lines(tmp_path / "pids.txt")), 10)

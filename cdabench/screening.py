@@ -29,8 +29,8 @@ MAX_TEST_LINKS = 1000
 """More rows, and more test links in a fold, are sampled. This bounds the time and the memory."""
 FILLER_SHARE = 0.25
 """A row of features that this share of all rows repeat is taken to stand for missing values."""
-MAX_GENE_ROWS = 20
-"""More circRNAs with one host gene are not held out together, as such a label may itself leak."""
+MAX_FAMILY_ROWS = 20
+"""A larger family is not held out together, as a label that so many rows share may itself leak."""
 
 
 def screen_input(table: InputTable, dataset: Dataset) -> Screening:
@@ -131,17 +131,16 @@ def _kernel(table: InputTable, rows: Ints) -> Floats:
 
 
 def _groups(dataset: Dataset, axis: int) -> Ints:
-    """Number the rows so that the circRNAs of one host gene share a number.
+    """Number the rows so that a family, such as the circRNAs of one host gene, shares a number.
 
     One paper often reports several of them, so an honest input would gain by telling which they
     are.
     """
     alone = np.arange(dataset.shape[axis])
-    genes = dataset.side.host_genes
-    if axis or genes is None:
+    if axis:
         return alone
-    _, numbers, sizes = np.unique(genes, return_inverse=True, return_counts=True)
-    return np.where((genes == "") | (sizes[numbers] > MAX_GENE_ROWS), -1 - alone, numbers)
+    _, numbers, sizes = np.unique(dataset.families()[1], return_inverse=True, return_counts=True)
+    return np.where(sizes[numbers] > MAX_FAMILY_ROWS, -1 - alone, numbers)
 
 
 def _narrowed(fold: Fold, rows: Ints, groups: Ints, axis: int) -> Fold:

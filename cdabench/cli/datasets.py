@@ -106,12 +106,13 @@ def export(**arguments: Any) -> None:
 
 
 def _print_counts(found: list[cdabench.Dataset], as_json: bool) -> None:
+    from cdabench.dataset.dataset import counts_text
+
     if as_json:
-        print_json([{"name": dataset.name, "counts": dataset.counts} for dataset in found])
+        print_json([{"name": x.name, "rna": x.rna, "counts": x.counts} for x in found])
         return
     for dataset in found:
-        line = "{name}: {circrnas} circRNAs, {diseases} diseases, {links} links"
-        click.echo(line.format(name=dataset.name, **dataset.counts))
+        click.echo(f"{dataset.name}: {counts_text(dataset.counts, dataset.rna)}")
 
 
 @click.command()

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from cdabench.rna import kinds
+
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -123,9 +125,9 @@ models = click.option(
 )
 
 _COLUMNS = {
-    "circrna": "circRNA names",
+    "circrna": "RNA names",
     "disease": "disease names",
-    "alias": "circRNA aliases",
+    "alias": "RNA aliases",
     "pmid": "PubMed ids",
     "year": "years",
     "species": "species",
@@ -135,6 +137,10 @@ _COLUMNS = {
     "label": "1 for a link and 0 for none; or none",
 }
 _READING: dict[str, dict[str, Any]] = {
+    "rna": {
+        "type": click.Choice(list(kinds()), case_sensitive=False),
+        "help": "The kind of RNA in a dataset's file.  [default: detected from its names]",
+    },
     **{
         f"{role}_column": {"metavar": "NAME|N", "help": f"A file's column of {what}."}
         for role, what in _COLUMNS.items()
@@ -174,7 +180,9 @@ def reading(function: Callable[..., Any]) -> Callable[..., Any]:
         help="A reading option for one file, as in candidates.sheet=UP; may be repeated.",
     )(command)
     for name, settings in reversed(_READING.items()):
-        decorated = click.option("--" + name.replace("_", "-"), **settings)(decorated)
+        flag = "--" + name.replace("_", "-")
+        spellings = dict.fromkeys([flag, flag.replace("circrna", "rna")])
+        decorated = click.option(*spellings, name, **settings)(decorated)
     return decorated
 
 

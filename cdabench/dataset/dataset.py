@@ -17,9 +17,10 @@ from cdabench.arrays import (
     pair_order,
     restrict,
 )
-from cdabench.dataset.side import BUILT_IN, InputSource, SideInputs
+from cdabench.dataset.side import BUILT_IN, KNOWLEDGE, InputSource, SideInputs
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import DataError
+from cdabench.rna import DEFAULT_KIND, RnaKind, kind_named
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,24 @@ class Origin:
     Attributes:
         family: datasets of one family share most of their links.
         edition: the edition of the rules by which its names were read.
-        from_list: whether its file lists pairs, and so gives the rows and columns no order.
+        unordered: the sides that its files give no order, as a list of pairs does not.
         annotated: whether its miRNA and lncRNA links come from the public tables.
         trusted: whether its built-in inputs are exempt from the leak screen, as in release 0.1.0.
         registered: the name and the fingerprint under which the registry gave it out.
-        file_shape: the shape of the whole dataset, if this is a part of it.
+        file_shape: the numbers of rows and columns in its files, before any were merged.
         rewired_from: for null data, the name of the dataset whose links were swapped.
+        caveat: a sentence to print beside every result on it.
     """
 
     family: str = ""
     edition: int | None = None
-    from_list: bool = False
+    unordered: tuple[str, ...] = ()
     annotated: bool = False
     trusted: bool = False
     registered: tuple[str, str] | None = None
     file_shape: tuple[int, int] | None = None
     rewired_from: str = ""
+    caveat: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +73,15 @@ class Dataset:
         cutoff: the first PMID, or year if it is below 3000, of the ``temporal`` test links.
         circrna_keys, disease_keys: for each row and column, the normalised names and
             identifiers by which users and other datasets may know it. Never a model's input.
-        file_rows, file_columns: each row's and column's position in the source file.
+        file_rows, file_columns: each row's and column's position in the source file, or -1.
         twins: pairs of rows that may be one molecule.
         related_diseases: pairs of columns of which one is a subtype of the other. A pair is not
             scored if a training link restates it through a twin or a related disease.
         sources: further inputs, which are read when a model declares them.
         card: what ``cdabench datasets show`` says of the source and its cleaning.
         origin, external: set by cdabench when it reads a file, or joins two datasets.
+        rna: the kind of RNA in the rows: ``circrna``, ``mirna``, ``lncrna`` or ``other``. The
+            attributes keep their names for every kind.
     """
 
     name: str
@@ -98,9 +103,11 @@ class Dataset:
     related_diseases: Pairs | None = None
     origin: Origin = Origin()
     external: External | None = None
+    rna: str = DEFAULT_KIND
 
     def __post_init__(self) -> None:
         keep = partial(object.__setattr__, self)
+        keep("rna", self.kind.name)
         try:
             keep("circrnas", checked_texts("circrnas", self.circrnas))
             keep("diseases", checked_texts("diseases", self.diseases))
@@ -116,13 +123,31 @@ class Dataset:
                 if (given := getattr(self, name)) is not None:
                     keep(name, np.unique(np.sort(checked_pairs(name, given, (size, size))), axis=0))
             keep("side", self.side.checked(self.shape))
+            if barred := [name for name in self.side.available if not self.may_have(name)]:
+                raise ValueError(f"{barred[0]} is an input for circRNAs, not {self.kind.plural}")
         except ValueError as error:
             raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
         lock_arrays(self)
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{count} {what}" for what, count in self.counts.items())
-        return f"<Dataset {self.name}: {counts}>"
+        return f"<Dataset {self.name}: {counts_text(self.counts, self.rna)}>"
+
+    @property
+    def kind(self) -> RnaKind:
+        """The kind of RNA that ``rna`` names."""
+        return kind_named(self.rna)
+
+    def may_have(self, input_name: str) -> bool:
+        """Whether an input is allowed for its kind of RNA. A user's own inputs always are."""
+        allowed = self.kind.inputs
+        return allowed is None or input_name in allowed or input_name not in BUILT_IN + KNOWLEDGE
+
+    def families(self) -> tuple[str, Ints]:
+        """Return the plural word for a family of rows, and a number for each row's family."""
+        genes = self.side.host_genes
+        unit, names = self.kind.families(list(self.circrnas), None if genes is None else [*genes])
+        named, numbers = np.unique(np.array(names, dtype=object), return_inverse=True)
+        return unit, np.where(named[numbers] == "", -1 - np.arange(len(numbers)), numbers)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -151,6 +176,8 @@ class Dataset:
             parts.append(self.twins)
         if self.related_diseases is not None:
             parts += ["related_diseases", self.related_diseases]
+        if self.rna != DEFAULT_KIND:
+            parts.append(self.rna)
         return fingerprint(*parts)
 
     @cached_property
@@ -188,8 +215,17 @@ class Dataset:
             sources=self.sources,
             related_diseases=among(self.related_diseases, columns),
             origin=replace(self.origin, file_shape=self.origin.file_shape or self.shape),
+            rna=self.rna,
         )
 
     def is_registered_as(self, name: str | None) -> bool:
         """Whether this is the registered dataset, and not a file or a changed copy of that name."""
         return self.origin.registered == (name, self.fingerprint)
+
+
+def counts_text(counts: Mapping[str, int], rna: str, last: str = ",") -> str:
+    """Put ``Dataset.counts`` in words. ``last`` stands before the number of links."""
+    return (
+        f"{counts['circrnas']} {kind_named(rna).plural}, {counts['diseases']} diseases{last} "
+        f"{counts['links']} links"
+    )

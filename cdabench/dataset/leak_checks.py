@@ -202,10 +202,10 @@ def _unit(rows: Floats, *, centred: bool = False) -> Floats:
 
 RESTATES_AUC = 0.9
 _NOTES = {
-    "semantics": "From MeSH, or screened against the links.",
-    "names": "One paper's circRNAs share a name format, which random splits reward.",
+    "semantics": "From an ontology, or screened against the links.",
+    "names": "One paper's RNAs share a name format, which random splits reward.",
     "host_genes": "Describes the circRNA alone, as first reported.",
-    "sequences": "Describes the circRNA alone. Aliases share one.",
+    "sequences": "Describes the RNA alone. Aliases share one.",
     "mirnas": "Measured by counting miRNAs that a circRNA and a disease share.",
     "lncrnas": "Measured by counting paths through a miRNA and a lncRNA.",
 }

@@ -127,17 +127,18 @@ class Aligner:
         if len(fitting) != 1:
             raise DataError(
                 f"{self._file} has {count} rows and no names, while {data.name} has "
-                f"{self._file_shape[0]} circRNAs and {self._file_shape[1]} diseases. "
+                f"{self._file_shape[0]} {data.kind.plural} and {self._file_shape[1]} diseases. "
                 "Put the names in its first column."
             )
         (side,) = fitting
         order = data.file_rows if side == "circrna" else data.file_columns
-        if data.origin.from_list:
+        if side in data.origin.unordered:
             labels = self._labels[side]
             if len(labels) < count or not all(label.isdecimal() for label in labels):
                 raise DataError(
                     f"{self._file} has no names, and {data.name} is a list of pairs, which has no "
-                    "order to go by. Put the names in its first column."
+                    "order to go by. Put the names in its first column, or give their order with "
+                    f"--{side}-names."
                 )
             order = np.argsort(np.argsort(self._labels[side].astype(int)))
         return side, np.arange(count) if order is None else order
@@ -150,7 +151,7 @@ class Aligner:
                 raise DataError(f"{self._file} has {name!r} twice, with different values.")
 
     def _no_match(self, names: list[str]) -> DataError:
-        what = " or ".join(self._sides).replace("rna", "RNA")
+        what = " or ".join(self._sides).replace("circrna", self._dataset.kind.label)
         return DataError(
             f"{self._file} names no {what} of {self._dataset.name}. Its names are like "
             f"{names[-1]!r}, and the dataset's like {self._labels[self._sides[0]][0]!r}."

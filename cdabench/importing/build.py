@@ -16,9 +16,15 @@ from cdabench.importing.annotation import rna_links
 from cdabench.importing.card_text import tell
 from cdabench.importing.cleaning.draft import Circrna, finish, own_inputs, with_sequences
 from cdabench.importing.cleaning.matrix import draft_from_matrix
-from cdabench.importing.cleaning.pairs import draft_from_pairs
+from cdabench.importing.cleaning.pairs import draft_from_pairs, in_order_of
 from cdabench.importing.compat import rules_of, with_edition
-from cdabench.importing.diseases.semantics import mesh_semantics
+from cdabench.importing.diseases.ontology import read_terms
+from cdabench.importing.diseases.semantics import (
+    Lineage,
+    mesh_semantics,
+    related_diseases,
+    wang_similarity,
+)
 from cdabench.importing.download import UnreachableError, fetch_file
 from cdabench.importing.limits import check_limit
 from cdabench.importing.manifest import Manifest
@@ -27,11 +33,13 @@ from cdabench.importing.reading import numbering
 from cdabench.importing.reading.listing import Listing, Mention
 from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import FileToRead
+from cdabench.importing.rna_kinds import of_one_kind
 from cdabench.importing.rules import EDITION, Rules
 from cdabench.importing.supply import load_input
 from cdabench.protocols.splitters import FIRST_PMID_CUTOFF
 
 logger = logging.getLogger(__name__)
+MESH = "MeSH 2022"
 Files = Mapping[str, FileToRead]
 """A dataset's files by their keys in a manifest, each with its options."""
 
@@ -42,12 +50,14 @@ def build_file(files: Files, edition: int = EDITION, before: int | None = None) 
     dataset = _build(
         with_edition(path.stem, edition), files, rules_of(edition)(path.name, before=before)
     )
-    taken = "{links} links of {circrnas} circRNAs and {diseases} diseases".format(**dataset.counts)
+    rows, columns = dataset.shape
+    taken = f"{len(dataset.links)} links of {rows} {dataset.kind.plural} and {columns} diseases"
     taken += f" ({dataset.card['took']})"
     for key, file in files.items():
         if key != "links":
-            taken += f"; {key.replace('_', ' ')} from {file.path.name}"
-    tell(path.name, taken, dataset.card["cleaning"])
+            what = key.replace("circrna", dataset.kind.label).replace("_", " ")
+            taken += f"; {what} from {file.path.name}"
+    tell(path.name, taken, dataset.card["cleaning"], dataset.kind)
     sources = {key: file.path.name for key, file in files.items()}
     return replace(dataset, card={**dataset.card, "sources": sources})
 
@@ -68,33 +78,29 @@ def build_manifest(
         if pinned:
             raise DataError(message)
         logger.warning("%s Results on the two are not comparable.", message)
-    shown = {"summary", "citation", "licence", "family", "notes"}
+    shown = {"summary", "citation", "licence", "family", "caveat", "notes"}
     card = {**dataset.card, **manifest.model_dump(mode="json", include=shown)}
     card["sources"] = {key: file.url or file.path for key, file in manifest.files.items()}
-    origin = replace(dataset.origin, family=manifest.family)
+    origin = replace(dataset.origin, family=manifest.family, caveat=manifest.caveat)
     return replace(dataset, cutoff=manifest.cutoff, card=card, origin=origin)
 
 
 def _build(name: str, files: Files, rules: Rules) -> Dataset:
     path, options = files["links"]
     rules = replace(rules, genome=options.genome, keep_names=options.keep_names)
-    table = rules.read_links(path, options)
+    names, lineages = _names(files, rules)
+    table = _named(rules.read_links(path, options), names, options.first_index, rules)
+    if rules.edition == EDITION:
+        table, rules = of_one_kind(table, rules, options.rna)  # type: ignore[type-var]
+    elif options.rna:
+        raise DataError(f"--rna has no effect on {name}: earlier releases knew only circRNAs.")
     if isinstance(table, Listing):
-        table = replace(table, records=_early(table.records, rules))
-    names: dict[str, list[str]] = {
-        side: numbering.read_names(*files[f"{side}_names"])
-        for side in SIDES
-        if f"{side}_names" in files
-    }
-    if isinstance(table, Listing):
-        table = numbering.named_pairs(table, names, options.first_index) if names else table
-        draft = draft_from_pairs(table, rules)
+        draft = in_order_of(draft_from_pairs(table, rules), table, names)
     else:
-        table = numbering.named_matrix(table, names)
         draft = draft_from_matrix(table, _export(files, rules), rules)
     check_limit("diseases", draft.shape[1], rules.file)
     check_limit("circRNA-disease pairs", draft.shape[0] * draft.shape[1], rules.file)
-    circrnas = [Circrna(x.label, *rules.complete(x.keys, x.first)) for x in draft.circrnas or ()]
+    circrnas = [Circrna(*rules.complete(*row)) for row in draft.circrnas or ()]
     draft = replace(draft, circrnas=circrnas or None)
     if "sequences" in files:
         draft = with_sequences(draft, files["sequences"].path)
@@ -110,27 +116,60 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
     card = {
         "took": table.took,
         "cleaning": draft.cleaning,
-        "semantics": similarity.path.name if similarity else "MeSH 2022",
+        "semantics": source.path.name if (source := similarity or files.get("ontology")) else MESH,
         "annotated": rules.annotate,
         "edition": rules.edition,
     }
     origin = Origin(
         edition=rules.edition,
-        from_list=isinstance(table, Listing),
+        unordered=tuple(side for side in SIDES if side not in draft.places),
+        file_shape=(draft.place(0).total, draft.place(1).total),
         annotated=rules.annotate,
         trusted=rules.trusts_inputs,
     )
-    dataset = rules.with_relatives(finish(name, draft, side, card=card, origin=origin))
+    dataset = rules.with_relatives(finish(name, draft, side, rules.kind, card=card, origin=origin))
     semantics = SideInputs()
     if similarity:
-        source = InputSource("semantics", similarity.path, similarity.options.model_dump())
+        given = InputSource("semantics", similarity.path, similarity.options.model_dump())
         order = partial(_disease_order, table, names.get("disease"), options.first_index)
-        supplied = load_input(source, dataset, order)
+        supplied = load_input(given, dataset, order)
         rules.on_leak(screen(supplied, dataset.links, dataset.shape), similarity.path.name)
         semantics = SideInputs(semantics=supplied.values)
+    elif lineages:
+        own = [lineages[disease] for disease in dataset.diseases]
+        dataset = replace(dataset, related_diseases=related_diseases(own))
+        semantics = SideInputs(semantics=wang_similarity(own))
     elif draft.diseases:
         semantics = SideInputs(semantics=_mesh_if_reachable(dataset, rules)).as_verified()
     return replace(dataset, side=dataset.side.updated(semantics))
+
+
+def _names(files: Files, rules: Rules) -> tuple[dict[str, list[str]], dict[str, Lineage]]:
+    """Read each side's file of names. An ontology turns ids into names, and gives lineages."""
+    names: dict[str, list[str]] = {
+        side: numbering.read_names(*files[f"{side}_names"], are_ids="ontology" in files)
+        for side in SIDES
+        if f"{side}_names" in files
+    }
+    if "ontology" not in files:
+        return names, {}
+    if "disease" not in names:
+        raise DataError(f"The ontology of {rules.file} needs its ids in disease_names.")
+    names["disease"], lineages = read_terms(files["ontology"].path, names["disease"])
+    return names, lineages
+
+
+def _named(
+    table: Listing | Matrix, names: Mapping[str, list[str]], first: int | None, rules: Rules
+) -> Listing | Matrix:
+    """Put in the names from their own files. With ``keep_names``, index pairs are a matrix."""
+    if isinstance(table, Matrix):
+        return numbering.named_matrix(table, names)
+    table = replace(table, records=_early(table.records, rules))
+    stays_whole = rules.keep_names and rules.edition == EDITION
+    if stays_whole and (matrix := numbering.as_matrix(table, names, first)):
+        return matrix
+    return numbering.named_pairs(table, names, first)
 
 
 def _disease_order(

@@ -33,6 +33,7 @@ def describe_dataset(
     named = not data.synthetic and all(data.disease_keys)
     return {
         "name": data.name,
+        "rna": data.rna,
         "synthetic": data.synthetic,
         **data.card,
         "fingerprint": data.fingerprint,
@@ -86,8 +87,8 @@ def _mesh_coverage(data: Dataset) -> dict[str, Any] | None:
 
 def _overlap(data: Dataset, workspace: PathLike | None) -> dict[str, dict[str, int]]:
     found = {}
-    for name in dataset_sources(workspace):
-        if name == data.name:
+    for name, source in dataset_sources(workspace).items():
+        if name == data.name or source.rna != data.rna:
             continue
         try:
             other = load_dataset(name, workspace=workspace)
@@ -96,6 +97,6 @@ def _overlap(data: Dataset, workspace: PathLike | None) -> dict[str, dict[str, i
             if isinstance(error, UnreachableError):
                 break  # Each further download would wait for the same timeout.
             continue
-        if not other.synthetic:
+        if not other.synthetic and other.rna == data.rna:
             found[name] = correspond(data, other).shared()
     return found

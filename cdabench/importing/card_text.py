@@ -4,13 +4,15 @@ import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cdabench.dataset.dataset import counts_text
+from cdabench.rna import RnaKind, kind_named
 from cdabench.text import cell, paragraph, plain_table
 
 _EXAMPLES = 3
 _GROUPS = {
-    "merged_circrnas": "circRNAs have several names, merged by alias or spelling",
+    "merged_circrnas": "{rnas} have several names, merged by alias or spelling",
     "merged_diseases": "diseases have several spellings, merged",
-    "unmerged_circrnas": "circRNAs stand in several rows, as published; that can leak under 5fold",
+    "unmerged_circrnas": "{rnas} stand in several rows, as published; that can leak under 5fold",
     "possible_twins": "pairs of rows may be one molecule; one's link is not scored in the other",
 }
 
@@ -18,26 +20,27 @@ _GROUPS = {
 def card_text(card: Mapping[str, Any]) -> str:
     """Lay out what ``describe_dataset`` returns. Long lists are left to the JSON form."""
     title = card["name"] + (" (synthetic)" if card["synthetic"] else "")
+    rnas = kind_named(card["rna"]).plural
     sections = [
-        [title, *map(paragraph, _about(card))],
+        [title, *map(paragraph, _about(card, rnas))],
         ["Sources", *(f"{role}: {cell(at)}" for role, at in card.get("sources", {}).items())],
-        ["Cleaning", *map(paragraph, _cleaning(card.get("cleaning", {})))],
+        ["Cleaning", *map(paragraph, _cleaning(card.get("cleaning", {}), rnas))],
         ["MeSH", *map(paragraph, _mesh(card["mesh"]))],
-        ["Side inputs", *map(paragraph, _inputs(card))],
+        ["Side inputs", *map(paragraph, _inputs(card, rnas))],
     ]
     if overlap := card["overlap"]:
         rows = [[name, *counts.values()] for name, counts in overlap.items()]
-        table = plain_table(["also in", "circRNAs", "diseases", "links"], rows)
+        table = plain_table(["also in", rnas, "diseases", "links"], rows)
         sections.append(["Overlap", table])
     return "\n\n".join("\n".join(lines) for lines in sections if len(lines) > 1)
 
 
-def _about(card: Mapping[str, Any]) -> Iterator[str]:
+def _about(card: Mapping[str, Any], rnas: str) -> Iterator[str]:
     if summary := card.get("summary"):
         yield summary
-    yield "{circrnas} circRNAs, {diseases} diseases, {links} links.".format(**card["counts"])
+    yield f"{counts_text(card['counts'], card['rna'])}."
     yield (
-        f"{card['one_link_share']:.1%} of circRNAs have one link. {card['empty_rows']} circRNAs "
+        f"{card['one_link_share']:.1%} of {rnas} have one link. {card['empty_rows']} {rnas} "
         f"and {card['empty_columns']} diseases have none."
     )
     if (papers := card["papers"])["count"]:
@@ -45,11 +48,11 @@ def _about(card: Mapping[str, Any]) -> Iterator[str]:
             f"{papers['count']} papers give {papers['links_with_pmid']} links; the largest gives "
             f"{papers['largest_share']:.1%}. {papers['links_with_year']} links have a year."
         )
-    yield from card.get("notes", ())
+    yield from filter(None, [card.get("caveat"), *card.get("notes", ())])
     yield from (f"{key.title()}: {card[key]}" for key in ("citation", "licence") if card.get(key))
 
 
-def _cleaning(cleaning: Mapping[str, Any]) -> Iterator[str]:
+def _cleaning(cleaning: Mapping[str, Any], rnas: str) -> Iterator[str]:
     if "rows" in cleaning:
         yield f"{cleaning['rows']} rows were read."
     for why, count in cleaning.get("dropped", {}).items():
@@ -60,7 +63,8 @@ def _cleaning(cleaning: Mapping[str, Any]) -> Iterator[str]:
         yield f"{count} have no valid {what} in that column."
     for key, meaning in _GROUPS.items():
         if groups := cleaning.get(key):
-            yield f"{len(groups)} {meaning}: {_some([' = '.join(group[:3]) for group in groups])}"
+            examples = _some([" = ".join(group[:3]) for group in groups])
+            yield f"{len(groups)} {meaning.format(rnas=rnas)}: {examples}"
     if doubts := doubts_text(cleaning):
         yield f"{len(doubts)} names have several readings, by id or position: {_some(doubts)}"
     if names := cleaning.get("ambiguous_names"):
@@ -79,13 +83,13 @@ def _mesh(mesh: Mapping[str, Any] | None) -> Iterator[str]:
             yield f"{len(unmapped)} diseases have no heading: {_some(unmapped)}"
 
 
-def _inputs(card: Mapping[str, Any]) -> Iterator[str]:
+def _inputs(card: Mapping[str, Any], rnas: str) -> Iterator[str]:
     for name, facts in card["inputs"].items():
         parts = [f"{name}:", facts["note"]]
         if name == "semantics" and "semantics" in card:
             parts.append(f"Source: {card['semantics']}.")
         if "circrna_coverage" in facts:
-            parts.append(f"Known for {facts['circrna_coverage']:.0%} of circRNAs.")
+            parts.append(f"Known for {facts['circrna_coverage']:.0%} of {rnas}.")
             if None not in (means := facts["mean_links"]).values():
                 parts.append(
                     f"They average {means['with']:.2f} links, others {means['without']:.2f}."
@@ -104,11 +108,11 @@ logger = logging.getLogger(__name__)
 _SHOWN = 5
 
 
-def tell(file: str, taken: str, cleaning: Mapping[str, Any]) -> None:
+def tell(file: str, taken: str, cleaning: Mapping[str, Any], kind: RnaKind) -> None:
     """Log one line on the file, and a warning for each kind of cell that was not understood."""
     done = [taken, *([f"positions on {cleaning['genome']}"] if cleaning.get("genome") else [])]
     done += [f"dropped {count} rows ({why})" for why, count in cleaning["dropped"].items()]
-    for key, what in (("merged_circrnas", "circRNAs"), ("merged_diseases", "diseases")):
+    for key, what in (("merged_circrnas", kind.plural), ("merged_diseases", "diseases")):
         if groups := cleaning.get(key):
             done.append(f"merged the names of {len(groups)} {what}")
     logger.log(

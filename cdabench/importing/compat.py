@@ -12,6 +12,7 @@ the changed method in ``_SecondRules`` with what it was.
 import csv
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,7 +31,7 @@ from cdabench.importing.diseases.spelling import (
     loose_key,
     spelling_key,
 )
-from cdabench.importing.diseases.thesaurus import Thesaurus, load_thesaurus
+from cdabench.importing.diseases.thesaurus import Match, Thesaurus, load_thesaurus
 from cdabench.importing.download import reference_file
 from cdabench.importing.manifest import Manifest
 from cdabench.importing.names.circrnas import alias_keys, circbase_id
@@ -39,10 +40,16 @@ from cdabench.importing.names.resolver import Resolution
 from cdabench.importing.reading.cells import clean
 from cdabench.importing.reading.columns import Layout
 from cdabench.importing.reading.links import read_links
-from cdabench.importing.reading.listing import NOT_HUMAN, Listing, Mention, read_listing
+from cdabench.importing.reading.listing import (
+    NOT_HUMAN,
+    Listing,
+    Mention,
+    nothing_usable,
+    read_listing,
+)
 from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import ReadOptions
-from cdabench.importing.reading.row_filters import NO_LINK, labels
+from cdabench.importing.reading.row_filters import NO_LINK, RNA_TYPE, labels
 from cdabench.importing.reading.sheet import Sheet
 from cdabench.importing.rules import EDITION, Rules
 from cdabench.protocols.assignment import Assignment, Role
@@ -111,7 +118,10 @@ class OldFoldRule(FoldRule):
 
 
 class _SecondThesaurus(Thesaurus):
-    """It follows a heading's parents into all of their trees."""
+    """It follows a heading's parents into all of their trees, and knows no inverted names."""
+
+    def match(self, name: str) -> Match | None:
+        return self.match_as_written(name)
 
     def ancestors(self, node: str) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -126,9 +136,24 @@ class _SecondThesaurus(Thesaurus):
 
 @dataclass(frozen=True)
 class _SecondRules(Rules):
-    """It knows no catalogues and no related diseases, and a matrix has no twins."""
+    """It knows only circRNAs, no catalogues and no related diseases. A matrix has no twins."""
 
     edition = 2
+
+    def read_links(self, path: Path, options: ReadOptions) -> Listing | Matrix:
+        table = read_links(path, options)
+        if isinstance(table, Matrix):
+            return table
+        records = [
+            x
+            for x in table.records
+            if not re.match(r"(hsa-)?(mir|let)-\d", x.circrna.casefold())
+            and (x.rna_type.casefold().startswith("circ") or not RNA_TYPE.fullmatch(x.rna_type))
+        ]
+        others = Counter({"not circRNA": len(table.records) - len(records)})
+        if not records:
+            raise nothing_usable(path.name, others)
+        return replace(table, records=records, dropped=table.dropped + others)
 
     def thesaurus(self) -> Thesaurus:
         return _SecondThesaurus(**vars(load_thesaurus()))
@@ -175,11 +200,13 @@ class _FirstRules(_SecondRules):
             resolved.append(mention._replace(identity=identity))
         return Resolution(resolved)
 
-    def complete(self, keys: tuple[str, ...], first: Mention) -> tuple[tuple[str, ...], Mention]:
+    def complete(
+        self, label: str, keys: tuple[str, ...], first: Mention
+    ) -> tuple[str, tuple[str, ...], Mention]:
         _, probes, genes = self._probes
         gene = first.host_gene or next(filter(None, map(genes.get, first_keys(first))), "")
         keys = tuple(dict.fromkeys([*keys, *filter(None, map(probes.get, keys))]))
-        return keys, first._replace(host_gene=gene)
+        return label, keys, first._replace(host_gene=gene)
 
     def twins(
         self,

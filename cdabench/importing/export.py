@@ -26,7 +26,7 @@ def export_dataset(
     They go in the folder ``output``, by default one with the dataset's name.
     """
     data = load_dataset(dataset, workspace=workspace)
-    tables = {"links": ("circRNA", data.circrnas, data.matrix().astype("i1"))}
+    tables = {"links": (data.kind.label, data.circrnas, data.matrix().astype("i1"))}
     if data.side.semantics is not None:
         tables["similarity"] = ("disease", data.diseases, data.side.semantics)
     paths = [Path(output or data.name, f"{name}.csv") for name in tables]

@@ -12,7 +12,7 @@ from cdabench.validation import explain
 
 VERSION = 2
 """The version of a manifest is also the edition of the rules by which its names are read."""
-NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}(\.[0-9]{1,3})?$"
 
 
 class _Strict(BaseModel):
@@ -43,6 +43,7 @@ class Manifest(_Strict):
     citation: str = ""
     licence: str = ""
     family: str = ""
+    caveat: str = ""
     notes: tuple[str, ...] = ()
     counts: dict[Literal["circrnas", "diseases", "links"], int] = {}
     counts_1: dict[Literal["circrnas", "diseases", "links"], int] = {}
@@ -54,6 +55,7 @@ class Manifest(_Strict):
     sequences: File | None = None
     circrna_names: File | None = None
     disease_names: File | None = None
+    ontology: File | None = None
     inputs: dict[str, File] = {}
 
     @property

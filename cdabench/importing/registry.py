@@ -33,6 +33,7 @@ from cdabench.importing.download import reference_file, reference_files
 from cdabench.importing.manifest import NAME, VERSION
 from cdabench.importing.reading.options import ReadPlan
 from cdabench.importing.sources import DatasetSource, manifest_source, variant
+from cdabench.rna import DEFAULT_KIND
 from cdabench.validation import resolve_name
 
 if TYPE_CHECKING:
@@ -138,10 +139,10 @@ def list_datasets(*, workspace: PathLike | None = None) -> pd.DataFrame:
 
     counts = dict.fromkeys(("circrnas", "diseases", "links"), "Int64")
     rows = [
-        {"name": name, **source.counts, "summary": source.summary}
+        {"name": name, **source.counts, "summary": source.summary, "rna": source.rna}
         for name, source in dataset_sources(workspace).items()
     ]
-    return pd.DataFrame(rows, columns=["name", *counts, "summary"]).astype(counts)
+    return pd.DataFrame(rows, columns=["name", *counts, "summary", "rna"]).astype(counts)
 
 
 def add_dataset(
@@ -167,6 +168,8 @@ def add_dataset(
         for key, (source, options) in files.items():
             content[key] = _copy(source, manifest.with_suffix(""), key)
             content[key]["read"] = options.model_dump(exclude_defaults=True)
+        if dataset.rna != DEFAULT_KIND:
+            content["links"]["read"]["rna"] = dataset.rna
         # The manifest comes last, so an interrupted command adds nothing.
         write_whole(manifest, tomli_w.dumps(content).encode(errors="replace"))
     return replace(dataset, name=name)

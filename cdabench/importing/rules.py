@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -33,6 +33,7 @@ from cdabench.importing.reading.links import read_links
 from cdabench.importing.reading.listing import Listing, Mention
 from cdabench.importing.reading.matrix import Matrix
 from cdabench.importing.reading.options import ReadOptions
+from cdabench.rna import DEFAULT_KIND, RnaKind, kinds
 from cdabench.validation import public, resolve_name
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class Rules:
         required: raise if the public tables are out of reach, instead of reading without them.
         offline: never ask for those tables, as for synthetic data.
         before: read only the reports from before this year or PMID.
+        kind: the kind of RNA. ``rna_kinds.for_kind`` gives the rules of the others.
     """
 
     edition: ClassVar[int] = EDITION
@@ -59,6 +61,7 @@ class Rules:
     required: bool = False
     offline: bool = False
     before: int | None = None
+    kind: RnaKind = field(default_factory=lambda: kinds()[DEFAULT_KIND])
 
     @property
     def trusts_inputs(self) -> bool:
@@ -74,8 +77,8 @@ class Rules:
             if self.required:
                 raise
             logger.warning(
-                "The tables of circRNAs are unavailable, so %s is matched by its own aliases "
-                "alone, and its results do not compare with those from the tables. %s",
+                "The tables of circRNAs and genes are unavailable, so %s is matched by its own "
+                "aliases alone, and its results do not compare with those from the tables. %s",
                 self.file,
                 error,
             )
@@ -83,7 +86,7 @@ class Rules:
 
     @cached_property
     def mesh(self) -> Thesaurus | None:
-        """The thesaurus, if it is in rmention."""
+        """The thesaurus, if it is within reach."""
         try:
             return None if self.offline else self.thesaurus()
         except UnreachableError:
@@ -103,9 +106,15 @@ class Rules:
         """Find the circRNA of each mention."""
         return resolve(mentions, *self.tables, self.genome, self.file)
 
-    def complete(self, keys: tuple[str, ...], first: Mention) -> tuple[tuple[str, ...], Mention]:
-        """Return a circRNA's final keys and first report, once all its reports are merged."""
-        return keys, first
+    def standard_name(self, name: str) -> str:
+        """Return the name under which the rows of a matrix are joined, apart from letter case."""
+        return name
+
+    def complete(
+        self, label: str, keys: tuple[str, ...], first: Mention
+    ) -> tuple[str, tuple[str, ...], Mention]:
+        """Return a row's final label, keys and first report, once all its reports are merged."""
+        return label, keys, first
 
     def twins(
         self,

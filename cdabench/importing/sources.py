@@ -15,6 +15,7 @@ from cdabench.importing.compat import in_edition
 from cdabench.importing.download import fetch_file, recipe
 from cdabench.importing.manifest import Manifest, read_manifest
 from cdabench.importing.rules import EDITION
+from cdabench.rna import DEFAULT_KIND
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class DatasetSource:
     counts: Mapping[str, int] = field(default_factory=dict)
     manifest: Manifest | None = None
     folder: Path = Path()
+
+    @property
+    def rna(self) -> str:
+        """The kind of RNA that its manifest states, which is known without a download."""
+        return (self.manifest and self.manifest.links.read.rna) or DEFAULT_KIND
 
     def first_edition(self) -> "DatasetSource":
         """Return the source of ``NAME@1``. Only manifests after version 1 have another."""

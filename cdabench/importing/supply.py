@@ -140,7 +140,7 @@ def _report(name: str, table: InputTable, dataset: Dataset, unused: int) -> None
     width = table.values.shape[1]
     contents = {"similarity": "a similarity", "links": f"links to {width} things"}
     what = contents.get(table.shape, f"{width} features")
-    rows = "circRNAs" if table.side == "circrna" else "diseases"
+    rows = dataset.kind.plural if table.side == "circrna" else "diseases"
     text = f"{name}: {what} for {np.count_nonzero(table.known)} of {len(table.known)} {rows}"
     if unused:
         text += f"; {unused} of its names are not in {dataset.name}"

@@ -46,7 +46,7 @@ class Clustering:
 
 @lru_cache(maxsize=8)
 def clusterings(split: Split) -> tuple[Clustering, ...]:
-    """Cluster by paper and by host gene (else circRNA), or by disease if those are held out."""
+    """Cluster by paper and by family, such as the host gene, or by held-out disease."""
     if split.pooled:
         return ()
     dataset = split.dataset
@@ -55,12 +55,10 @@ def clusterings(split: Split) -> tuple[Clustering, ...]:
     units: dict[str, Ints] = {}
     if split.options.protocol == "cold-disease":
         units["diseases"] = diseases
-    elif dataset.side.host_genes is None:
-        units["circRNAs"] = circrnas
     else:
-        genes = dataset.side.host_genes[circrnas]
-        numbers = np.unique(genes, return_inverse=True)[1]
-        units["host genes"] = np.where(genes == "", -1 - circrnas, numbers)
+        unit, families = dataset.families()
+        # Rows that are all alone keep their order, which fixes the draws of the bootstrap.
+        units[unit] = circrnas if unit == dataset.kind.plural else families[circrnas]
     if split.options.protocol != "cold-disease" and dataset.pmids is not None:
         pmids = dataset.pmids[np.searchsorted(_cells(dataset.links, dataset.shape), cells)]
         units["papers"] = np.where(pmids > 0, pmids, -1 - cells)

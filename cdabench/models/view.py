@@ -88,6 +88,11 @@ class TrainingView:
         """The rows: their degrees, groups and similarities."""
         return Axis("circrna", self.sparse_links(), self._profiles(), self.side.semantics)
 
+    @property
+    def rnas(self) -> Axis:
+        """The same as ``circrnas``, for a model of another kind of RNA."""
+        return self.circrnas
+
     @cached_property
     def diseases(self) -> Axis:
         """The columns: their degrees and similarities."""

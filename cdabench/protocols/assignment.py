@@ -107,6 +107,7 @@ class Assignment:
             refit=refit,
             dated=self.dated,
             provenance=provenance(dataset),
+            exact_degrees=dataset.kind.exact_degrees,
             unused=dataset.links[self.links == Role.UNUSED],
             test_rows=None if self.rows is None else self.rows == Role.TEST,
             test_columns=None if self.columns is None else self.columns == Role.TEST,

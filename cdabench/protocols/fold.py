@@ -23,6 +23,17 @@ from cdabench.arrays import (
 from cdabench.dataset.side import SideInputs
 from cdabench.models.view import TrainingView, with_validation_fitted
 
+BIN_RATIO = 1.25
+
+
+def degree_bins(degrees: Ints) -> Ints:
+    """Number the degrees so that those of one bin differ by less than ``BIN_RATIO`` times.
+
+    Each degree up to 5 has its own bin. In dense data, few rows have exactly the same degree.
+    """
+    bins = 1 + np.log(degrees.clip(min=1)) // np.log(BIN_RATIO)
+    return np.where(degrees > 0, bins, 0).astype(np.int64)
+
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
@@ -60,6 +71,7 @@ class Fold:
         refit: whether a model fits the validation pairs too.
         dated: whether the validation links are the latest ones, and not a random part.
         provenance: a class for each circRNA, from how it is named and which lists it is on.
+        exact_degrees: whether ``strata`` holds the numbers of links equal, and not their bins.
     """
 
     shape: tuple[int, int]
@@ -78,6 +90,7 @@ class Fold:
     refit: bool = False
     dated: bool = False
     provenance: Ints | None = None
+    exact_degrees: bool = True
 
     @cached_property
     def fitted(self) -> Labelled:
@@ -160,6 +173,8 @@ class Fold:
         if self.dated or not self.refit:
             traits.append(self.validation.links)
         columns: list[Ints] = [np.bincount(x[:, 0], minlength=self.shape[0]) for x in traits]
+        if not self.exact_degrees:
+            columns = [degree_bins(degrees) for degrees in columns]
         if self.provenance is not None:
             columns.append(self.provenance)
         return np.ravel_multi_index(columns, [column.max() + 1 for column in columns])

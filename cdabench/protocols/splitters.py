@@ -50,7 +50,7 @@ def cold_circrnas(
 ) -> Iterator[Assignment]:
     """Hold out whole rows."""
     degrees = np.bincount(dataset.links[:, 0], minlength=dataset.shape[0])
-    _require(np.count_nonzero(degrees), folds, "circRNAs with a link")
+    _require(np.count_nonzero(degrees), folds, f"{dataset.kind.plural} with a link")
     for roles in _grouped(degrees, folds, validation, rng):
         yield Assignment(roles[dataset.links[:, 0]], rows=roles)
 
@@ -228,7 +228,7 @@ PROTOCOLS = {
         pooled=True,
         published=True,
     ),
-    "cold-circrna": Protocol(cold_circrnas, "Five folds of whole circRNAs", folds=5),
+    "cold-circrna": Protocol(cold_circrnas, "Five folds of whole circRNAs, or other RNAs", folds=5),
     "cold-disease": Protocol(cold_diseases, "Five folds of whole diseases", folds=5),
     "by-study": Protocol(
         by_study, "Five folds of whole papers, five times", "PMIDs", folds=5, repeats=5

@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from cdabench.arrays import Floats
+from cdabench.dataset.dataset import counts_text
 from cdabench.dataset.side import KNOWLEDGE
 from cdabench.metrics.values import METRICS, METRICS_VERSION, RANKING_METRIC, RESAMPLES
 from cdabench.models.journal import Curves
@@ -29,6 +30,7 @@ from cdabench.protocols.mistakes import Condition, describe
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splits import SPLIT_VERSION
 from cdabench.records.migrations import stored_dataset, stored_mistakes
+from cdabench.rna import DEFAULT_KIND, RnaKind, kind_named
 
 FORMAT = 4
 """``docs/records.md`` says what the earlier formats lack."""
@@ -173,6 +175,8 @@ class DatasetPart(_Part):
     Attributes:
         snapshot: the name under which a workspace stores the dataset.
         rewired_from: for null data, the name of the dataset whose links were swapped.
+        rna: the kind of RNA in its rows.
+        caveat: a sentence to print beside every result on it.
     """
 
     name: str
@@ -182,6 +186,23 @@ class DatasetPart(_Part):
     family: str = ""
     snapshot: str = ""
     rewired_from: str = ""
+    rna: Annotated[str, AfterValidator(lambda name: kind_named(name).name)] = DEFAULT_KIND
+    caveat: str = ""
+
+    @property
+    def kind(self) -> RnaKind:
+        """The kind of RNA that ``rna`` names."""
+        return kind_named(self.rna)
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether it is of another kind of RNA, so that it stands apart from the ranking."""
+        return self.rna != DEFAULT_KIND
+
+    @property
+    def size(self) -> str:
+        """Its counts in words."""
+        return counts_text(self.counts, self.rna)
 
 
 class SplitPart(_Part):

@@ -245,13 +245,13 @@ def without_earlier_code(records: Sequence[Record], official: Collection[str]) -
 def make_boards(
     records: Iterable[Record], sort: str = RANKING_METRIC, official: Collection[str] = ()
 ) -> list[Board]:
-    """Rank the runs that stand among these records. The current boards come first."""
+    """Rank the runs that stand. The boards of circRNAs come first, and then the current ones."""
     groups = defaultdict(list)
     for record in standing_runs(records, official):
         groups[record.table].append(record)
     boards = [_board(group, sort, official) for group in groups.values()]
     boards.sort(key=lambda b: (b.dataset.name, b.split.protocol, b.split.seed, b.marks))
-    return sorted(boards, key=lambda board: current_first(board.metrics_version))
+    return sorted(boards, key=lambda b: (b.dataset.is_reference, current_first(b.metrics_version)))
 
 
 def _board(records: list[Record], sort: str, official: Collection[str]) -> Board:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 _MATCHED = (
-    "matched AUC: how often a test link outscores, for its disease, the circRNA of another test "
+    "matched AUC: how often a test link outscores, for its disease, the {rna} of another test "
     "link that is as well studied and named alike; chance is 0.5"
 )
 _MEANINGS = {
@@ -28,7 +28,7 @@ _MEANINGS = {
     "matched_auc_warm": f"{_MATCHED}. Only test links with both ends in training counted",
     "matched_auc_cold": f"{_MATCHED}. Only test links with an end absent from training counted",
     "matched_top_tenth": "the share of test links in the top tenth, for their disease, of the "
-    "circRNAs of other test links that are as well studied and named alike; chance is 0.1",
+    "{rna}s of other test links that are as well studied and named alike; chance is 0.1",
     "auc": "the AUC of test links against sampled unknown pairs, which degrees alone can raise",
     "aupr": "the average precision of test links against sampled unknown pairs, which degrees "
     "alone can raise",
@@ -124,16 +124,16 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
     data = first.dataset
     split = first.split
     name = f"the synthetic dataset {data.name}" if data.synthetic else data.name
-    counts = "{circrnas} circRNAs, {diseases} diseases, {links} links".format(**data.counts)
     units = " and, separately, ".join(first.resamples)
     widest = f", keeping the wider interval ({gap.unit})" if len(first.resamples) > 1 else ""
-    meaning = _MEANINGS[metric]
-    if metric.startswith("matched") and not provisos.is_outdated(first.metrics_version):
+    meaning = _MEANINGS[metric].format(rna=data.kind.label)
+    by_catalogue = not (data.is_reference or provisos.is_outdated(first.metrics_version))
+    if metric.startswith("matched") and by_catalogue:
         meaning += ". The two circRNAs of a match were also listed in the same catalogues, if known"
     seeds = " It includes the variation between seeds." if covers_seeds(first) else ""
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     return (
-        f"We compared {first.label} with {second.label} on {name} ({counts}) using cdabench "
+        f"We compared {first.label} with {second.label} on {name} ({data.size}) using cdabench "
         f"{first.versions.get('cdabench', '')}, under its {split.protocol} protocol (seed "
         f"{split.seed}, {len(first.folds)} fold(s) in {split.repeats} repeat(s)). Both were given "
         "the same training and validation links, with rows and columns shuffled. The metric was "

@@ -16,7 +16,7 @@ from cdabench.stats import ALPHA
 NAMED = 6
 _PROTOCOL_NOTES = {
     "5fold": "Random folds reward recognising a paper; for skill, see by-study and temporal.",
-    "cold-circrna": "A model that uses links alone is at chance here: test circRNAs have no link. "
+    "cold-circrna": "A model that uses links alone is at chance here: test {rnas} have no link. "
     "These folds reward recognising a paper; for skill, see by-study and temporal.",
     "cold-disease": "A model that uses links alone is at chance here: test diseases have no link.",
     "development": "These folds are for designing a model. A claim of skill needs temporal.",
@@ -27,11 +27,10 @@ _PROTOCOL_NOTES["10fold"] = _PROTOCOL_NOTES["5fold"]
 
 def facts(board: Board) -> str:
     """Describe the data and the test links."""
-    counts = board.dataset.counts
     known = board.split.facts
     ends = known["test_links"]
     sentences = [
-        f"{counts['circrnas']} circRNAs, {counts['diseases']} diseases, {counts['links']} links.",
+        f"{board.dataset.size}.",
         f"Test links with both ends in training (warm): {ends['both_ends']};"
         f" one: {ends['one_end']}; neither: {ends['neither_end']}.",
     ]
@@ -83,8 +82,11 @@ def summary(board: Board) -> list[str]:
 
 def cautions(board: Board) -> list[str]:
     """Say what to beware of in reading a board."""
-    note = _PROTOCOL_NOTES.get(board.split.protocol)
-    return [*ceiling(board), *_unscreened(board), *([note] if note else [])]
+    rnas = board.dataset.kind.plural
+    notes = [_PROTOCOL_NOTES.get(board.split.protocol, "").format(rnas=rnas)]
+    if board.dataset.is_reference:
+        notes.append(f"This board is of {rnas}, and has no part in the ranking for circRNAs.")
+    return [*ceiling(board), *_unscreened(board), *filter(None, [*notes, board.dataset.caveat])]
 
 
 def findings(board: Board) -> list[str]:

@@ -25,10 +25,10 @@ class ProtocolRanks:
 
 
 def rankings(boards: Sequence[Board]) -> list[ProtocolRanks]:
-    """Rank models across the real datasets of each protocol, using each one's fullest board."""
+    """Rank models across the real circRNA datasets of each protocol, by their fullest boards."""
     fullest: dict[tuple[str, int], dict[str, Board]] = defaultdict(dict)
     for board in sorted(boards, key=lambda board: len(board.models)):
-        if board.is_usual:
+        if board.is_usual and not board.dataset.is_reference:
             fullest[board.split.protocol, board.metrics_version][board.dataset.name] = board
     found = []
     for (protocol, version), by_dataset in sorted(fullest.items()):

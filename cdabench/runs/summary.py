@@ -48,6 +48,8 @@ def new_record(
             "family": dataset.origin.family,
             "snapshot": dataset.snapshot,
             "rewired_from": dataset.origin.rewired_from,
+            "rna": dataset.rna,
+            "caveat": dataset.origin.caveat,
         },
         "split": dict(options)
         | {"fingerprint": split.fingerprint, "facts": _facts(split), "options": options.given}

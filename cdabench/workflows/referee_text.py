@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cdabench.dataset.dataset import counts_text
 from cdabench.dataset.leak_checks import Probe
+from cdabench.rna import kind_named
 
 Result = Mapping[str, Any]
 _NOTABLE = 0.7
@@ -11,7 +13,7 @@ _NOTABLE = 0.7
 
 def referee_paragraph(result: Result) -> str:
     """Put the result of ``review`` in words."""
-    counts = "{circrnas} circRNAs, {diseases} diseases and {links} links".format(**result["counts"])
+    counts = counts_text(result["counts"], result["rna"], " and")
     return " ".join(
         [
             f"I examined the data ({counts}) with cdabench, under five-fold cross-validation.",
@@ -77,7 +79,7 @@ def _ceiling(result: Result) -> Iterator[str]:
         f"A model that reads only the training links can expect an AUC of at most "
         f"{found['auc']:.3f} if a fifth of them is held back for validation, and "
         f"{found['auc_80_20']:.3f} if not. This assumes shuffled rows, no input that describes "
-        "circRNAs, and uniformly drawn negatives."
+        f"{kind_named(result['rna']).plural}, and uniformly drawn negatives."
     )
     claim = claims.get("auc", claims.get("auc_all"))
     if claim is not None and claim > found["auc"]:

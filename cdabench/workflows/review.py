@@ -72,7 +72,7 @@ def review(
         found = screen_input(table, data)
         return {
             "file": name,
-            "holds": f"{table.side} {table.shape}".replace("rna", "RNA"),
+            "holds": f"{table.side} {table.shape}".replace("circrna", data.kind.label),
             "leaks": bool(found.evidence),
             "evidence": found.evidence,
             "tests": found.figures,
@@ -83,6 +83,7 @@ def review(
     short = len({path.name for path in named.values()}) == len(named)
     result = {
         "dataset": data.name,
+        "rna": data.rna,
         "counts": data.counts,
         "claimed": claims,
         "files": [file_row(sources[k], x.name if short else str(x)) for k, x in named.items()],
@@ -118,6 +119,7 @@ def _scorer(model: Model, data: Dataset) -> Callable[[Fold], Floats]:
 def _by_row_order(data: Dataset, fold: Fold) -> Floats:
     """The nearest rows of the file vote for their diseases, the nearer the more."""
     places = np.arange(data.shape[0]) if data.file_rows is None else data.file_rows
+    places = np.argsort(np.argsort(places))
     weights = 0.5 ** np.abs(np.arange(-_REACH, _REACH + 1))
     weights[_REACH] = 0
     in_file = convolve1d(_training(fold)[np.argsort(places)], weights, axis=0, mode="constant")

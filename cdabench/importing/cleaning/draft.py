@@ -1,7 +1,7 @@
 """A dataset in the file's own order, and its canonical form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from cdabench.arrays import Ints, Pairs, Texts, pair_order, renumber
 from cdabench.dataset.dataset import Dataset
-from cdabench.dataset.inputs import Names
+from cdabench.dataset.inputs import SIDES, Names
 from cdabench.dataset.side import SideInputs
 from cdabench.importing.names.circrnas import KeyIndex, alias_keys, split_aliases
 from cdabench.importing.reading.binary import read_array
 from cdabench.importing.reading.cells import clean
 from cdabench.importing.reading.listing import Mention
+from cdabench.rna import RnaKind
 
 
 class Circrna(NamedTuple):
@@ -28,12 +29,27 @@ class Circrna(NamedTuple):
     first: Mention
 
 
+class Places(NamedTuple):
+    """The first position of each row, or each column, among the ``total`` that a file has."""
+
+    first: Ints
+    total: int
+
+    @classmethod
+    def of(cls, merged: Ints, positions: Ints, total: int) -> "Places":
+        """Take the lowest of the ``positions`` that were ``merged`` into each row."""
+        first = np.full(merged.max() + 1, total)
+        np.minimum.at(first, merged, positions)
+        return cls(first, total)
+
+
 @dataclass(frozen=True)
 class Draft:
     """Rows and columns as the file has them; ``None`` where it gives no names.
 
     ``dates`` holds each link's year and PMID, and ``twins`` rows that may be one molecule.
-    A list of pairs has ``record_rows``, the row of each of its records.
+    A list of pairs has ``record_rows`` and ``record_columns``, the cell of each of its records.
+    ``places`` has each side whose order is known, as a matrix or a file of names gives it.
     """
 
     shape: tuple[int, int]
@@ -45,6 +61,13 @@ class Draft:
     disease_keys: list[tuple[str, ...]] | None
     twins: Pairs | None = None
     record_rows: Sequence[int] = ()
+    record_columns: Sequence[int] = ()
+    places: Mapping[str, Places] = field(default_factory=dict)
+
+    def place(self, axis: int) -> Places:
+        """Return the positions of the rows or the columns. Without an order, they are its own."""
+        size = self.shape[axis]
+        return self.places.get(SIDES[axis], Places(np.arange(size), size))
 
 
 def texts(values: list[str]) -> Texts:
@@ -83,7 +106,7 @@ def own_inputs(draft: Draft) -> SideInputs:
     return side.select(present if draft.diseases else set(present) - {"names"})
 
 
-def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
+def finish(name: str, draft: Draft, side: SideInputs, kind: RnaKind, **fields: Any) -> Dataset:
     """Put the draft and its side inputs in canonical order."""
     rows, columns = _canonical_order(draft)
     links = renumber(draft.links, rows, columns)
@@ -92,7 +115,7 @@ def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
     circrnas, diseases = draft.circrnas, draft.diseases
     return Dataset(
         name=name,
-        circrnas=texts([circrnas[i].label if circrnas else f"circRNA #{i + 1}" for i in rows]),
+        circrnas=texts([circrnas[i].label if circrnas else f"{kind.label} #{i + 1}" for i in rows]),
         diseases=texts([diseases[i] if diseases else f"disease #{i + 1}" for i in columns]),
         links=links[order],
         side=side.take(rows, columns),
@@ -101,8 +124,9 @@ def finish(name: str, draft: Draft, side: SideInputs, **fields: Any) -> Dataset:
         circrna_keys=tuple(circrnas[i].keys if circrnas else () for i in rows),
         disease_keys=tuple(draft.disease_keys[i] if draft.disease_keys else () for i in columns),
         twins=None if draft.twins is None else np.argsort(rows)[draft.twins],
-        file_rows=rows,
-        file_columns=columns,
+        file_rows=draft.place(0).first[rows],
+        file_columns=draft.place(1).first[columns],
+        rna=kind.name,
         **fields,
     )
 

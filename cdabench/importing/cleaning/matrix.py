@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cdabench.arrays import Ints
-from cdabench.importing.cleaning.draft import Circrna, Draft, earliest
+from cdabench.arrays import Ints, restrict
+from cdabench.importing.cleaning.draft import Circrna, Draft, Places, earliest
 from cdabench.importing.diseases.spelling import export_key
 from cdabench.importing.names.circrnas import KeyIndex, alias_keys
 from cdabench.importing.names.identities import identify
@@ -17,20 +17,24 @@ from cdabench.importing.rules import Rules
 
 def draft_from_matrix(matrix: Matrix, export: list[Mention], rules: Rules) -> Draft:
     """Join the rows, or columns, that have one name, unless ``keep_names``. Aliases stay apart."""
-    rows, names = _distinct(matrix.circrnas, matrix.shape[0], rules.keep_names)
+    used = np.setdiff1d(np.arange(matrix.shape[0]), list(matrix.skipped))
+    all_columns = np.arange(matrix.shape[1])
+    given = matrix.circrnas and [rules.standard_name(matrix.circrnas[row]) for row in used]
+    rows, names = _distinct(given, len(used), rules.keep_names)
     columns, diseases = _distinct(matrix.diseases, matrix.shape[1], rules.keep_names)
     shape = int(rows.max()) + 1, int(columns.max()) + 1
-    cells = np.unique(rows[matrix.links[:, 0]] * shape[1] + columns[matrix.links[:, 1]])
+    pairs = restrict(matrix.links, used, all_columns)
+    cells = np.unique(rows[pairs[:, 0]] * shape[1] + columns[pairs[:, 1]])
     links = np.column_stack(np.divmod(cells, shape[1]))
     repeated = {"row": len(rows) - shape[0], "column": len(columns) - shape[1]}
-    cleaning = {
-        "rows": matrix.shape[0],
-        "dropped": {
-            f"{what} joined to one of the same name": n for what, n in repeated.items() if n
-        },
-    }
+    joined = {f"{what} joined to one of the same name": n for what, n in repeated.items() if n}
+    cleaning = {"rows": matrix.shape[0], "dropped": {**matrix.dropped, **joined}}
     keys = list(map(rules.disease_keys, diseases)) if diseases else None
-    draft = Draft(shape, None, diseases, links, np.zeros_like(links), cleaning, keys)
+    places = {
+        "circrna": Places.of(rows, used, matrix.shape[0]),
+        "disease": Places.of(columns, all_columns, matrix.shape[1]),
+    }
+    draft = Draft(shape, None, diseases, links, np.zeros_like(links), cleaning, keys, places=places)
     return _traced(draft, names, export, rules) if names else draft
 
 

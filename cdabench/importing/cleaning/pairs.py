@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from cdabench.arrays import Pairs
-from cdabench.importing.cleaning.draft import Circrna, Draft, earliest
+from cdabench.dataset.inputs import SIDES
+from cdabench.errors import DataError
+from cdabench.importing.cleaning.draft import Circrna, Draft, Places, earliest
 from cdabench.importing.diseases.spelling import loose_key
 from cdabench.importing.names.circrnas import alias_keys, is_identity, split_aliases
 from cdabench.importing.names.identities import Identities, identify
@@ -27,10 +30,12 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
     spellings: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     links: dict[tuple[int, int], Mention] = {}
     record_rows = [rows.setdefault(identities.of[record.form], len(rows)) for record in records]
+    record_columns = []
     for record, row in zip(records, record_rows, strict=True):
         column = columns.setdefault(
             record.disease.casefold() if keep_names else keys_of(record.disease)[0], len(columns)
         )
+        record_columns.append(column)
         reports[row].append(record)
         spellings[column][record.disease].add(row)
         known = links.setdefault((row, column), record)
@@ -74,9 +79,22 @@ def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
         for names in spellings.values()
     ]
     shape = len(rows), len(columns)
-    return Draft(
-        shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins, record_rows
-    )
+    draft = Draft(shape, circrnas, diseases, np.array(list(links)), dates, cleaning, keys, twins)
+    return replace(draft, record_rows=record_rows, record_columns=record_columns)
+
+
+def in_order_of(draft: Draft, listing: Listing, names: Mapping[str, list[str]]) -> Draft:
+    """Give the rows and columns the positions that they have in files of names."""
+    places: dict[str, Places] = {}
+    for side, merged in zip(SIDES, (draft.record_rows, draft.record_columns), strict=True):
+        if side in names:
+            at = {name.casefold(): at for at, name in reversed(list(enumerate(names[side])))}
+            written = [getattr(record, side) for record in listing.records]
+            if absent := [name for name in written if name.casefold() not in at]:
+                raise DataError(f"The file of --{side}-names lacks {absent[0]!r}.")
+            positions = np.array([at[name.casefold()] for name in written])
+            places[side] = Places.of(np.array(merged), positions, len(names[side]))
+    return replace(draft, places=places)
 
 
 def _twins(

@@ -62,13 +62,21 @@ class Thesaurus:
         return found
 
     def match(self, name: str) -> Match | None:
-        """Find the node of a disease. Nothing is guessed from a partial match."""
+        """Find the node of a disease. Nothing is guessed from a partial match.
+
+        Databases invert names in their own way, as in "Carcinoma, Lung, Non-Small-Cell".
+        """
+        uninverted = " ".join(name.removesuffix("[unspecific]").split(",")[::-1]).strip()
+        return self.match_as_written(name) or self.match_as_written(uninverted)
+
+    def match_as_written(self, name: str) -> Match | None:
+        """Find the node of a disease whose words are in the order of MeSH or of our tables."""
         label = self.label(name)
         if label is None:
             node = self.node(name)
             return Match(node, "entry_term") if node else None
         if label.same_as:
-            usual = self.match(label.same_as)
+            usual = self.match_as_written(label.same_as)
             if usual and usual.how == "entry_term":
                 return Match(usual.heading, "model_labelled")
             return usual

@@ -26,6 +26,7 @@ from cdabench.importing.reading.cells import clean
 from cdabench.importing.reading.links import read_circrnas
 from cdabench.importing.reading.listing import Typed
 from cdabench.importing.reading.options import ReadOptions
+from cdabench.importing.rna_kinds import of_one_kind
 from cdabench.validation import resolve_name
 
 
@@ -48,9 +49,9 @@ def with_circrnas(
     if not all(row_keys(dataset)):
         raise InputError(f"{dataset.name} has no circRNA names, so a list cannot be matched to it.")
     path, options = Path(file).expanduser(), ReadOptions.parse(read_options)
-    listing = read_circrnas(path, options)
     rules = rules_for(dataset, path.name, options.genome)
     rules = replace(rules, keep_names=options.keep_names)
+    listing, rules = of_one_kind(read_circrnas(path, options), rules, dataset.rna)
     draft = draft_from_pairs(listing, rules)
     listed, finder = draft.circrnas or [], Finder(dataset.circrnas, row_keys(dataset))
     rows = [next(iter(finder.find_mention(circrna.first, circrna.keys)), -1) for circrna in listed]
@@ -61,7 +62,7 @@ def with_circrnas(
     counts = (
         f"{len(set(rows))} circRNAs ({listing.took}), {len(unseen)} of them new to {dataset.name}"
     )
-    tell(path.name, counts, draft.cleaning)
+    tell(path.name, counts, draft.cleaning, dataset.kind)
     extended, known = grown(dataset, [listed[at] for at in unseen]), rules.tables[0]
     keys, found = row_keys(extended), dict[int, Listed]()
     for typed, at in zip(listing.typed, draft.record_rows, strict=True):

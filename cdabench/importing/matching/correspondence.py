@@ -23,6 +23,7 @@ from cdabench.importing.names.circrnas import (
 from cdabench.importing.names.resolver import stated_key
 from cdabench.importing.reading.cells import clean
 from cdabench.importing.reading.listing import Mention
+from cdabench.importing.rna_kinds import for_kind
 from cdabench.importing.rules import Rules
 from cdabench.validation import resolve_name
 
@@ -31,7 +32,7 @@ Keys = Sequence[tuple[str, ...]]
 
 def rules_for(dataset: Dataset, file: str, genome: str | None = None) -> Rules:
     """Return the rules by which names are read that are to be found in a dataset."""
-    return Rules(file, genome=genome, offline=dataset.synthetic)
+    return for_kind(Rules(file, genome=genome, offline=dataset.synthetic), dataset.kind)
 
 
 def row_keys(dataset: Dataset) -> Keys:
@@ -87,7 +88,7 @@ def find_circrna(dataset: Dataset, name: str) -> int:
     if resolved.doubts and not found:
         (readings,) = resolved.doubts.values()
         raise InputError(f"{name!r} has several readings. Give one of: {'; '.join(readings)}")
-    return _only(dataset, "circRNA", dataset.circrnas, name, found)
+    return _only(dataset, dataset.kind.label, dataset.circrnas, name, found)
 
 
 def find_disease(dataset: Dataset, name: str) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cdabench.arrays import Ints
 from cdabench.dataset.dataset import Dataset, External, Origin
+from cdabench.dataset.inputs import SIDES
 from cdabench.dataset.side import SideInputs
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.importing.annotation import rna_links
@@ -24,6 +25,7 @@ from cdabench.importing.matching.correspondence import (
 )
 from cdabench.importing.names.circrnas import KeyIndex
 from cdabench.importing.reading.listing import Mention
+from cdabench.importing.rna_kinds import for_kind
 from cdabench.importing.rules import EDITION
 
 
@@ -56,7 +58,7 @@ def grown(dataset: Dataset, circrnas: Sequence[Circrna], diseases: Sequence[str]
 
 
 def _positions(old: Ints | None, count: int) -> Ints | None:
-    return None if old is None else np.concatenate([old, np.arange(len(old), count)])
+    return None if old is None else np.pad(old, (0, count - len(old)), constant_values=-1)
 
 
 def join(first: Dataset, second: Dataset) -> Dataset:
@@ -65,10 +67,16 @@ def join(first: Dataset, second: Dataset) -> Dataset:
     The first one's rows and columns keep their positions. Semantics are computed anew from
     MeSH, as no shipped matrix covers the diseases of both.
     """
+    if first.rna != second.rna:
+        raise UnsupportedProtocolError(
+            f"{first.name} has {first.kind.plural} and {second.name} has {second.kind.plural}, "
+            "so one cannot test the other."
+        )
     for part in (first, second):
         if not (all(row_keys(part)) and all(column_keys(part))):
             raise UnsupportedProtocolError(
-                f"{part.name} lacks circRNA or disease names, so it cannot be matched to another."
+                f"{part.name} lacks {part.kind.label} or disease names, so it cannot be matched to "
+                "another."
             )
     match = correspond(second, first)
     rows, new_rows = _place(match.rows, row_keys(second), first.shape[0])
@@ -97,6 +105,7 @@ def join(first: Dataset, second: Dataset) -> Dataset:
     # Synthetic names mean nothing, and the first edition makes no twins or relatives of names.
     editions = (part.origin.edition or EDITION for part in (first, second))
     rules = rules_of(1 if first.synthetic and second.synthetic else max(editions))(name)
+    rules = for_kind(rules, first.kind)
     # The new rows bring the second dataset's own inputs with them.
     doubtful = set(second.side.available) - second.side.verified
     side = SideInputs.of(union.side.stored, union.shape, union.side.verified - doubtful)
@@ -118,7 +127,10 @@ def join(first: Dataset, second: Dataset) -> Dataset:
         card={},
         twins=twins,
         origin=Origin(
-            edition=rules.edition, annotated=first.origin.annotated, trusted=first.origin.trusted
+            edition=rules.edition,
+            unordered=SIDES,
+            annotated=first.origin.annotated,
+            trusted=first.origin.trusted,
         ),
         external=External(second.name, is_new, overlap),
     )

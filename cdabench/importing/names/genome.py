@@ -75,13 +75,18 @@ class Genes:
 
     ``spans`` lists the genes that reach into each ``(genome, chromosome, position // BIN)``, as
     ``(start, end, strand, rank, symbol)``. The rank is 2 for approved protein-coding genes, 1 for
-    other approved ones, and else 0.
+    other approved ones, and else 0. ``biotypes`` gives Ensembl's type of a symbol's gene.
     """
 
     symbols: dict[str, str] = field(default_factory=dict)
     spans: dict[tuple[str, str, int], list[tuple[int, int, str, int, str]]] = field(
         default_factory=dict
     )
+    biotypes: dict[str, str] = field(default_factory=dict)
+
+    def biotype(self, name: str) -> str:
+        """Return the type of the gene that has exactly this name or id, or nothing."""
+        return self.biotypes.get(self.symbols.get(name.upper(), name.upper()), "")
 
     def current(self, cell: str) -> str:
         """Return the symbol of the first known gene in a cell, or nothing."""

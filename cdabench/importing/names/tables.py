@@ -59,6 +59,7 @@ def _genes() -> Genes:
             r for r in rows if r[1] and len(r[2]) < 3
         ):
             symbol = genes.symbols[ensembl] = genes.symbols.get(name.upper(), name.upper())
+            genes.biotypes[symbol] = kind
             rank = 0
             if symbol in approved:
                 rank = 2 if kind == "protein_coding" else 1

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from cdabench.rna import kinds
+
 TOTALS = ("total", "totals", "sum", "grand total")
 _MISSING = frozenset(
     {"", "/", "?", ".", "n/a", "#n/a", "na", "nan", "none", "null", "unknown", "\\n"}
@@ -104,6 +106,11 @@ def names_circrnas(cells: list[str]) -> bool:
     return 2 * sum(bool(is_identifier(name) or _COMMON_NAME.search(name)) for name in filled) > len(
         filled
     )
+
+
+def names_rna(name: str) -> bool:
+    """Whether a name looks like that of an RNA of any kind, and not like that of a disease."""
+    return "circ" in name.casefold() or any(kind.is_name(name) for kind in kinds().values())
 
 
 def is_index(cell: str) -> bool:

@@ -9,10 +9,12 @@ from cdabench.importing.reading.cells import (
     is_identifier,
     is_index,
     names_circrnas,
+    names_rna,
     parse_number,
 )
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.sheet import Sheet
+from cdabench.rna import DEFAULT_KIND, kinds
 from cdabench.validation import flag
 
 HEADER_ROWS = 50
@@ -20,6 +22,7 @@ PAIR = ("circrna", "disease")
 COORDINATES = ("chromosome", "start", "end")
 _OPTIONAL = ("label", "position", "strand", *COORDINATES)
 _CIRCRNA = "(?:circrna|circularrna|circ|ncrna|rna)s?"
+_ANY_RNA = f"(?:{'|'.join(kind.words for kind in kinds().values() if kind.words)}|ncrna|rna)s?"
 _DISEASE = "(?:disease|cancer|phenotype|disorder|condition|diagnosis|疾病)s?"
 # Usual headings, in lower case and without punctuation. Earlier patterns are preferred.
 _HEADINGS = {
@@ -60,10 +63,11 @@ def find_layout(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAI
         return _by_number(grid, options, needed)
     # A title can look like a heading, so the header must be about as wide as the data.
     widths = sorted(sum(map(bool, row)) for row in grid.rows[: 2 * HEADER_ROWS])
+    name_headings = _name_headings(grid, options, needed)
     for index, row in enumerate(grid.rows[:HEADER_ROWS]):
         if sum(map(bool, row)) < min(widths[len(widths) // 2], 2):
             continue
-        found = _roles(row, options)
+        found = _roles(row, options, name_headings)
         placed = {"circrna"} if "position" in found or found.keys() >= set(COORDINATES) else set()
         if (found.keys() | placed) >= set(needed) and not _is_data(grid, index, found):
             return _layout(grid, index, found, options)
@@ -84,15 +88,15 @@ def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] =
         "is no header, add --no-header and give column numbers. A matrix has its names in the "
         "first row and column."
     )
+    what = " or ".join(absent).replace("circrna", kinds()[options.rna or DEFAULT_KIND].label)
     return DataError(
-        f"{grid.name} has no {' or '.join(absent).replace('rna', 'RNA')} column{asked}. "
-        f"Its header seems to be: {_show(row)}. {advice}"
+        f"{grid.name} has no {what} column{asked}. Its header seems to be: {_show(row)}. {advice}"
     )
 
 
 def is_heading(row: list[str]) -> bool:
     """Whether the first row of a list of names only says what the list holds."""
-    words = f"({_CIRCRNA}|{_DISEASE})?(names?|ids?|index|number|no|list)?|[0xv]1?"
+    words = f"({_ANY_RNA}|{_DISEASE})?(names?|ids?|index|number|no|list)?|[0xv]1?"
     return (
         all(re.fullmatch(words, _heading(cell)) for cell in row)
         and _heading("".join(row)) != "cancer"
@@ -110,7 +114,26 @@ def _heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", clean(cell).casefold())
 
 
-def _roles(row: list[str], options: ReadOptions) -> dict[str, list[int]]:
+def _name_headings(grid: Sheet, options: ReadOptions, needed: tuple[str, ...]) -> list[str]:
+    """Return the headings that the names of the RNAs may have, the preferred ones first.
+
+    In a table of circRNAs, a column of miRNAs holds their targets.
+    """
+    usual = _HEADINGS["circrna"]
+    kind = kinds()[options.rna or DEFAULT_KIND]
+    if kind.name != DEFAULT_KIND:
+        return [f"({kind.words or _ANY_RNA})s?(names?|symbol|ids?)?", *usual, "names?"]
+    columns = range(max(map(len, grid.rows[:HEADER_ROWS])))
+    if options.rna or needed != PAIR:
+        return usual
+    if any(names_circrnas(grid.column(at, 0, 2 * HEADER_ROWS)) for at in columns):
+        return usual
+    return [*usual, f"{_ANY_RNA}(names?|symbol|ids?)?", "names?"]
+
+
+def _roles(
+    row: list[str], options: ReadOptions, name_headings: list[str] = _HEADINGS["circrna"]
+) -> dict[str, list[int]]:
     headings = [_heading(cell) for cell in row]
     found: dict[str, list[int]] = {}
     for role, given in options.columns.items():
@@ -119,7 +142,7 @@ def _roles(row: list[str], options: ReadOptions) -> dict[str, list[int]]:
             at = [int(given) - 1]
         if at:
             found[role] = at
-    for role, patterns in _HEADINGS.items():
+    for role, patterns in (_HEADINGS | {"circrna": name_headings}).items():
         if getattr(options, f"{role}_column", None):
             continue
         taken = {index for indices in found.values() for index in indices}
@@ -168,7 +191,7 @@ def _by_number(grid: Sheet, options: ReadOptions, needed: tuple[str, ...]) -> La
 
 def _distinct(columns: dict[str, int]) -> dict[str, int]:
     if columns.get("circrna", -1) == columns.get("disease"):
-        raise DataError("The circRNA column and the disease column are the same column.")
+        raise DataError("The RNA column and the disease column are the same column.")
     return columns
 
 
@@ -183,7 +206,7 @@ def _bare_pairs(grid: Sheet) -> Layout | None:
     for circrna, disease in ((0, 1), (1, 0)):
         first, *others = ([clean(cell).casefold() for cell in row] for row in grid.rows)
         others = [row for row in others if len(row) == 2]
-        named = 2 * sum("circ" in row[circrna] for row in others) > len(others)
+        named = 2 * sum(names_rna(row[circrna]) for row in others) > len(others)
         is_pair = re.search(r"circ.*\d{4}", first[circrna]) or any(
             row[disease] == first[disease] for row in others
         )

@@ -19,7 +19,7 @@ from cdabench.importing.reading.listing import Listing, Mention, Typed, read_lis
 from cdabench.importing.reading.matrix import Matrix, array_matrix, read_matrix
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.pipelines import with_header
-from cdabench.importing.reading.row_filters import row_filter
+from cdabench.importing.reading.row_filters import row_filter, with_types
 from cdabench.importing.reading.sheet import Sheet, read_sheets
 from cdabench.validation import flag
 
@@ -29,7 +29,7 @@ PairsReader: TypeAlias = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Lis
 def read_pairs(grid: Sheet, layout: Layout, options: ReadOptions, sheets: list[Sheet]) -> Listing:
     """Read the list of pairs in ``grid``, unless another of the file's sheets has links too."""
     _only_one([other for other in sheets if other.sheet == grid.sheet or _has_links(other)])
-    return read_listing(grid, layout, row_filter(grid, layout, options))
+    return read_listing(grid, with_types(grid, layout), row_filter(grid, layout, options))
 
 
 def read_links(
@@ -84,7 +84,8 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
             role: at for role, at in layout.columns.items() if role not in ("disease", "label")
         }
         layout = replace(layout, columns=columns)
-        parts.append(read_listing(grid, layout, row_filter(grid, layout, options)))
+        reason_to_drop = row_filter(grid, layout, options)
+        parts.append(read_listing(grid, with_types(grid, layout), reason_to_drop))
     records = [record for part in parts for record in part.records]
     if cut := [record.circrna for record in records if re.search(r"\(\w+$", record.circrna)]:
         raise DataError(f"{path.name} has the name {cut[0]!r}, which seems to be cut at a comma.")
@@ -108,7 +109,7 @@ def read_circrnas(path: Path, options: ReadOptions) -> Listing:
 
 def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
     given = options.model_dump(exclude_defaults=True).keys()
-    if idle := given - {"variable", "transpose", "first_index", "genome", "keep_names"}:
+    if idle := given - {"variable", "transpose", "first_index", "genome", "keep_names", "rna"}:
         raise DataError(
             f"{flag(min(idle))} has no effect on {path.name}, a file of {format_of(path)}."
         )

@@ -17,7 +17,7 @@ from cdabench.importing.reading.cells import (
 from cdabench.importing.reading.columns import COORDINATES, Layout
 from cdabench.importing.reading.sheet import Sheet
 
-_FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species")
+_FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "type")
 NOT_HUMAN = "not human"
 UNKNOWN_LAST = 10**9
 
@@ -35,6 +35,7 @@ class Mention(NamedTuple):
     position: str = ""
     human: bool = True
     identity: str = ""
+    rna_type: str = ""
 
     @property
     def form(self) -> tuple[str, str, str]:
@@ -60,7 +61,7 @@ class Listing:
     """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells.
 
     ``took`` says where in the file they were found. A list of circRNAs without diseases keeps
-    each record's row as it was ``typed``.
+    each record's row as it was ``typed``. ``heading`` stands above the names.
     """
 
     records: list[Mention]
@@ -69,6 +70,7 @@ class Listing:
     unreadable: Counter[str]
     took: str = ""
     typed: list[Typed] = field(default_factory=list)
+    heading: str = ""
 
 
 RowFilter: TypeAlias = Callable[[int, Mention], str | None]
@@ -77,20 +79,24 @@ RowFilter: TypeAlias = Callable[[int, Mention], str | None]
 
 def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> Listing:
     """Read the rows below the header. Those that cannot be links are counted by reason."""
-    listing = Listing([], len(grid.rows) - layout.start, Counter(), Counter(), _took(grid, layout))
     # A role without a column reads the empty cell that is appended to each row.
     at = [layout.columns.get(role, -1) for role in _FIELDS]
     header = grid.rows[layout.start - 1] if layout.start else None
+    heading = clean("".join((header or [])[at[0] : at[0] + 1]))
+    count = len(grid.rows) - layout.start
+    listing = Listing([], count, Counter(), Counter(), _took(grid, layout), heading=heading)
     needs_disease = "disease" in layout.columns
     has_positions = "position" in layout.columns or "start" in layout.columns
-    nameless = "no circRNA" if "circrna" in layout.columns else "no readable position"
+    nameless = "no name" if "circrna" in layout.columns else "no readable position"
     kept, headings = _other_columns(layout, header or [])
     for index in range(layout.start, len(grid.rows)):
         if (row := grid.rows[index]) == header:
             listing.dropped["repeated header"] += 1
             continue
         row = _padded(row, layout.width, grid, index)
-        circrna, disease, pmid, year, gene, sequence, species = [clean(row[i]) for i in at]
+        circrna, disease, pmid, year, gene, sequence, species, rna_type = [
+            clean(row[i]) for i in at
+        ]
         aliases = [text for i in layout.aliases if (text := clean(row[i]))]
         position = _position(row, layout) if has_positions else ""
         circrna = circrna or (aliases.pop(0) if aliases else position)
@@ -104,6 +110,7 @@ def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> List
             sequence=sequence.upper().replace(" ", "").replace("U", "T"),
             position=position,
             human=not species or is_human(species),
+            rna_type=rna_type,
         )
         if not circrna or (needs_disease and not disease):
             listing.dropped["no disease" if circrna else nameless] += 1
@@ -117,7 +124,7 @@ def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> List
                 name = row[at[0]].strip() if clean(row[at[0]]) else circrna
                 listing.typed.append(Typed(name, headings, [row[i] for i in kept]))
     if not listing.records:
-        raise _nothing_usable(grid, listing.dropped)
+        raise nothing_usable(grid.name, listing.dropped)
     return listing
 
 
@@ -127,11 +134,13 @@ def _other_columns(layout: Layout, header: list[str]) -> tuple[list[int], tuple[
     return kept, tuple("".join(header[at : at + 1]).strip() or f"column {at + 1}" for at in kept)
 
 
-def _nothing_usable(grid: Sheet, dropped: Counter[str]) -> DataError:
+def nothing_usable(file: str, dropped: Counter[str], hint: str = "") -> DataError:
+    """Return the error for a list that has no row left."""
     reasons = ", ".join(f"{count} {why}" for why, count in dropped.items())
-    hint = " --all-species keeps other species." if dropped[NOT_HUMAN] else ""
+    if dropped[NOT_HUMAN]:
+        hint += " --all-species keeps other species."
     rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
-    return DataError(f"{grid.name} has {rest}.{hint}")
+    return DataError(f"{file} has {rest}.{hint}")
 
 
 def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
@@ -160,7 +169,7 @@ def _took(grid: Sheet, layout: Layout) -> str:
     parts = []
     for role, at in sorted(roles, key=lambda item: item[1]):
         heading = clean("".join(header[at : at + 1]))
-        what = role.replace("_", " ").replace("rna", "RNA")
+        what = "names" if role == "circrna" else role.replace("_", " ")
         same = heading.casefold() == what.casefold()
         parts.append(
             what if same else f"{what} from {repr(heading) if heading else f'column {at + 1}'}"

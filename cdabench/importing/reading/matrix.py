@@ -1,7 +1,8 @@
 """A 0/1 matrix of links."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,28 @@ from cdabench.errors import DataError
 from cdabench.importing.limits import check_limit
 from cdabench.importing.reading.binary import is_numeric
 from cdabench.importing.reading.block import Block
-from cdabench.importing.reading.cells import clean
+from cdabench.importing.reading.cells import clean, names_rna
 from cdabench.importing.reading.sheet import Sheet
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """Links by their position in the file, and the names if it has any."""
+    """Links by their position in the file, and the names if it has any.
+
+    The rows ``skipped`` are not to be used, and ``dropped`` counts them by reason.
+    """
 
     shape: tuple[int, int]
     links: Pairs
     circrnas: list[str] | None
     diseases: list[str] | None
     took: str = ""
+    skipped: Collection[int] = ()
+    dropped: Mapping[str, int] = field(default_factory=dict)
 
 
 def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Matrix:
-    """Check the values, and turn the matrix if its names show that circRNAs are the columns."""
+    """Check the values, and turn the matrix if its names show that RNAs are the columns."""
     values, rows, columns = block.values, block.row_names, block.column_names
     wrong = (values != 0) & (values != 1)
     if not (values == 0).any():
@@ -37,13 +43,11 @@ def read_matrix(block: Block, other_sheets: list[Sheet], transpose: bool) -> Mat
             f"{block.place(*np.argwhere(wrong)[0].tolist())}, but a matrix of links holds only 0 "
             "and 1. If this is a list of pairs, give --circrna-column and --disease-column."
         )
-    if turned := transpose or _circrna_share(columns) > 0.5 > _circrna_share(rows):
+    if turned := transpose or _rna_share(columns) > 0.5 > _rna_share(rows):
         values, rows, columns = values.T, columns, rows
-    rows = rows or _listed(other_sheets, "circ")
+    rows = rows or _listed(other_sheets, "circ") or _listed(other_sheets, "rna")
     columns = columns or _listed(other_sheets, "disease")
-    for what, names, count in zip(
-        ("circRNA", "disease"), (rows, columns), values.shape, strict=True
-    ):
+    for what, names, count in zip(("RNA", "disease"), (rows, columns), values.shape, strict=True):
         if names is not None and (len(names) != count or not all(names)):
             raise DataError(
                 f"{block.grid.name} has {count} {what}s but {sum(map(bool, names))} {what} names. "
@@ -85,8 +89,8 @@ def array_matrix(array: Any, place: str, took: str, transpose: bool) -> Matrix:
     )
 
 
-def _circrna_share(names: list[str] | None) -> float:
-    return sum("circ" in name.casefold() for name in names) / len(names) if names else 0.0
+def _rna_share(names: list[str] | None) -> float:
+    return sum(map(names_rna, names)) / len(names) if names else 0.0
 
 
 def _listed(sheets: list[Sheet], word: str) -> list[str] | None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from cdabench.dataset.inputs import SIDES
 from cdabench.errors import DataError
 from cdabench.importing.reading.binary import is_binary, read_array
@@ -15,8 +17,11 @@ from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.sheet import read_sheets
 
 
-def read_names(path: Path, options: ReadOptions) -> list[str]:
-    """Read names in their order: one to a line, beside their numbers or not, or all in one row."""
+def read_names(path: Path, options: ReadOptions, *, are_ids: bool = False) -> list[str]:
+    """Read names in their order: one to a line, beside their numbers or not, or all in one row.
+
+    Only if they ``are_ids`` may the names themselves be numbers.
+    """
     if is_binary(path):
         _, array = read_array(
             path, options.variable, lambda candidate: candidate.dtype.kind in "OSU", "names"
@@ -42,7 +47,7 @@ def read_names(path: Path, options: ReadOptions) -> list[str]:
     if (
         others
         or not rows
-        or all(map(is_index, rows[0]))
+        or (all(map(is_index, rows[0])) and not are_ids)
         or not (numbered or all(len(row) == 1 for row in rows))
     ):
         raise DataError(
@@ -84,19 +89,36 @@ def named_matrix(matrix: Matrix, names: Mapping[str, list[str]]) -> Matrix:
 
 
 def named_pairs(listing: Listing, names: Mapping[str, list[str]], first: int | None) -> Listing:
-    """Replace indices by names."""
-    numbers = {side: indices(listing, side) for side in names}
-    if missing := [side for side, found in numbers.items() if found is None]:
-        raise DataError(f"--{missing[0]}-names has no effect: the pairs have names, not numbers.")
-    start = first_index(listing, {side: len(listed) for side, listed in names.items()}, first)
+    """Replace indices by names. A side that has names already stays as it is."""
+    numbers = {side: found for side in names if (found := indices(listing, side))}
+    if not numbers:
+        return listing
+    start = first_index(listing, {side: len(names[side]) for side in numbers}, first)
     records = listing.records
     for side, found in numbers.items():
-        chosen = (names[side][number - start] for number in found or ())
+        chosen = (names[side][number - start] for number in found)
         records = [
             record._replace(circrna=name) if side == "circrna" else record._replace(disease=name)
             for record, name in zip(records, chosen, strict=True)
         ]
     return replace(listing, records=records, took=f"{listing.took}, counted from {start}")
+
+
+def as_matrix(listing: Listing, names: Mapping[str, list[str]], first: int | None) -> Matrix | None:
+    """Return the matrix that undated index pairs stand for, if both of its sides have names."""
+    rows, columns = (indices(listing, side) for side in SIDES)
+    if not (rows and columns) or len(names) < 2 or any(x.pmid or x.year for x in listing.records):
+        return None
+    counts = {side: len(listed) for side, listed in names.items()}
+    start = first_index(listing, counts, first)
+    return Matrix(
+        (counts["circrna"], counts["disease"]),
+        np.column_stack([rows, columns]) - start,
+        names["circrna"],
+        names["disease"],
+        f"{listing.took}, counted from {start}",
+        dropped=listing.dropped,
+    )
 
 
 def indices(listing: Listing, side: str) -> list[int] | None:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from cdabench.errors import InputError
 from cdabench.importing.reading.binary import format_of
 from cdabench.importing.reading.cells import Genome
+from cdabench.rna import kind_named
 from cdabench.validation import explain, flag, resolve_name
 
 COMPANIONS = ("similarity", "circrna_names", "disease_names")
@@ -20,6 +21,7 @@ class ReadOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
+    rna: str | None = None
     circrna_column: str | None = None
     disease_column: str | None = None
     alias_column: str | None = None
@@ -39,6 +41,11 @@ class ReadOptions(BaseModel):
     transpose: bool = False
     keep_names: bool = False
     all_species: bool = False
+
+    @field_validator("rna")
+    @classmethod
+    def _known(cls, given: str | None) -> str | None:
+        return given and kind_named(given).name
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Self:
@@ -74,7 +81,8 @@ class ReadPlan:
     """The files of one command by their roles, and the reading options of each.
 
     An option such as ``candidates.sheet`` goes to the file of that role. An encoding or a genome
-    goes to every file that can have one. Any other option goes to the first file that it suits.
+    goes to every file that can have one, and ``rna`` to every dataset. Any other option goes to
+    the first file that it suits.
 
     Args:
         given: the options as the user gave them. Those of ``COMPANIONS`` name further files.
@@ -126,6 +134,10 @@ class ReadPlan:
     def _recipients(self, role: str, option: str) -> list[str]:
         if role:
             return [resolve_name(role, self._paths, "file to read")]
+        if option == "rna":
+            if datasets := [r for r in self._paths if r in ("dataset", "test_dataset")]:
+                return datasets
+            raise InputError("--rna has no effect here: it is for a dataset that is a file.")
         if option in _FORMATS:
             suited = [r for r, path in self._paths.items() if format_of(path) in _FORMATS[option]]
         else:

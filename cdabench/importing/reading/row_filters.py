@@ -1,7 +1,7 @@
-"""Deciding which rows of a list are links of human circRNAs, and why the others are dropped."""
+"""Deciding which rows of a list are links of human RNAs, and why the others are dropped."""
 
 import re
-from collections import Counter
+from dataclasses import replace
 
 from cdabench.errors import DataError
 from cdabench.importing.reading.cells import TOTALS, clean, names_circrnas, parse_number
@@ -12,11 +12,10 @@ from cdabench.importing.reading.sheet import Sheet
 
 _SAMPLE = 1000
 _WORDS = {"yes": 1.0, "positive": 1.0, "no": 0.0, "negative": 0.0}
-_OTHER_RNA = re.compile(
-    r"(lnc|linc|mi|micro|m|sno|sn|pi|t|ts|e)[- ]?rnas?|pseudo(gene)?", re.IGNORECASE
+RNA_TYPE = re.compile(
+    r"(circ|lnc|linc|mi|micro|m|sno|sn|pi|t|ts|e)[- ]?rnas?|pseudo(gene)?", re.IGNORECASE
 )
 NO_LINK = "labelled as no link"
-_MICRO_RNA = re.compile(r"(hsa-)?(mir|let)-\d", re.IGNORECASE)
 
 
 def row_filter(sheet: Sheet, layout: Layout, options: ReadOptions) -> RowFilter:
@@ -24,11 +23,8 @@ def row_filter(sheet: Sheet, layout: Layout, options: ReadOptions) -> RowFilter:
     if "disease" in layout.columns:
         _check_roles(sheet, layout, ignore_binary=options.label_column == "none")
     negatives = _negative_rows(sheet, layout, named=bool(options.label_column))
-    other_kinds = _other_rnas(sheet, layout)
 
     def reason_to_drop(row: int, mention: Mention) -> str | None:
-        if row in other_kinds or _MICRO_RNA.match(mention.circrna):
-            return f"{other_kinds.get(row, 'miRNA')}, not circRNA"
         if not (mention.human or options.all_species):
             return NOT_HUMAN
         if row in negatives:
@@ -97,16 +93,13 @@ def _negative_rows(sheet: Sheet, layout: Layout, *, named: bool) -> set[int]:
     return negatives
 
 
-def _other_rnas(sheet: Sheet, layout: Layout) -> dict[int, str]:
-    """Return the rows that a column of RNA types marks as no circRNA, with their types."""
-    for at in set(range(layout.width)) - set(layout.columns.values()):
-        sample = Counter(clean(cell).casefold() for cell in sheet.column(at, layout.start, _SAMPLE))
+def with_types(sheet: Sheet, layout: Layout) -> Layout:
+    """Add the column that says what type of RNA each row has, if there is one."""
+    for at in sorted(set(range(layout.width)) - set(layout.columns.values())):
+        sample = [clean(cell) for cell in sheet.column(at, layout.start, _SAMPLE)]
         heading = sheet.column(at, layout.start - 1, 1)[0].casefold() if layout.start else ""
-        kinds = sum(
-            n for kind, n in sample.items() if kind == "circrna" or _OTHER_RNA.fullmatch(kind)
-        )
+        types = sum(bool(RNA_TYPE.fullmatch(cell)) for cell in sample)
         # The type of a host gene, or of a target, says nothing of the row's own RNA.
-        if 2 * kinds > sample.total() and not re.search("gene|host|target", heading):
-            cells = enumerate(map(clean, sheet.column(at, layout.start)), layout.start)
-            return {row: kind for row, kind in cells if _OTHER_RNA.fullmatch(kind)}
-    return {}
+        if 2 * types > len(sample) and not re.search("gene|host|target", heading):
+            return replace(layout, columns=layout.columns | {"type": at})
+    return layout

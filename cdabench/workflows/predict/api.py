@@ -21,6 +21,7 @@ from cdabench.importing.registry import file_of, load_planned, plan_reading
 from cdabench.importing.supply import Inputs, find_inputs, given_sources, input_files
 from cdabench.model_files.loading import ModelLike, configure
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
+from cdabench.rna import DEFAULT_KIND
 from cdabench.runs.execution import Execution
 from cdabench.validation import applied_to, public
 from cdabench.workflows.predict.backtest import Expectation, expect
@@ -85,6 +86,8 @@ def rank_candidates(
     plan = plan_reading(dataset, read_options, workspace, files)
     sources = given_sources(inputs, plan)
     data = load_planned(dataset, plan, workspace)
+    if data.rna != DEFAULT_KIND:
+        raise InputError(f"predict is for circRNAs, and {data.name} has {data.kind.plural}.")
     given_data, listed, column = data, dict[int, Listed](), None
     if candidates is not None:
         data, listed = with_circrnas(data, candidates, **plan.options("candidates"))

@@ -1,0 +1,13 @@
+"""Any other kind of RNA. Its names stay as they are typed."""
+
+from cdabench.rna.kind import RnaKind
+
+
+class Other(RnaKind):
+    """A file is read as this kind only with ``--rna other``."""
+
+    name = "other"
+    label = "RNA"
+
+
+KIND = Other()

@@ -76,9 +76,8 @@ def confirm(
             options = read_options if file_of(database, workspace) else {}
             _look_up(dataset, load_dataset(database, workspace=workspace, **options), found)
     elif not dataset.synthetic and _is_named(dataset):
-        for name in (
-            k for k, source in dataset_sources(workspace).items() if source.rna == data.rna
-        ):
+        sources = dataset_sources(workspace)
+        for name in (name for name in sources if sources[name].rna == dataset.rna):
             try:
                 other = load_dataset(name, workspace=workspace)
             except DataError as error:

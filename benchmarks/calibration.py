@@ -119,7 +119,7 @@ def main():
             f"sd {values.std():.4f}, mean half-width {margins.mean():.4f}"
         )
         if name != CONTROL and CONTROL in records:
-            leads = np.array([x.low for x in map(paired, own, records[CONTROL])])
+            leads = np.array([x.low for x in map(paired, own, records[CONTROL], strict=True)])
             skill = (p < ALPHA) & (values > 0.5) & (leads > 0)
             print(f"  above chance and {CONTROL} in {skill.mean():.1%}")
 

@@ -74,4 +74,4 @@ class DglEncoder(nn.Module):
     def forward(self):
         projected = [side() for side in self.sides]
         across = self.cross_type(self.links, torch.cat(projected))[:, 0].split(self.shape)
-        return tuple(map(Side.mix, self.sides, projected, across))
+        return tuple(map(Side.mix, self.sides, projected, across, strict=True))

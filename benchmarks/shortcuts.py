@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 
 import cdabench
 from calibration import quick_record, record_of
-from cdabench.protocols.provenance import name_class
+from cdabench.rna.circrna import KIND as CIRCRNA
 from cdabench.stats import estimate, paired
 
 PROTOCOLS = ("by-study", "temporal", "cold-circrna")
@@ -46,7 +46,7 @@ class PopularityByStyle(cdabench.Model):
     inputs = ("names", "host_genes", "mirnas")
 
     def score(self, view, rng):
-        kinds = one_hot([name_class(name) for name in view.names.circrnas])
+        kinds = one_hot([CIRCRNA.name_class(name) for name in view.names.circrnas])
         has = [view.side[name].known for name in ("host_genes", "mirnas")]
         traits = np.column_stack([kinds, *has, view.circrnas.degree])
         popularity, (rows, columns) = np.log1p(view.diseases.degree), view.positives.T

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +12,15 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Texts: TypeAlias = NDArray[np.object_]
-Pairs: TypeAlias = Ints
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Texts = NDArray[np.object_]
+type Pairs = Ints
 """Shape ``(k, 2)``: a circRNA's row, then a disease's column."""
 
-ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
 
-
-def read_only(array: ArrayT) -> ArrayT:
+def read_only[ArrayT: NDArray[Any]](array: ArrayT) -> ArrayT:
     """Lock ``array`` against writing and return it."""
     array.setflags(write=False)
     return array

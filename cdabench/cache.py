@@ -7,12 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cdabench.arrays import fingerprint
 from cdabench.files import atomic, cache_path, locked
-
-T = TypeVar("T")
 
 
 class _DataOnly(pickle.Unpickler):
@@ -26,7 +24,7 @@ class _DataOnly(pickle.Unpickler):
         raise pickle.UnpicklingError(f"{module}.{name} is not data")
 
 
-def cached(name: str, key: str, build: Callable[[], T]) -> T:
+def cached[T](name: str, key: str, build: Callable[[], T]) -> T:
     """Read an entry, or build it once. It is rebuilt if ``key`` changes, or if it is damaged."""
     path = cache_path() / "built" / f"{name}-{fingerprint(key)}"
     with suppress(Exception):

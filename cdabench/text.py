@@ -6,9 +6,9 @@ import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-Rows: TypeAlias = Iterable[Sequence[Any]]
+type Rows = Iterable[Sequence[Any]]
 _FIGURE = re.compile(r"[-+<]?\d|-$|$")
 _RULE = "    \n    \n -  \n    \n    \n    \n    \n    \n"
 

@@ -6,16 +6,12 @@ import difflib
 import inspect
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from cdabench.errors import UnknownNameError
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
-
-P = ParamSpec("P")
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 def resolve_name(name: str, known: Iterable[str], kind: str, hint: str = "") -> str:
@@ -51,7 +47,7 @@ def explain(error: ValidationError) -> str:
     return "; ".join(parts)
 
 
-def public(function: Callable[P, T]) -> Callable[P, T]:
+def public[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Make a public function refuse an unknown keyword as bad input, with suggestions."""
     known = inspect.signature(function).parameters
 
@@ -66,7 +62,7 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     return checked
 
 
-def applied_to(source: Callable[P, T]) -> Callable[[Callable[[T], U]], Callable[P, U]]:
+def applied_to[**P, T, U](source: Callable[P, T]) -> Callable[[Callable[[T], U]], Callable[P, U]]:
     """Turn a function of ``source``'s result into one that takes ``source``'s arguments."""
 
     def decorate(convert: Callable[[T], U]) -> Callable[P, U]:

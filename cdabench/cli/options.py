@@ -3,19 +3,18 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from cdabench.rna import kinds
 
-F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def combine(*options: Callable[[F], F]) -> Callable[[F], F]:
+def combine[F: Callable[..., Any]](*options: Callable[[F], F]) -> Callable[[F], F]:
     """Join options into one decorator, in the order that help shows them."""
 
     def decorate(function: F) -> F:

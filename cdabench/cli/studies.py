@@ -137,7 +137,9 @@ def review(as_json: bool, **arguments: Any) -> None:
         probe = file["probe"]["matched_auc"] if file["probe"] else None
         verdict = "LEAKS" if file["leaks"] else "unverified"
         rows.append((file["file"], verdict, file["alone"] | {"probe": probe}))
-    rows.append(("the file's row order", "", found["row_order"]))
+    rows.append(
+        ("the file's row order", "LEAKS" if found["row_order_leaks"] else "", found["row_order"])
+    )
     rows += [(name, "", figures) for name, figures in found["controls"].items()]
     rows.append(("ceiling for links alone", "", {"auc": found["ceiling"]["auc"]}))
     if found["claimed"]:

@@ -187,7 +187,7 @@ class Dataset:
         tested = None if self.external is None else self.external.is_new
         return f"{self.fingerprint}-{fingerprint(*labels, str(self.cutoff), tested)[:8]}"
 
-    def subset(self, kept: Bools, name: str) -> "Dataset":
+    def subset(self, kept: Bools, name: str) -> Dataset:
         """Keep the marked links, and only the circRNAs and diseases that have one of them."""
         rows, columns = (np.unique(ends) for ends in self.links[kept].T)
 

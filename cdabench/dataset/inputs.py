@@ -6,7 +6,7 @@ Each form has the methods of :class:`StoredInput`, so no other code needs to tel
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,8 @@ from cdabench.arrays import (
 )
 from cdabench.dataset.validity import checked_pairs, checked_texts
 
-Side: TypeAlias = Literal["circrna", "disease"]
-Shape: TypeAlias = Literal["features", "similarity", "links", "text", "pairs"]
+type Side = Literal["circrna", "disease"]
+type Shape = Literal["features", "similarity", "links", "text", "pairs"]
 SIDES: tuple[Side, Side] = ("circrna", "disease")
 NAME = r"[a-z][a-z0-9_]{0,39}"
 _ANY_COUNT = np.iinfo(np.int32).max
@@ -49,7 +49,7 @@ class StoredInput(ABC):
         """Return the input, or raise ``ValueError`` if it does not suit the dataset."""
 
     @abstractmethod
-    def table(self, size: tuple[int, int]) -> "InputTable":
+    def table(self, size: tuple[int, int]) -> InputTable:
         """Return the input as a table."""
 
     @abstractmethod

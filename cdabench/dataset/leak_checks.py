@@ -122,7 +122,7 @@ def _similarity(table: InputTable, rows: Ints, standardised: bool) -> Floats:
     """Return a similarity as it is, whether two texts are equal, or the cosine of the rows."""
     if table.shape == "text":
         _, texts = np.unique(table.values[rows], return_inverse=True)
-        return np.equal.outer(texts, texts).astype(float)
+        return np.asarray(np.equal.outer(texts, texts), dtype=float)
     if table.shape == "similarity":
         return np.asarray(table.values[np.ix_(rows, rows)])
     values = _unit(table.values[rows].T, centred=True).T if standardised else table.values[rows]

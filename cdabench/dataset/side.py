@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_te
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
 
-Input: TypeAlias = str
+type Input = str
 BUILT_IN = ("semantics", "names", "host_genes", "sequences", "mirnas", "lncrnas", "catalogues")
 """The inputs that come with a dataset, and so belong to its fingerprint."""
 CATALOGUES = ("arraystar", "arraystar_first_version", "old_circbase_name")
@@ -121,7 +121,7 @@ class SideInputs:
         kept = {name: value for name, value in self.stored.items() if name in inputs}
         return self.of(kept, self.shape, self.verified)
 
-    def updated(self, other: "SideInputs") -> Self:
+    def updated(self, other: SideInputs) -> Self:
         """Add the inputs of ``other``. They replace those of the same name."""
         verified = (self.verified - other.stored.keys()) | other.verified
         return self.of({**self.stored, **other.stored}, self.shape, verified)
@@ -131,7 +131,7 @@ class SideInputs:
         taken = {name: value.take(rows, columns) for name, value in self.stored.items()}
         return self.of(taken, (len(rows), len(columns)), self.verified)
 
-    def extended(self, shape: tuple[int, int], new: "SideInputs") -> Self:
+    def extended(self, shape: tuple[int, int], new: SideInputs) -> Self:
         """Grow to ``shape``. ``new`` holds what is known of the added circRNAs and diseases."""
         grown = {
             name: value.extended(shape, new.stored.get(name), self.shape)

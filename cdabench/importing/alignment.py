@@ -53,7 +53,7 @@ class Aligner:
             if choices[choice] is not table.rows:
                 values, columns = values.T, table.rows
             self._refuse_repeats(choices[choice], values)
-            order = np.array([found[0] if found else -1 for found in matches])
+            order: Ints = np.array([found[0] if found else -1 for found in matches])
         else:
             if len(values) not in self._file_shape and values.shape[1] in self._file_shape:
                 values, columns = values.T, None

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import compress
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from cdabench.importing.reading.row_filters import RNA_TYPE
 from cdabench.importing.rules import Rules
 from cdabench.rna import DEFAULT_KIND, RnaKind, kinds
 
-Table = TypeVar("Table", Listing, Matrix)
 MIN_SHARE = 0.25
 """Gene symbols decide the kind only if this share of the names are of genes of that kind."""
 
@@ -84,7 +82,9 @@ def for_kind(rules: Rules, kind: RnaKind) -> Rules:
     return replace(NamedRules(**given), kind=kind, annotate=False)
 
 
-def of_one_kind(table: Table, rules: Rules, asked: str | None) -> tuple[Table, Rules]:
+def of_one_kind[Table: (Listing, Matrix)](
+    table: Table, rules: Rules, asked: str | None
+) -> tuple[Table, Rules]:
     """Decide a table's kind, and drop the rows that are plainly of another.
 
     Without ``asked``, a table that has any circRNA is one of circRNAs. Any other has the kind that
@@ -140,7 +140,9 @@ def _commonest(stated: dict[tuple[str, str], str], rules: Rules) -> RnaKind | No
     return kind if labels[kind.label] >= max(MIN_SHARE * len(stated), 1) else None
 
 
-def _without(table: Table, kept: list[bool], dropped: Counter[str], file: str) -> Table:
+def _without[Table: (Listing, Matrix)](
+    table: Table, kept: list[bool], dropped: Counter[str], file: str
+) -> Table:
     if not any(kept):
         raise nothing_usable(file, dropped, f" Choose a kind with --rna: {', '.join(kinds())}.")
     if isinstance(table, Listing):

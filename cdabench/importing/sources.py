@@ -37,7 +37,7 @@ class DatasetSource:
         """The kind of RNA that its manifest states, which is known without a download."""
         return (self.manifest and self.manifest.links.read.rna) or DEFAULT_KIND
 
-    def first_edition(self) -> "DatasetSource":
+    def first_edition(self) -> DatasetSource:
         """Return the source of ``NAME@1``. Only manifests after version 1 have another."""
         return variant(self, 1)
 

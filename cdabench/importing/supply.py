@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from cdabench.screening import screen_input
 from cdabench.validation import resolve_name
 
 logger = logging.getLogger(__name__)
-Inputs: TypeAlias = Mapping[str, Any]
+type Inputs = Mapping[str, Any]
 """A file, an array or a DataFrame for each name."""
 
 

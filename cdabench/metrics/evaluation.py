@@ -104,6 +104,8 @@ def pool(folds: Sequence[Evaluation]) -> tuple[Values, dict[str, list[float]]]:
     return {name: values[name] for name in METRICS}, curves(links, negatives, tolerance)
 
 
+NO_CEILING = 0.9995
+"""A ceiling from here on rounds to 1, as on dense data, and so bounds nothing."""
 RANDOM_FOLDS = ("5fold", "10fold")
 """The protocols that have a ceiling."""
 

@@ -9,7 +9,7 @@ the two assignments apart gets exactly 0.5.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from cdabench.metrics.ties import Tolerance
 from cdabench.metrics.values import Undefined, Values
 from cdabench.protocols.fold import Fold
 
-T = TypeVar("T")
 BLOCK_CELLS = 1 << 20
 TOP = 0.1
 _SUBSETS = {
@@ -41,7 +40,7 @@ class Matches:
     matched: Bools
     outcome: Ints
 
-    def among(self, chosen: Bools) -> "Matches":
+    def among(self, chosen: Bools) -> Matches:
         """Keep the matches whose two test links are both marked."""
         rows, columns = chosen[self.links], chosen[self.stratum]
         matched, outcome = self.matched[rows][:, columns], self.outcome[rows][:, columns]
@@ -112,7 +111,7 @@ def matched_auc(tallies: Iterable[Tally], kind: str = "") -> float | Undefined:
     return 0.5 + lead / weight / 2
 
 
-def summaries(
+def summaries[T](
     blocks: Iterable[Matches], fold: Fold, summarise: Callable[[Matches], T]
 ) -> tuple[dict[str, list[T]], Floats]:
     """Summarise the blocks of each form of ``matched_auc``. Warm links have both ends fitted.

@@ -6,7 +6,6 @@ split are paired.
 
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from cdabench.metrics.values import RESAMPLES, Undefined
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.splits import Split
 
-Resampled: TypeAlias = dict[str, dict[str, list[float]]]
+type Resampled = dict[str, dict[str, list[float]]]
 """For each metric and each unit of clustering, the value in each resample."""
 NEGATIVE_GROUPS = 1000
 """Negatives are resampled in at most this many random groups, which bounds the memory."""

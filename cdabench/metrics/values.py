@@ -1,7 +1,6 @@
 """The metrics' names, and the value of one that is undefined."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 METRICS_VERSION = 3
 """Raised by any change that can move a figure. Only runs of one version share a table."""
@@ -46,4 +45,4 @@ class Undefined:
     reason: str
 
 
-Values: TypeAlias = dict[str, float | Undefined]
+type Values = dict[str, float | Undefined]

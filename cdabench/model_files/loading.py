@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -12,7 +12,7 @@ from cdabench.models.contract import Model
 from cdabench.models.registry import ORIGINS, build_model, checked_name, registered_models
 from cdabench.validation import resolve_name
 
-ModelLike: TypeAlias = PathLike | Model | type[Model]
+type ModelLike = PathLike | Model | type[Model]
 _FILE = re.compile(r"(.+\.(?:py|toml))(?::([\w-]+))?", re.IGNORECASE)
 
 

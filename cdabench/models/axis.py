@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cdabench.errors import ModelError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Kind: TypeAlias = Literal["gip", "jaccard", "cosine", "functional", "semantic", "integrated"]
+type Kind = Literal["gip", "jaccard", "cosine", "functional", "semantic", "integrated"]
 
 
 class Axis:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cdabench.dataset.side import Input
     from cdabench.models.view import TrainingView
 
-Fidelity: TypeAlias = Literal["authors' code", "paper", "reconstructed", "original"]
+type Fidelity = Literal["authors' code", "paper", "reconstructed", "original"]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ MAX_CURVES = 100
 MAX_POINTS = 500
 MAX_KEPT_BYTES = 2**30
 MAX_REASONS = 3
-Curves: TypeAlias = dict[str, list[tuple[int, float | None]]]
+type Curves = dict[str, list[tuple[int, float | None]]]
 """The steps and values of each curve. A value that was not finite is ``None``."""
 _NAME = re.compile(r"\w([\w -]|[./](?=\w)){0,199}", re.ASCII)
 
@@ -36,7 +36,7 @@ class Reason(NamedTuple):
     links: Sequence[tuple[int, int]] = ()
 
 
-Explainer: TypeAlias = Callable[[int, int], Iterable[Reason]]
+type Explainer = Callable[[int, int], Iterable[Reason]]
 """Gives the reasons for the score of a row and a column of the view."""
 
 
@@ -52,7 +52,7 @@ class Journal:
         """Add a point to a curve."""
         try:
             point = int(step), float(number.item() if hasattr(number, "item") else number)
-        except (TypeError, ValueError, RuntimeError):
+        except TypeError, ValueError, RuntimeError:
             raise ModelError(f"view.log takes a step and single numbers; {name} is not.") from None
         if name not in self.curves and len(self.curves) == MAX_CURVES:
             raise ModelError(f"A fit can log {MAX_CURVES} curves. Is the step part of {name!r}?")

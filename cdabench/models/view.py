@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,8 +32,6 @@ from cdabench.models.journal import Explainer, Journal
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,7 +168,7 @@ class TrainingView:
         self._journal.explainer = reasons
 
     def to_dgl(self) -> Any:
-        """Return the training links and side links as a DGL heterograph (the ``dgl`` extra)."""
+        """Return the training links and side links as a DGL heterograph, if DGL is installed."""
         return _heterograph(self)
 
     def _graph(self) -> Pairs:
@@ -196,7 +195,7 @@ def with_validation_fitted(view: TrainingView) -> TrainingView:
     )
 
 
-def _declared(name: str, value: T | None) -> T:
+def _declared[T](name: str, value: T | None) -> T:
     if value is None:
         raise ModelError(
             f"The view has no {name}. Add {name!r} to the model's `inputs`, or list it in "
@@ -210,8 +209,9 @@ def dgl_unavailable() -> str | None:
     if find_spec("dgl"):
         return None
     return (
-        'DGL is not installed. Run `pip install ".[dgl]"` in a clone of cdabench '
-        "(Python 3.11 only, on Linux or macOS)."
+        "DGL is not installed. It has no wheel for this Python, but its last one for 3.11 works. "
+        "Run: pip install --no-deps --python-version 3.11 --target "
+        f'"{sysconfig.get_path("purelib")}" dgl==1.1.3'
     )
 
 

@@ -32,7 +32,7 @@ def degree_bins(degrees: Ints) -> Ints:
     Each degree up to 5 has its own bin. In dense data, few rows have exactly the same degree.
     """
     bins = 1 + np.log(degrees.clip(min=1)) // np.log(BIN_RATIO)
-    return np.where(degrees > 0, bins, 0).astype(np.int64)
+    return np.asarray(np.where(degrees > 0, bins, 0), dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ class Mistake(StrEnum):
     LEAKING_INPUT = "leaking_input"
 
 
-Condition: TypeAlias = tuple[Mistake, ...]
+type Condition = tuple[Mistake, ...]
 """The mistakes that one run of an audit makes."""
 USUAL: Condition = tuple(mistake for mistake in Mistake if mistake is not Mistake.LEAKING_INPUT)
 """The mistakes that can be made with any model."""

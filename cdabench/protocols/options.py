@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
@@ -12,7 +12,7 @@ from cdabench.files import PathLike
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.validation import explain, flag, resolve_name
 
-DatasetLike: TypeAlias = Dataset | PathLike
+type DatasetLike = Dataset | PathLike
 DEFAULT_SEED = 1024
 MAX_REPEATS = 1000
 MAX_FOLDS = 100

@@ -3,6 +3,8 @@
 ``validation`` is the share of the links that are not tested which is set aside for validation.
 """
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -253,7 +255,7 @@ PROTOCOLS = {
 }
 
 
-def list_protocols() -> "pd.DataFrame":
+def list_protocols() -> pd.DataFrame:
     """Return a row for each protocol: its name, what it holds out, and what it needs."""
     import pandas as pd
 

@@ -4,7 +4,7 @@ import base64
 import json
 import shlex
 import statistics
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -34,7 +34,7 @@ from cdabench.rna import DEFAULT_KIND, RnaKind, kind_named
 
 FORMAT = 4
 """``docs/records.md`` says what the earlier formats lack."""
-Status: TypeAlias = Literal["finished", "failed", "skipped"]
+type Status = Literal["finished", "failed", "skipped"]
 _STEPS = 60_000
 
 

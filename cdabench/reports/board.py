@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
+from cdabench.metrics.evaluation import NO_CEILING
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.protocols.options import DEFAULT_SEED
 from cdabench.protocols.splitters import PROTOCOLS
@@ -142,7 +143,8 @@ class Board:
     @property
     def ceiling(self) -> float | None:
         """The highest AUC to expect on these random folds of a model that reads only links."""
-        return self.split.facts.get("ceiling")
+        found: float | None = self.split.facts.get("ceiling")
+        return found if found and found < NO_CEILING else None
 
     @property
     def rows(self) -> tuple[Row, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self
 
 from cdabench.metrics.values import METRICS
 from cdabench.records.schema import Record
@@ -100,7 +100,7 @@ class Heading:
     level: int
 
 
-Block: TypeAlias = Heading | Table | str
+type Block = Heading | Table | str
 """A report is a list of these. A string is a paragraph."""
 
 

@@ -120,7 +120,7 @@ class _Batch:
         if checked := [run.job.part.label for run in runs if run.refit]:
             _note(f"Refitting one fold of {_some(checked)} as a check; --reuse would skip this.")
 
-    def run(self, costs: Costs) -> Generator[Record, None, None]:
+    def run(self, costs: Costs) -> Generator[Record]:
         """Yield each run's record as it ends."""
         needs = {}
         for run in list(self._open):

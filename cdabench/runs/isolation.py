@@ -19,7 +19,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from traceback import format_exception
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import psutil
 
@@ -28,7 +28,6 @@ from cdabench.models.contract import Model
 from cdabench.runs.model_bundle import ModelBundle
 from cdabench.runs.observation import Observed, Watcher, divert_mlflow, diverted_metrics
 
-T = TypeVar("T")
 MAX_MESSAGE = 4_000
 MAX_TRACEBACK = 40_000
 _PR_SET_CHILD_SUBREAPER = 36
@@ -81,7 +80,7 @@ def _shortened(text: str, limit: int) -> str:
 
 
 @dataclass(frozen=True)
-class Fitted(Generic[T]):
+class Fitted[T]:
     """What a call returned, what it used, what it cost, and the metrics that it sent to MLflow."""
 
     value: T
@@ -100,7 +99,7 @@ class _Report(NamedTuple):
     has_children: bool
 
 
-def run_isolated(
+def run_isolated[T](
     bundle: ModelBundle, call: Callable[[Model], T], timeout: float | None = None, spent: float = 0
 ) -> Fitted[T]:
     """Call a function on the bundle's model in a new process, or raise ``FitError``.
@@ -138,7 +137,7 @@ def _wait(process: Any, receiver: Connection, timeout: float | None, spent: floa
             if time.monotonic() > deadline:
                 raise FitError(f"Stopped after the timeout of {timeout:g} s.")
         return receiver.recv() if receiver.poll() else None
-    except (EOFError, OSError):  # Windows reports a closed pipe as BrokenPipeError.
+    except EOFError, OSError:  # Windows reports a closed pipe as BrokenPipeError.
         process.join(5)
         return None
 
@@ -188,7 +187,7 @@ def _fit(bundle: ModelBundle, call: Callable[[Model], Any], scratch: str, pipe: 
     time.sleep(60)  # The worker must find this process's children before it ends.
 
 
-def _measured(bundle: ModelBundle, call: Callable[[Model], T], scratch: str) -> Fitted[T]:
+def _measured[T](bundle: ModelBundle, call: Callable[[Model], T], scratch: str) -> Fitted[T]:
     divert_mlflow(scratch)
     watcher = Watcher((source.file for source in bundle.sources.values()), scratch)
     model, session = bundle.open(Path(scratch, "modules"))

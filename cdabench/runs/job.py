@@ -27,7 +27,7 @@ from cdabench.runs.tuning import open_space
 from cdabench.runs.worker import HARNESS
 
 NUMERIC_LIBRARIES = ("numpy", "optuna", "pandas", "scikit-learn", "scipy", "torch")
-"""The libraries that can move the scores of a shipped model. DGL is pinned to one version."""
+"""The libraries that can move the scores of a shipped model."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -128,7 +128,7 @@ def _modified(path: str) -> int | None:
     """Return the time of a file's last change, or ``None`` if there is no such file."""
     try:
         return Path(path).stat().st_mtime_ns if Path(path).is_file() else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cdabench.arrays import fingerprint
 from cdabench.errors import InputError
@@ -19,7 +19,6 @@ from cdabench.files import locked
 from cdabench.runs.isolation import FitError
 from cdabench.runs.worker import HARNESS, Worker
 
-K = TypeVar("K")
 CONNECT_SECONDS = 10
 _thread = threading.local()
 
@@ -58,7 +57,7 @@ class Pool(ABC):
             f"and there are {room / 1e9:.1f} GB."
         )
 
-    def completed(
+    def completed[K](
         self, tasks: Iterable[tuple[K, Callable[[], Any]]], wanted: Callable[[K], bool]
     ) -> Iterator[tuple[K, Any]]:
         """Yield each task's label and outcome as it ends.

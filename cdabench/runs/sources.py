@@ -93,7 +93,7 @@ def _find(name: str, parent_folders: list[str] | None) -> ModuleSpec | None:
 def _read(file: str, package: str) -> Source | None:
     try:
         return _parse(decode_source(Path(file).read_bytes()), file, package)
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return None  # Importing the module will report the fault.
 
 

@@ -53,7 +53,7 @@ class Worker:
             pickle.dump((harness, payload), process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             return FitError.of_exit(process.wait())
 
     def close(self) -> None:

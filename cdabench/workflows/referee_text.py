@@ -5,6 +5,7 @@ from typing import Any
 
 from cdabench.dataset.dataset import counts_text
 from cdabench.dataset.leak_checks import Probe
+from cdabench.metrics.evaluation import NO_CEILING
 from cdabench.rna import kind_named
 
 Result = Mapping[str, Any]
@@ -69,12 +70,19 @@ def _baselines(result: Result) -> Iterator[str]:
             value, name = max(values)
             shown = metric.upper() if len(metric) < 5 else metric
             yield f"In {shown}, a rule that learns nothing ({name}) gets {value:.3f}{against}."
-    if (order := result["row_order"]["auc"]) >= _NOTABLE:
-        yield f"The order of the file's rows alone gives an AUC of {order:.3f}."
+    if result["row_order_leaks"]:
+        order = result["row_order"]
+        yield (
+            f"The order of the file's rows alone gives an AUC of {order['auc']:.3f} and a matched "
+            f"AUC of {order['matched_auc']:.3f}, so it tells of the test links."
+        )
 
 
 def _ceiling(result: Result) -> Iterator[str]:
     found, claims = result["ceiling"], result["claimed"]
+    if found["auc"] >= NO_CEILING:
+        yield "The rows differ so much that the training links alone set no bound on the AUC."
+        return
     yield (
         f"A model that reads only the training links can expect an AUC of at most "
         f"{found['auc']:.3f} if a fifth of them is held back for validation, and "

@@ -24,7 +24,7 @@ from cdabench.protocols.fold import Fold
 from cdabench.protocols.options import DEFAULT_SEED, DatasetLike
 from cdabench.protocols.splits import Split, make_split
 from cdabench.runs.job import control_jobs
-from cdabench.screening import screen_input
+from cdabench.screening import LIMIT, screen_input
 from cdabench.validation import public, resolve_name
 from cdabench.workflows.referee_text import referee_paragraph
 
@@ -80,6 +80,7 @@ def review(
             "alone": measured(lambda fold: votes(table, _training(fold))),
         }
 
+    row_order = measured(lambda fold: _by_row_order(data, fold))
     short = len({path.name for path in named.values()}) == len(named)
     result = {
         "dataset": data.name,
@@ -90,7 +91,8 @@ def review(
         "controls": {
             job.model.name: measured(_scorer(job.model, data)) for job in control_jobs(folds)
         },
-        "row_order": measured(lambda fold: _by_row_order(data, fold)),
+        "row_order": row_order,
+        "row_order_leaks": (row_order["matched_auc"] or 0) > LIMIT,
         "ceiling": _ceiling(folds, claims.get("auc", claims.get("auc_all"))),
     }
     return result | {"paragraph": referee_paragraph(result)}

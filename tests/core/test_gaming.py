@@ -6,7 +6,7 @@ import pytest
 import cdabench
 import faulty
 import shortcuts
-from cdabench.protocols.provenance import name_class
+from cdabench.rna import kind_named
 from cdabench.testing import measure_fold
 
 REFITTED = ["by-study", "temporal", "cold-circrna", "cold-disease"]
@@ -54,6 +54,7 @@ def test_no_rule_without_biology_shows_skill(protocol, real_data):
     ],
 )
 def test_names_share_a_class_by_spelling_and_series_not_by_gene(name, same, other):
+    name_class = kind_named("circrna").name_class
     assert name_class(name) == name_class(same) != name_class(other)
 
 

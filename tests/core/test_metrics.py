@@ -217,7 +217,7 @@ def test_pooling_never_compares_scores_of_different_fits():
     folds = cdabench.split(SMALL, "loocv").folds[:40]
     rng = np.random.default_rng(0)
     scores = [rng.random(SMALL.shape) + SMALL.matrix() / 4 for _ in folds]
-    plain, _ = pool(list(map(evaluate_fold, scores, folds)))
+    plain, _ = pool(list(map(evaluate_fold, scores, folds, strict=True)))
     rescaled, _ = pool(
         [
             evaluate_fold(s * 10**k, f)

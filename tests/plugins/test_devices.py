@@ -14,9 +14,6 @@ from cdabench_plugins.shared import dense, sparse
 from cdabench_plugins.shared.training import seeded
 from pretend_cuda import PlacementError, pretend_cuda
 
-CPU_ONLY = {"rgcn"}
-"""Its page says so: the build of DGL that it uses has no CUDA support."""
-
 
 @pytest.fixture(scope="module")
 def view():
@@ -35,9 +32,6 @@ def check_on_device(model, view):
         scores = model.score(replace(view, device="cuda"), np.random.default_rng(0))
     if not operators:
         return False  # The model does not use torch.
-    if model.name in CPU_ONLY:
-        assert not operators["cuda"]
-        return False
     assert operators["cuda"] > operators["cpu"], "Most of the work stayed on the CPU."
     expected = model.score(view, np.random.default_rng(0))
     np.testing.assert_allclose(scores, expected, atol=1e-3 * expected.std())

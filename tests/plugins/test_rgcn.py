@@ -1,4 +1,4 @@
-"""The R-GCN model, and the DGL heterograph that it is built on."""
+"""The R-GCN model, and the DGL heterograph of a view."""
 
 import subprocess
 import sys
@@ -11,8 +11,9 @@ import torch
 import cdabench
 from cdabench.testing import first_view, measure_fold
 from cdabench_plugins.rgcn import Rgcn
+from cdabench_plugins.rgcn.network import Layer, graph_of, node_counts
 
-needs_dgl = pytest.mark.skipif(bool(cdabench.dgl_unavailable()), reason="needs the dgl extra")
+needs_dgl = pytest.mark.skipif(bool(cdabench.dgl_unavailable()), reason="needs DGL")
 
 
 @pytest.fixture(scope="module")
@@ -22,14 +23,13 @@ def view(demo):
 
 def test_without_dgl_the_install_command_is_given(view, monkeypatch):
     monkeypatch.setitem(sys.modules, "dgl", None)
-    assert 'pip install ".[dgl]"' in Rgcn.unavailable()
-    with pytest.raises(cdabench.ModelError, match=r"Python 3\.11 only"):
+    with pytest.raises(cdabench.ModelError, match=r"pip install .* dgl==1\.1\.3"):
         view.to_dgl()
 
 
 def test_asking_whether_dgl_is_there_imports_neither_it_nor_torch():
     code = (
-        "import sys; from cdabench_plugins.rgcn import Rgcn; Rgcn.unavailable();"
+        "import sys; import cdabench; cdabench.dgl_unavailable();"
         "print({'dgl', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
@@ -63,22 +63,19 @@ def test_the_graph_has_all_nodes_of_the_declared_types(view, inputs, extra):
 
 
 @needs_dgl
-def test_a_layer_adds_one_mean_per_relation_to_the_node_itself(view):
-    from cdabench_plugins.rgcn.network import Layer
-
-    graph = view.to_dgl()
-    layer = Layer(graph.etypes, 3)
-    nodes = {kind: torch.randn(graph.num_nodes(kind), 3) for kind in graph.ntypes}
-    expected = layer.own(nodes["circrna"])
-    for kind, pairs in [("disease", view.positives), ("mirna", view.mirnas.circrna_mirna)]:
-        links = torch.zeros(view.shape[0], len(nodes[kind]))
-        links[tuple(torch.tensor(pairs).T)] = 1
-        means = links @ nodes[kind] / links.sum(1, keepdim=True).clamp(min=1)
-        expected = expected + means @ layer.neighbours.mod_dict[f"{kind}-circrna"].weight
-    torch.testing.assert_close(layer(graph, nodes)["circrna"], expected)
+def test_a_layer_is_that_of_dgl(view):
+    dgl = cdabench.import_dgl()
+    graph = graph_of(view, torch.device("cpu"))
+    layer = Layer(graph, 3)
+    convolutions = {name: dgl.nn.GraphConv(3, 3, "right", bias=False) for name in layer.weights}
+    for name, convolution in convolutions.items():
+        convolution.weight = layer.weights[name]
+    nodes = {kind: torch.randn(count, 3) for kind, count in node_counts(view).items()}
+    messages = dgl.nn.HeteroGraphConv(convolutions)(view.to_dgl(), nodes)
+    expected = {kind: layer.own(rows) + messages[kind] for kind, rows in nodes.items()}
+    torch.testing.assert_close(layer(graph, nodes), expected)
 
 
-@needs_dgl
 def test_it_finds_the_structure_planted_in_demo_and_gains_from_side_links(demo):
     fold = cdabench.split(demo, "5fold").folds[0]
     with_side, alone = (

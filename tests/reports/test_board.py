@@ -185,7 +185,7 @@ def with_p_value(name, p, **model):
 
 
 def test_the_tests_against_chance_are_corrected_by_holms_method():
-    models = map(with_p_value, "abcd", (0.005, 0.01, 0.03, 0.04))
+    models = map(with_p_value, "abcd", (0.005, 0.01, 0.03, 0.04), strict=True)
     controls = [with_p_value("x", 0.02, control=True), with_p_value("y", 0.3, control=True)]
     (board,) = make_boards([*models, *controls])
     # The factors are 4, 3, 2 and 1, and no value may fall below the one before it.

@@ -363,7 +363,7 @@ def test_a_fold_is_not_resumed_once_its_file_has_changed(write, fit, caplog):
 
 
 def test_code_has_one_hash_in_every_python(write):
-    """The constant comes from Python 3.11, 3.12 and 3.13, which agree."""
+    """Python 3.11 to 3.14 all give this constant."""
     write(
         "quoted.py",
         """

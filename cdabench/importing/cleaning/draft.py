@@ -36,7 +36,7 @@ class Places(NamedTuple):
     total: int
 
     @classmethod
-    def of(cls, merged: Ints, positions: Ints, total: int) -> "Places":
+    def of(cls, merged: Ints, positions: Ints, total: int) -> Places:
         """Take the lowest of the ``positions`` that were ``merged`` into each row."""
         first = np.full(merged.max() + 1, total)
         np.minimum.at(first, merged, positions)

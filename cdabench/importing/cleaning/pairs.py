@@ -7,11 +7,11 @@ from functools import cache
 
 import numpy as np
 
-from cdabench.arrays import Pairs
+from cdabench.arrays import Ints, Pairs
 from cdabench.dataset.inputs import SIDES
 from cdabench.errors import DataError
 from cdabench.importing.cleaning.draft import Circrna, Draft, Places, earliest
-from cdabench.importing.diseases.spelling import loose_key
+from cdabench.importing.diseases.spelling import loose_key, spelling_key
 from cdabench.importing.names.circrnas import alias_keys, is_identity, split_aliases
 from cdabench.importing.names.identities import Identities, identify
 from cdabench.importing.reading.listing import Listing, Mention
@@ -88,13 +88,23 @@ def in_order_of(draft: Draft, listing: Listing, names: Mapping[str, list[str]]) 
     places: dict[str, Places] = {}
     for side, merged in zip(SIDES, (draft.record_rows, draft.record_columns), strict=True):
         if side in names:
-            at = {name.casefold(): at for at, name in reversed(list(enumerate(names[side])))}
             written = [getattr(record, side) for record in listing.records]
-            if absent := [name for name in written if name.casefold() not in at]:
-                raise DataError(f"The file of --{side}-names lacks {absent[0]!r}.")
-            positions = np.array([at[name.casefold()] for name in written])
+            positions = _positions(written, names[side], side)
             places[side] = Places.of(np.array(merged), positions, len(names[side]))
     return replace(draft, places=places)
+
+
+def _positions(written: list[str], listed: list[str], side: str) -> Ints:
+    """Find each name in a list, as it is written or else apart from its punctuation."""
+    numbered = list(enumerate(listed))[::-1]
+    exact = {name: at for at, name in numbered}
+    loose = {spelling_key(name): at for at, name in numbered}
+    found = {
+        name: exact.get(name, loose.get(spelling_key(name))) for name in dict.fromkeys(written)
+    }
+    if absent := [name for name, at in found.items() if at is None]:
+        raise DataError(f"The file of --{side}-names lacks {absent[0]!r}.")
+    return np.array([found[name] for name in written])
 
 
 def _twins(

@@ -171,8 +171,8 @@ def correspond(source: Dataset, target: Dataset) -> Correspondence:
     return Correspondence(
         source,
         target,
-        list(map(rows.find, source.circrnas, row_keys(source))),
-        list(map(columns.find, source.diseases, column_keys(source))),
+        list(map(rows.find, source.circrnas, row_keys(source), strict=True)),
+        list(map(columns.find, source.diseases, column_keys(source), strict=True)),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from cdabench.rna import kinds
 
@@ -119,7 +119,7 @@ def is_index(cell: str) -> bool:
     return number is not None and number >= 0 and number.is_integer()
 
 
-Genome: TypeAlias = Literal["hg19", "hg38"]
+type Genome = Literal["hg19", "hg38"]
 GENOMES: tuple[Genome, ...] = ("hg19", "hg38")
 CHROMOSOME = r"(?:\d{1,2}|[XYM]|MT|Un_?[a-z]+\d+(?:v\d)?)"
 _NUMBER = r"(\d{1,3}(?:,\d{3})+|\d+)"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from cdabench.importing.reading.row_filters import row_filter, with_types
 from cdabench.importing.reading.sheet import Sheet, read_sheets
 from cdabench.validation import flag
 
-PairsReader: TypeAlias = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Listing]
+type PairsReader = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Listing]
 
 
 def read_pairs(grid: Sheet, layout: Layout, options: ReadOptions, sheets: list[Sheet]) -> Listing:
@@ -120,7 +120,7 @@ def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
 
     def is_links(array: Any) -> bool:
         values = array if isinstance(array, np.ndarray) else array.tocoo().data
-        return is_pairs(array) or (is_numeric(array) and ((values == 0) | (values == 1)).all())
+        return is_pairs(array) or bool(is_numeric(array) and np.isin(values, (0, 1)).all())
 
     name, array = read_array(path, options.variable, is_links, "links")
     if not is_pairs(array):

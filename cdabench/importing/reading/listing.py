@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from cdabench.errors import DataError
 from cdabench.importing.reading.cells import (
@@ -73,7 +73,7 @@ class Listing:
     heading: str = ""
 
 
-RowFilter: TypeAlias = Callable[[int, Mention], str | None]
+type RowFilter = Callable[[int, Mention], str | None]
 """Given a row's index and its content, it returns the reason to drop the row, if there is one."""
 
 

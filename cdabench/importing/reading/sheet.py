@@ -132,7 +132,7 @@ def _text(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _best_match(data: bytes) -> "CharsetMatch | None":
+def _best_match(data: bytes) -> CharsetMatch | None:
     from charset_normalizer import from_bytes
 
     # The library judges by prose, so a table of identifiers needs a lax threshold, and its

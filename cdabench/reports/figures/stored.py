@@ -1,7 +1,7 @@
 """Figures of what a workspace keeps of each fold: ranked lists of scores, and embeddings."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,7 +15,7 @@ from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry, key_of, sheet
 from cdabench.stats import CHANCE
 
-Standings: TypeAlias = Mapping[str, list[Standing]]
+type Standings = Mapping[str, list[Standing]]
 """The standing of each run in each fold, by the run's name."""
 _LONGEST_LIST = 100
 _LISTED_DISEASES = 12

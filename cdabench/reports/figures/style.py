@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -13,10 +13,8 @@ from matplotlib.figure import Figure
 from cdabench.files import PathLike, write_whole
 from cdabench.validation import resolve_name
 
-Look: TypeAlias = dict[str, Any]
+type Look = dict[str, Any]
 """The keyword arguments that give a line or a mark its look."""
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Okabe and Ito's colours, which readers with any kind of colour blindness can tell apart.
 # Shape or dashes repeat whatever a colour says, for print in grey.
@@ -61,7 +59,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def styled(function: Callable[P, T]) -> Callable[P, T]:
+def styled[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Run a function under our settings, whatever the caller's are, and restore theirs after."""
 
     @wraps(function)

@@ -1,7 +1,7 @@
 """Results against one setting, as lines, and against two, as heat maps."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,7 +15,7 @@ from cdabench.reports.provisos import provisos
 from cdabench.stats import CHANCE
 from cdabench.text import cell
 
-Points: TypeAlias = Sequence[tuple[float, Row]]
+type Points = Sequence[tuple[float, Row]]
 _CELL_WIDTH = 0.5
 _CELL_HEIGHT = 0.32
 _LEAST_RANGE = 0.1

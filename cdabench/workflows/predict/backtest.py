@@ -49,7 +49,7 @@ def expect(
     except ModelError as error:
         return [], f"What to expect of this list is unknown, as the test of it failed. {error}"
     fold, tolerance = split.folds[0], Tolerance.suiting(np.sort(scores, axis=None))
-    row_seen, column_seen = map(np.isin, fold.test.links.T, fold.fitted.links.T)
+    row_seen, column_seen = map(np.isin, fold.test.links.T, fold.fitted.links.T, strict=True)
     found, candidates = [], fold.candidates()
     for kind in np.unique(had_links).tolist():
         chosen = (row_seen == kind) & ~(column_seen & new_disease)

@@ -84,7 +84,7 @@ class Neighbourhoods:
                 "" if own[at] else f"host gene {gene}" if kin[at] else _relation(of_circrnas, at),
                 "" if columns[at] == column else _relation(of_diseases, at),
             )
-            for at in np.concatenate([near[leads], near[~leads]])[:count]
+            for at in np.concatenate([near[leads], near[~leads]])[:count].tolist()
         ]
 
 

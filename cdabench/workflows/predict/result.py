@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from cdabench.workflows.predict.backtest import Expectation
 from cdabench.workflows.predict.confirmation import Confirmation, Report
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NEAREST_IN_TABLE = 3
-Value: TypeAlias = str | float | None
-Row: TypeAlias = dict[str, Value]
+type Value = str | float | None
+type Row = dict[str, Value]
 
 
 class ListEntry(NamedTuple):

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from cdabench import Floats, Ints, Reason
 
-Words: TypeAlias = tuple[str, Sequence[tuple[int, int]]] | None
+type Words = tuple[str, Sequence[tuple[int, int]]] | None
 """A sentence and the links that it rests on, or ``None`` if there is no fact to tell."""
 FAINT = 0.005
 """A smaller effect on a score is no reason."""

@@ -39,7 +39,8 @@ class Relatives:
         """Return the relatives of a circRNA that are among ``rows``, closest first."""
         likeness = (self._traits[rows] @ self._traits[[row]].T).toarray()[:, 0]
         likeness *= self._gene_of[rows] != self._gene_of[row]
-        return rows[np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]]
+        closest: Ints = rows[np.argsort(-likeness, kind="stable")]
+        return closest[: np.count_nonzero(likeness)]
 
 
 def host_genes(side: SideInputs, count: int) -> list[str]:

@@ -39,7 +39,8 @@ def convolved_features(model: Parameters, view: TrainingView) -> Floats:
         [[circrnas.group_similarity("gip"), links], [links.T, diseases.similarity("gip")]]
     )
     counts = np.concatenate([circrnas.counts, diseases.counts])
-    return features + (symmetric(graph, counts) * counts) @ features
+    convolved: Floats = features + (symmetric(graph, counts) * counts) @ features
+    return convolved
 
 
 def sorted_walks(axis: Axis, restart: float) -> Floats:

@@ -33,7 +33,7 @@ class Gatv2(nn.Module):
         features = self.dropout(features)
         sources = self.source(features).unflatten(1, self.direction.shape)
         targets = self.target(features).unflatten(1, self.direction.shape)
-        logits = _EdgeLogits.apply(sources, targets, self.direction, edges, self.negative_slope)  # type: ignore[no-untyped-call]
+        logits = _EdgeLogits.apply(sources, targets, self.direction, edges, self.negative_slope)
         by_head = logits.T.contiguous() + edges.entries.log()
         heads = [
             edges.total(values, self.dropout(edge_softmax(head, edges.targets, len(features))))

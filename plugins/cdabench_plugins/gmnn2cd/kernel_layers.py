@@ -39,7 +39,7 @@ def live_units(inputs: Tensor) -> tuple[Tensor, Tensor]:
 
 def encode(graph: Sparse, bands: Sequence[Tensor], weight: Tensor) -> tuple[Tensor, Tensor]:
     """Return the ``live_units`` of a convolution of the kernel."""
-    hidden, live = _Encoder.apply(weight, graph, bands)  # type: ignore[no-untyped-call]
+    hidden, live = _Encoder.apply(weight, graph, bands)
     return hidden, live
 
 

@@ -25,7 +25,7 @@ def fit(network: Network, view: TrainingView, rng: Generator, epochs: int) -> in
     order = rng.permutation(len(links) + len(negatives))
     batches = [
         (links[part[part < len(links)]], negatives[part[part >= len(links)] - len(links)])
-        for part in np.split(order, range(model.batch_size, len(order), model.batch_size))
+        for part in torch.from_numpy(order).split(model.batch_size)
     ]
     optimiser = Adam(network.parameters(), model.learning_rate, model.l2)
     (settings,) = optimiser.param_groups
@@ -38,7 +38,7 @@ def fit(network: Network, view: TrainingView, rng: Generator, epochs: int) -> in
             settings["eps"] = epsilon / math.sqrt(1 - settings["betas"][1] ** next(taken))
             size = max(sum(map(len, batch)) // 2, 1) if len(negatives) else 0
             drawn = rng.choice(len(negatives), size, replace=size > len(negatives))
-            yield optimiser, network.loss(*batch, negatives[drawn])
+            yield optimiser, network.loss(*batch, negatives[torch.from_numpy(drawn)])
 
     validation = _tensor(view.validation_pairs, network)
     selection = Selection(model.validate_every, model.patience)

@@ -1,21 +1,20 @@
-"""A relational graph convolutional network, and an example of a model built on DGL."""
+"""A relational graph convolutional network."""
 
 from numpy.random import Generator
 
-from cdabench import Floats, Input, Model, Range, Size, TrainingView, dgl_unavailable, hookimpl
+from cdabench import Floats, Input, Model, Range, Size, TrainingView, hookimpl
 from cdabench_plugins.rgcn.parameters import Parameters
 
 
 class Rgcn(Parameters):
-    """Relational graph convolution on the DGL heterograph, with a DistMult decoder.
+    """Relational graph convolution on a graph with miRNAs and lncRNAs, with a DistMult decoder.
 
     Every node starts from a learnt embedding. Each layer adds a linear map of the node itself to
     one mean of linearly mapped neighbours per relation. The relations are the training links and,
     where the dataset has them, the miRNA and lncRNA links, each in both directions. Scores are
     DistMult logits, trained by cross-entropy on the training links and the sampled negatives.
 
-    It needs the `dgl` extra, and runs on the CPU whatever `--device` says, because that extra's
-    build of DGL has no CUDA support. It uses no similarity.
+    It uses no similarity. A test holds its layer to DGL's `HeteroGraphConv`.
 
     ## Departures from the paper
 
@@ -44,10 +43,6 @@ class Rgcn(Parameters):
         "learning_rate": Range(1e-3, 3e-2, log=True),
         "l2": Range(1e-6, 1e-2, log=True),
     }
-
-    @classmethod
-    def unavailable(cls) -> str | None:
-        return dgl_unavailable()
 
     def used_inputs(self) -> tuple[Input, ...]:
         return self.optional_inputs if self.side_links else ()

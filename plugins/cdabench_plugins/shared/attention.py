@@ -16,7 +16,7 @@ NEGATIVE_SLOPE = 0.2
 
 def edge_softmax(logits: Tensor, targets: Tensor, nodes: int) -> Tensor:
     """Normalise one logit per edge over the edges that end in the same one of ``nodes``."""
-    shares: Tensor = _EdgeSoftmax.apply(logits, targets, nodes)  # type: ignore[no-untyped-call]
+    shares: Tensor = _EdgeSoftmax.apply(logits, targets, nodes)
     return shares
 
 
@@ -73,7 +73,7 @@ class Edges(nn.Module):
 
     def total(self, values: Tensor, weights: Tensor) -> Tensor:
         """Sum, for each target, its sources' rows of ``values`` times one weight per edge."""
-        totals: Tensor = _Totals.apply(values, weights, self)  # type: ignore[no-untyped-call]
+        totals: Tensor = _Totals.apply(values, weights, self)
         return totals
 
     def products(self, of_targets: Tensor, of_sources: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ def times(left: Tensor, right: Tensor) -> Tensor:
     if not _suits_onednn(left, right):
         return left @ right
     if torch.is_grad_enabled() and (left.requires_grad or right.requires_grad):
-        traced: Tensor = _Product.apply(left, right)  # type: ignore[no-untyped-call]
+        traced: Tensor = _Product.apply(left, right)
         return traced
     # oneDNN reads its second factor in either layout, but copies a first that is transposed.
     if not left.is_contiguous() and left.numel() > right.numel() + len(left) * right.shape[1]:

@@ -18,7 +18,7 @@ class Relation:
     tails: slice
     pairs: Pairs
 
-    def inverse(self) -> "Relation":
+    def inverse(self) -> Relation:
         """The same links, followed backwards."""
         return Relation(self.tails, self.heads, self.pairs[:, ::-1])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.dense import Linear
 from cdabench_plugins.shared.training import Step
 
-Initialiser: TypeAlias = Callable[[Tensor], Tensor]
+type Initialiser = Callable[[Tensor], Tensor]
 BLOCK_PAIRS = 2048
 
 

@@ -91,7 +91,7 @@ class Sparse:
     def __matmul__(self, dense: Tensor) -> Tensor:
         if not (dense.requires_grad and torch.is_grad_enabled()):
             return self._matrix.times(dense)
-        traced: Tensor = _Product.apply(dense, self._matrix, self._transpose)  # type: ignore[no-untyped-call]
+        traced: Tensor = _Product.apply(dense, self._matrix, self._transpose)
         return traced
 
     @property

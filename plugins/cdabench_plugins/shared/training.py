@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import torch
 from numpy.random import Generator
@@ -14,8 +14,6 @@ from torch import Tensor, nn
 from cdabench import ModelError, TrainingView, auc
 from cdabench_plugins.shared.adam import Adam
 from cdabench_plugins.shared.allocator import reused_memory
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -148,7 +146,7 @@ def _take_step(optimiser: Adam, loss: Tensor) -> Tensor:
     return loss.detach()
 
 
-def with_chosen_epochs(
+def with_chosen_epochs[T](
     view: TrainingView, epochs: int, fit: Callable[[TrainingView, int], tuple[T, int]]
 ) -> T:
     """Choose the epoch on the validation pairs and, where those may be fitted, train anew to it.

@@ -1,7 +1,7 @@
 """How often the intervals and the test against chance are wrong when there is nothing to find.
 
     python benchmarks/calibration.py [--dataset D] [--protocol P] [--null papers|rewired]
-                                     [--models M,M] [--draws N] [--first SEED]
+                                     [--models M,M] [--draws N] [--first SEED] [--repeats N]
 
 Both kinds of null data keep the papers, names and host genes, and have a true matched_auc of 0.5
 under the protocols that hold whole papers out.
@@ -43,12 +43,27 @@ class HostGene(cdabench.Model):
         return counts[gene_of]
 
 
+class DegreeTrend(cdabench.Model):
+    """Gives rare diseases to the rows with many links. Exact degrees hold it at 0.5."""
+
+    name = "degree-trend"
+
+    def score(self, view, rng):
+        popularity = np.log1p(view.diseases.degree)
+        usual = np.median(popularity[view.positives[:, 1]])
+        return np.outer(np.log1p(view.circrnas.degree), usual - popularity)
+
+
+OWN_MODELS = {model.name: model for model in (HostGene, DegreeTrend)}
 CONTROL = "null-provenance"
 NULLS = {"papers": shuffle_papers, "rewired": cdabench.rewire}
 
 
 def scores_of(model, setting):
-    """Fit a model in this process, and yield each fold with its scores."""
+    """Yield each fold with the scores of a model, fitted in this process, or with fixed scores."""
+    if isinstance(model, np.ndarray):
+        yield from ((fold, model) for fold in setting.folds)
+        return
     side = find_inputs(setting.dataset, model.used_inputs(), {}).side
     for fold in setting.folds:
         yield fold, fold.restore(model.score(fold.view(side, model.used_inputs()), fold.rng()))
@@ -85,12 +100,12 @@ def quick_record(model, setting, like):
     return like.model_copy(update=found)
 
 
-def calibrate(dataset, protocol, null, models, seeds):
+def calibrate(dataset, protocol, null, models, seeds, repeats=None):
     """Return, by model, its record on each draw of null data."""
-    like = record_of("null-popularity", split(dataset, protocol))
+    like = record_of("null-popularity", split(dataset, protocol, repeats=repeats))
     found = {model.name: [] for model in models}
     for seed in seeds:
-        setting = split(NULLS[null](dataset, seed), protocol, seed=seed)
+        setting = split(NULLS[null](dataset, seed), protocol, seed=seed, repeats=repeats)
         for model in models:
             found[model.name].append(quick_record(model, setting, like))
     return found
@@ -104,13 +119,12 @@ def main():
     parser.add_argument("--models", default="gip-rls,circrank,null-provenance")
     parser.add_argument("--draws", type=int, default=200)
     parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--repeats", type=int)
     given = parser.parse_args()
     dataset = past() if given.dataset == "past" else cdabench.load_dataset(given.dataset)
-    models = [
-        cdabench.get_model(HostGene if x == "host-gene" else x) for x in given.models.split(",")
-    ]
+    models = [cdabench.get_model(OWN_MODELS.get(x, x)) for x in given.models.split(",")]
     seeds = range(given.first, given.first + given.draws)
-    records = calibrate(dataset, given.protocol, given.null, models, seeds)
+    records = calibrate(dataset, given.protocol, given.null, models, seeds, given.repeats)
     for name, own in records.items():
         found = map(estimate, own)
         values, margins, p = np.array([(x.value, x.high - x.value, x.p) for x in found]).T

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import cdabench
-from cdabench.records.store import shipped_records
+from cdabench.records.store import official_records
 from cdabench.reports.model_page import inputs_text, model_page
 from cdabench.reports.provisos import outdated
 from cdabench.suites.schema import read_suite
@@ -54,7 +54,7 @@ def pages():
     """Return the text of each page by its path under docs/."""
     costs = {
         record.model.name: record
-        for record in shipped_records()
+        for record in official_records()
         if (record.dataset.name, record.split.protocol) == ("circr2disease", "5fold")
         and not record.model.changed
     }

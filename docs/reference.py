@@ -33,6 +33,7 @@ SHARED_BY = 4
 BUILT_BY_USERS = ("Dataset", "DatasetSource", "InputSource", "Published", "Range")
 INTERNAL_FIELDS = {"origin", "external"}
 INTERNAL_METHODS = {"checked", "extended", "fits", "is_registered_as", "padded", "take", "updated"}
+INTERNAL_METHODS |= {"families", "kind", "may_have"}
 """Only cdabench itself uses these parts of a dataset and its inputs."""
 TOPICS = {
     "Running, reviewing and predicting": ("workflows", "tracking"),
@@ -93,7 +94,7 @@ def commands_page():
         usage = " ".join([path, *command.collect_usage_pieces(context)])
         own = [option for option in options(context) if option not in shared]
         others = [
-            f"`{name.strip('`').split()[0]}`"
+            f"`{name.strip('`').split()[0].rstrip(',')}`"
             for name, meaning in options(context)
             if (name, meaning) in shared
         ]

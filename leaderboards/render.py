@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import cdabench
-from cdabench.records.store import OFFICIAL, shipped_suites
+from cdabench.records.store import OFFICIAL, REFERENCE, shipped_suites
 from cdabench.reports import findings, provisos
 from cdabench.reports.board_tables import interval
 from cdabench.reports.published import AUC_KINDS, claim
@@ -62,7 +62,10 @@ def texts():
     found = {"README.md": HEADLINE.sub(lambda _: headline(tables), readme)}
     with tempfile.TemporaryDirectory() as empty:
         for name in shipped_suites():
-            board = tables if name == OFFICIAL else cdabench.suite_report(name, workspace=empty)
+            if name in (OFFICIAL, REFERENCE):
+                board = [x for x in tables if x.dataset.is_reference == (name == REFERENCE)]
+            else:
+                board = cdabench.suite_report(name, workspace=empty)
             found[f"leaderboards/boards/{name}.md"] = cdabench.render_leaderboard(board, "markdown")
     return found
 

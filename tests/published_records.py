@@ -65,7 +65,8 @@ def copy(
 
 def ship(monkeypatch, *records):
     """Make these the official records, in place of the shipped ones."""
-    monkeypatch.setattr("cdabench.records.naming.shipped_records", lambda *_: list(records))
+    for name in ("official_records", "shipped_records"):
+        monkeypatch.setattr(f"cdabench.records.naming.{name}", lambda *_: list(records))
 
 
 def table(*records):

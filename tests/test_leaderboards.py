@@ -10,7 +10,7 @@ import cdabench
 import faulty
 import golden
 from cdabench.metrics.values import METRICS_VERSION
-from cdabench.records.store import shipped_records, shipped_suites
+from cdabench.records.store import official_records, shipped_records, shipped_suites
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
 from published_records import copy, ship
@@ -57,7 +57,9 @@ def test_a_suites_records_are_its_planned_runs_on_data_that_can_be_built(suite, 
     ids=" ".join,
 )
 def test_cheap_rows_rerun_to_the_same_figures_or_are_refused_as_outdated(row, real_data):
-    (record,) = (r for r in shipped_records() if (r.label, r.dataset.name, r.split.protocol) == row)
+    (record,) = (
+        r for r in official_records() if (r.label, r.dataset.name, r.split.protocol) == row
+    )
     if record.metrics_version == METRICS_VERSION:
         assert cdabench.verify(record, tolerance=1e-4, jobs=1).agrees.all()
     else:
@@ -68,7 +70,7 @@ def test_cheap_rows_rerun_to_the_same_figures_or_are_refused_as_outdated(row, re
 def test_the_shipped_boards_fit_a_terminal_and_say_whether_they_are_outdated(cli):
     text = cli("leaderboard").stdout
     assert max(map(len, text.splitlines())) <= 80
-    outdated = [record.metrics_version != METRICS_VERSION for record in shipped_records()]
+    outdated = [record.metrics_version != METRICS_VERSION for record in official_records()]
     assert ("not comparable with new runs" in " ".join(text.split())) == any(outdated)
     assert sorted(cdabench.leaderboard().outdated) == sorted(outdated)
 

@@ -8,7 +8,7 @@ from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
 from cdabench.metrics.values import METRICS_VERSION
 from cdabench.records.schema import ModelPart, Record
-from cdabench.records.store import OFFICIAL, read_records, records_folder, shipped_records
+from cdabench.records.store import official_records, read_records, records_folder, shipped_records
 
 SAME_FIGURE = 5e-4
 """Figures this close look the same on a board."""
@@ -23,14 +23,15 @@ class KnownRecords:
     official: set[str]
 
 
-def known_records(workspace: PathLike | None, suite: str = OFFICIAL) -> KnownRecords:
-    """Read a workspace's records and those that ship with ``suite``, and tell them apart.
+def known_records(workspace: PathLike | None, suite: str | None = None) -> KnownRecords:
+    """Read a workspace's records and the official ones, or those of ``suite``, and tell them apart.
 
     The official records always take part in the naming, so that their names stay reserved.
     """
-    reserved = [] if suite == OFFICIAL else shipped_records()
-    shipped = shipped_records(suite)
-    official = {record.id for record in (*reserved, *shipped)}
+    shipped = shipped_records(suite) if suite else official_records()
+    shown = {record.id for record in shipped}
+    reserved = [record for record in official_records() if record.id not in shown]
+    official = shown | {record.id for record in reserved}
     own = read_records(records_folder(workspace))
     named = told_apart([*reserved, *shipped, *own], official)[len(reserved) :]
     return KnownRecords(named[: len(shipped)], named[len(shipped) :], official)

@@ -63,6 +63,7 @@ def write_record(record: Record, folder: Path) -> Path:
 
 
 OFFICIAL = "official"
+REFERENCE = "reference"
 _read = cache(read_records)
 
 
@@ -75,6 +76,12 @@ def shipped_suites() -> dict[str, Path]:
     return {path.stem: path for path in sorted((_root() / "suites").glob("*.toml"))}
 
 
-def shipped_records(suite: str = OFFICIAL) -> list[Record]:
+def shipped_records(suite: str) -> list[Record]:
     """Return the records of a shipped suite's runs."""
     return list(_read(_root() / "records" / suite))
+
+
+def official_records() -> list[Record]:
+    """Return the records of the official boards: those of circRNAs, and the reference tasks."""
+    records = shipped_records(OFFICIAL) + shipped_records(REFERENCE)
+    return [record for record in records if not record.dataset.synthetic]

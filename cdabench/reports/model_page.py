@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from cdabench.records.store import REFERENCE, shipped_records
+from cdabench.stats import estimate
 from cdabench.text import escape_markdown, markdown_table, paragraph, plain_table
 
 FIDELITY = {
@@ -12,11 +14,26 @@ FIDELITY = {
     "reconstructed": "reconstructed: inferred in part, or following a third party's program",
     "original": "defined by this implementation",
 }
+_CONTROLS = {"lncrna-fu": "lncrna-fu", "demo": "the planted signal of demo"}
 
 
 def inputs_text(model: Mapping[str, Any]) -> str:
     """List a model's side inputs, the optional ones in brackets."""
     return ", ".join([*model["inputs"], *(f"({name})" for name in model["optional_inputs"])])
+
+
+def positive_control(name: str) -> str | None:
+    """Give a shipped model's scores on the data where there is much to learn."""
+    scores = [
+        f"{found.value:.3f} ({found.low:.3f} to {found.high:.3f}) on {_CONTROLS[dataset]}"
+        for dataset in _CONTROLS
+        for record in shipped_records(REFERENCE)
+        if (record.label, record.dataset.name) == (name, dataset) and not record.model.control
+        if (found := estimate(record))
+    ]
+    if not scores:
+        return None
+    return f"under 5fold, its matched AUC is {', and '.join(scores)}. Chance is 0.5."
 
 
 def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
@@ -32,6 +49,7 @@ def model_page(model: Mapping[str, Any], *, markdown: bool = False) -> str:
         "Size": model["reduced"],
         "Note": model["caveat"],
         "Side inputs": f"{inputs_text(model) or 'none'}.{optional}",
+        "Positive control": positive_control(model["name"]),
         "Unavailable": None if markdown else model["unavailable"],
     }
     blocks += [prose(f"{name}: {text}") for name, text in facts.items() if text]

@@ -12,7 +12,8 @@ from cdabench.reports.sections import TESTED, Difference, Section
 def section_verdict(section: Section) -> list[str]:
     """Say which runs differ from the baseline, which show skill, and what to beware of."""
     records = [row.record for row in section.rows]
-    sentences = [*provisos.outdated(records), *_against_baseline(section), *_section_skill(section)]
+    sentences = [*provisos.outdated(records), *_against_baseline(section), *_tuning(section)]
+    sentences += _section_skill(section)
     panels = section.panels
     ahead = [text for x in panels if (text := control_ahead(x.rows, x.controls, "auc"))]
     if ahead and len(panels) > 1:
@@ -49,6 +50,14 @@ def _against_baseline(section: Section) -> list[str]:
     if not all(gap.significant for gap in tested):
         clauses.append("no other difference is significant")
     return [f"Compared with {baseline}, {'; '.join(clauses)}."]
+
+
+def _tuning(section: Section) -> list[str]:
+    tested = [gap for gap in section.tuning_gains if gap.test]
+    changed = [f"{gap.baseline.name} ({gap.value:+.3f})" for gap in tested if gap.significant]
+    if changed:
+        return [f"Tuning changes the matched AUC of {listed(changed)} significantly."]
+    return ["Tuning changes no model's matched AUC significantly."] if tested else []
 
 
 def _differing(section: Section, gaps: Sequence[Difference]) -> str:

@@ -1,13 +1,13 @@
 """The report of a suite as data: sections of panels of entries, and their paired differences."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC
-from cdabench.records.schema import Status
+from cdabench.records.schema import ModelPart, Status
 from cdabench.reports.board import Board, Row
 from cdabench.reports.published import Claim
 from cdabench.stats import ALPHA, Estimate, holm, paired
@@ -146,29 +146,58 @@ class Section:
     @cached_property
     def differences(self) -> list[Difference]:
         """Each ranked run against the baseline, with p-values corrected for all these tests."""
-        found = [gap for panel in self.panels for gap in _uncorrected(panel)]
-        corrected = iter(holm([gap.test.p for gap in found if gap.test]))
-        return [
-            replace(gap, test=replace(gap.test, p=next(corrected))) if gap.test else gap
-            for gap in found
-        ]
+        return _corrected(
+            gap
+            for panel in self.panels
+            for baseline in panel.entries
+            if baseline.label == panel.baseline
+            for entry in panel.entries
+            if entry is not baseline
+            for gap in _differences(panel, baseline, entry, TESTED)
+        )
+
+    @cached_property
+    def tuning_gains(self) -> list[Difference]:
+        """Each tuned run against the same model without tuning, corrected in the same way."""
+        return _corrected(
+            gap
+            for panel in self.panels
+            for default in panel.entries
+            for entry in panel.entries
+            if default.row
+            and entry.row
+            and _is_tuned(entry.row.record.model, default.row.record.model)
+            for gap in _differences(panel, default, entry, [RANKING_METRIC])
+        )
 
 
-def _uncorrected(panel: Panel) -> Iterator[Difference]:
-    baseline = next((entry for entry in panel.entries if entry.label == panel.baseline), None)
-    if baseline is None or baseline.row is None:
+def _is_tuned(model: ModelPart, default: ModelPart) -> bool:
+    untuned = model.model_copy(update={"trials": 0})
+    return bool(model.trials) and untuned.label == default.label
+
+
+def _corrected(gaps: Iterable[Difference]) -> list[Difference]:
+    found = list(gaps)
+    corrected = iter(holm([gap.test.p for gap in found if gap.test]))
+    return [
+        replace(gap, test=replace(gap.test, p=next(corrected))) if gap.test else gap
+        for gap in found
+    ]
+
+
+def _differences(
+    panel: Panel, baseline: Entry, entry: Entry, metrics: Sequence[str]
+) -> Iterator[Difference]:
+    if baseline.row is None or entry.row is None:
         return
-    base = baseline.row.record
-    for entry in panel.entries:
-        if entry is baseline or entry.row is None:
-            continue
-        if base.model.allowed_inputs or entry.row.record.model.allowed_inputs:
-            continue
-        for metric in TESTED:
-            mean = entry.row.record.mean(metric)
-            if mean is not None and (other := base.mean(metric)) is not None:
-                test = paired(entry.row.record, base, metric)
-                yield Difference(panel, baseline, entry, metric, mean - other, test)
+    base, record = baseline.row.record, entry.row.record
+    if base.model.allowed_inputs or record.model.allowed_inputs:
+        return
+    for metric in metrics:
+        mean, other = record.mean(metric), base.mean(metric)
+        if mean is not None and other is not None:
+            test = paired(record, base, metric)
+            yield Difference(panel, baseline, entry, metric, mean - other, test)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import Record
 from cdabench.reports import findings, provisos
 from cdabench.reports.board import Row
@@ -21,7 +22,7 @@ from cdabench.reports.sections import (
 )
 from cdabench.reports.table import Block, Cell, Column, Group, Heading, Line, Note, Table
 from cdabench.stats import covers_seeds
-from cdabench.text import cell
+from cdabench.text import cell, duration
 
 _NAMES = Column("model", "Model")
 
@@ -49,9 +50,10 @@ def suite_blocks(report: SuiteReport, form: str) -> list[Block]:
 
 
 def section_tables(section: Section) -> list[Table]:
-    """Return the table of results, and that of the differences if there is a baseline."""
-    results = _results(section)
-    return [results, _differences(section)] if section.differences else [results]
+    """Return the results, and any tables of the gains by tuning and of differences."""
+    tables = [_tuning(section)] if section.tuning_gains else []
+    tables.append(_results(section))
+    return [*tables, _differences(section)] if section.differences else tables
 
 
 def _provisos(section: Section) -> list[Note]:
@@ -205,6 +207,38 @@ def _differences(section: Section) -> Table:
     caption = f"{title}: differences from {found[0].baseline.name}."
     notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold"), *_provisos(section)]
     return Table(title, "differences", columns, groups, caption=caption, notes=notes)
+
+
+def _tuning(section: Section) -> Table:
+    groups = []
+    for panel, gaps in groupby(section.tuning_gains, lambda gap: gap.panel):
+        lines = []
+        for gap in gaps:
+            default, tuned = gap.baseline.row, gap.entry.row
+            if default and tuned:
+                record = tuned.record
+                seconds = sum(fold.cpu_seconds or 0 for fold in record.folds)
+                spent = duration(seconds) + (" on a GPU" if record.device == "cuda" else "")
+                budget = Cell(str(record.model.trials)), Cell(spent)
+                figures = (measured(row, RANKING_METRIC, ()) for row in (default, tuned))
+                cells = Cell(gap.baseline.name), *budget, *figures, *_tested(gap)
+                lines.append(Line(cells, "run", record))
+        groups.append(Group(_split_heading(section, panel), lines))
+    headings = {"trials": "Trials", "time": "Time", "default": "Default", "tuned": "Tuned"}
+    headings |= {"difference": "Gain", "difference_p": "p"}
+    note = (
+        "Each fold is tuned on its own validation links. Time is the CPU time of all trials and "
+        "folds. The p-values are corrected by Holm's method."
+    )
+    title = unnumbered(section.title)
+    return Table(
+        title,
+        "tuning",
+        [_NAMES, *(Column(*item) for item in headings.items())],
+        groups,
+        caption=f"{title}: matched AUC with default and with tuned parameters.",
+        notes=[Note(note), *_provisos(section)],
+    )
 
 
 def _tested(gap: Difference | None) -> tuple[Cell, Cell]:

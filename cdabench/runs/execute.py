@@ -11,7 +11,7 @@ from typing import Any
 from cdabench.protocols.fold import Fold
 from cdabench.records.schema import Record, Status
 from cdabench.records.scores import fold_name
-from cdabench.records.store import shipped_records, write_record
+from cdabench.records.store import official_records, write_record
 from cdabench.runs.execution import Execution, needed_memory
 from cdabench.runs.isolation import FitError
 from cdabench.runs.job import Job
@@ -53,7 +53,7 @@ def execute(
     if waiting:
         with Checkpoints(folder / "unfinished", waiting, resume=not execution.rerun) as checkpoints:
             batch = _Batch(list(waiting.values()), folder, checkpoints, execution)
-            with closing(batch.run(Costs([*shipped_records(), *history.records]))) as ended:
+            with closing(batch.run(Costs([*official_records(), *history.records]))) as ended:
                 for record in ended:
                     records[record.key] = record
                     on_record(record)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from cdabench.files import PathLike
 from cdabench.records.naming import as_on_the_board, told_apart
 from cdabench.records.schema import Record
-from cdabench.records.store import records_folder, shipped_records, write_record
+from cdabench.records.store import official_records, records_folder, write_record
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
 from cdabench.reports.suite_report import report_of
@@ -42,7 +42,7 @@ def plan_suite(
 
     execution = Execution(device=device, reuse=reuse)
     history = History(records_folder(workspace))
-    costs = Costs([*shipped_records(), *history.records])
+    costs = Costs([*official_records(), *history.records])
     rows = []
     for job in suite_jobs(_checked(suite), workspace):
         earlier = history.finished(job.key(execution.device))

@@ -16,7 +16,7 @@ import cdabench
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.mistakes import Mistake
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.records.store import shipped_records, write_record
+from cdabench.records.store import official_records, shipped_records, write_record
 from cdabench.reports import findings
 from cdabench.reports.board import make_boards
 from cdabench.reports.section_findings import section_verdict
@@ -393,7 +393,7 @@ def test_a_reader_finds_what_gatcl2cd_is_and_how_it_does_everywhere(page, offici
     for text in (about["summary"], about["citation"], "not that program itself"):
         expect(page.locator("main")).to_contain_text(text)
     shown = page.locator("#results .main").evaluate_all("x => x.map(cell => +cell.dataset.value)")
-    runs = [x for x in shipped_records() if x.model.name == "gatcl2cd" and x.status == "finished"]
+    runs = [x for x in official_records() if x.model.name == "gatcl2cd" and x.status == "finished"]
     assert sorted(shown) == pytest.approx(sorted(x.mean("matched_auc") for x in runs), abs=1e-5)
     follow(page.locator("#results").get_by_role("link", name="Matched AUC"))
     expect(page.locator(":target + dd")).to_contain_text("which circRNA goes with which disease")

@@ -146,10 +146,20 @@ class Contents:
             yield BoardPage(**vars(board), name=name, slug=slug)
 
     @property
+    def ranked(self) -> list[BoardPage]:
+        """The boards of circRNAs."""
+        return [board for board in self.boards if not board.dataset.is_reference]
+
+    @property
+    def reference(self) -> list[BoardPage]:
+        """The boards of other kinds of RNA, which stand apart."""
+        return [board for board in self.boards if board.dataset.is_reference]
+
+    @property
     def by_protocol(self) -> dict[str, list[BoardPage]]:
-        """The boards of each protocol, those that claims of skill rest on first."""
+        """The circRNA boards of each protocol, those that claims of skill rest on first."""
         found = defaultdict(list)
-        for board in self.boards:
+        for board in self.ranked:
             found[board.protocol].append(board)
         return found
 
@@ -209,7 +219,7 @@ class Contents:
             is_current = bool(claims) and not board.is_outdated
             return board.protocol == "5fold", board.is_usual, is_current, same, len(claims)
 
-        return sorted(self.boards, key=likeness, reverse=True)
+        return sorted(self.ranked, key=likeness, reverse=True)
 
     def nearest_to_paper(self, model: ModelPage) -> tuple[BoardPage, Record] | None:
         """The run that is most like the one in the model's paper, if that reports figures."""
@@ -237,5 +247,6 @@ def _typical_first(record: Record) -> tuple[bool, int, bool]:
     return bool(record.model.changed), -record.metrics_version, record.status != "finished"
 
 
-def _place(board: BoardPage) -> tuple[tuple[bool, int], int]:
-    return current_first(board.metrics_version), _ORDER.get(board.protocol, len(_ORDER))
+def _place(board: BoardPage) -> tuple[bool, tuple[bool, int], int]:
+    protocol = _ORDER.get(board.protocol, len(_ORDER))
+    return board.dataset.is_reference, current_first(board.metrics_version), protocol

@@ -32,7 +32,7 @@ class Front:
         self._site = site
         random_folds = (board for board in site.papers_first if board.protocol == "5fold")
         self.papers = next(random_folds, None)
-        strict = (b for b in site.boards if b.protocol in SKILL_PROTOCOLS and b.leader)
+        strict = (b for b in site.ranked if b.protocol in SKILL_PROTOCOLS and b.leader)
         self.skill = max(
             strict,
             key=lambda b: (b.is_usual, not b.is_outdated, b.protocol == "by-study", len(b.models)),
@@ -83,9 +83,9 @@ class Front:
 
     @property
     def across(self) -> list[list[BoardPage]]:
-        """Every board, in as few tables as can be read. A table has one version of the metrics."""
+        """The circRNA boards, in few tables. A table has one version of the metrics."""
         boards = sorted(
-            self._site.boards, key=lambda b: (current_first(b.metrics_version), b is not self.skill)
+            self._site.ranked, key=lambda b: (current_first(b.metrics_version), b is not self.skill)
         )
         versions = (list(group) for _, group in groupby(boards, lambda b: b.metrics_version))
         return [x[at : at + _COLUMNS] for x in versions for at in range(0, len(x), _COLUMNS)]

@@ -174,7 +174,8 @@ class Fold:
             traits.append(self.validation.links)
         columns: list[Ints] = [np.bincount(x[:, 0], minlength=self.shape[0]) for x in traits]
         if not self.exact_degrees:
-            columns = [degree_bins(degrees) for degrees in columns]
+            # The bin of both parts together splits a stratum less than that of each part.
+            columns = [degree_bins(degrees) for degrees in np.cumsum(columns, axis=0)]
         if self.provenance is not None:
             columns.append(self.provenance)
         return np.ravel_multi_index(columns, [column.max() + 1 for column in columns])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from cdabench.rna.kind import RnaKind
 
 _NAME = re.compile(r"li?nc(rna)?[-_ ]\w|NONHSA[GT]\d", re.IGNORECASE)
-_VERSION = re.compile(r"^(ENSG\d{11})\.\d+$")
+_VERSION = re.compile(r"^(ENSG\d{11})\.\d+$", re.IGNORECASE)
 _TRANSCRIPT = re.compile(r"(.+)(:\d{1,3}|-[02]\d\d)")
 
 

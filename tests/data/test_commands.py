@@ -18,7 +18,7 @@ def register_datasets():
 
 def test_listing_needs_no_download_but_fetching_does(cli, offline):
     listed = json.loads(cli("datasets", "list", "--json", env=offline).stdout)
-    assert len(listed) == 10
+    assert len(listed) == 13
     assert load_dataset("demo").counts.items() <= listed[0].items()
     assert "CDABENCH_MIRROR" in cli("datasets", "fetch", "mndr", env=offline, code=2).stderr
 

@@ -98,8 +98,6 @@ def test_an_own_run_is_ranked_among_the_official_ones(monkeypatch):
 @pytest.mark.parametrize(("label", "part"), golden.variants().items(), ids=golden.variants())
 def test_a_shipped_record_is_of_the_model_as_it_is_today(label, part):
     model = cdabench.get_model(part.name, **part.changed)
-    if model.unavailable():
-        pytest.skip("needs an extra")
     assert part.params == model.model_dump(mode="json") or part.version < model.version
     expected = json.loads(golden.FILE.read_text())[f"{label}, version {model.version}"]
     assert golden.sample(part.name, part.changed) == pytest.approx(expected, abs=1e-3), (

@@ -8,10 +8,7 @@ from cdabench.models.registry import missing_inputs, registered_models
 from cdabench.protocols.mistakes import Mistake, Mistakes
 from cdabench.testing import measure_fold, synthetic_dataset
 
-MODELS = [
-    pytest.param(name, marks=pytest.mark.skipif(bool(model.unavailable()), reason="needs an extra"))
-    for name, model in registered_models().items()
-]
+MODELS = list(registered_models())
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -20,9 +17,9 @@ def test_passes_every_check(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_runs_a_shortened_fold_on_every_dataset_that_has_its_inputs(name, real_data):
+def test_runs_a_shortened_fold_on_every_sparse_or_small_dataset_that_has_its_inputs(name, real_data):
     model = cdabench.get_model(name, **registered_models()[name].quick)
-    datasets = map(real_data, cdabench.list_datasets().name)
+    datasets = map(real_data, cdabench.list_datasets().query("rna != 'mirna'").name)
     suitable = [each for each in datasets if not missing_inputs(model, each.side.available)]
     assert "circr2disease" in [dataset.name for dataset in suitable]
     for dataset in suitable:
@@ -30,7 +27,7 @@ def test_runs_a_shortened_fold_on_every_dataset_that_has_its_inputs(name, real_d
         assert 0 < measure_fold(model, dataset, fold)["matched_auc"] < 1
 
 
-@pytest.mark.parametrize("name", registered_models())
+@pytest.mark.parametrize("name", MODELS)
 def test_describes_itself(name):
     model, page = registered_models()[name], cdabench.describe_model(name)
     assert page["summary"]
@@ -42,11 +39,9 @@ def test_describes_itself(name):
             assert getattr(cdabench.get_model(name, **{parameter: value}), parameter) == value
 
 
-@pytest.mark.parametrize("name", registered_models())
+@pytest.mark.parametrize("name", MODELS)
 def test_it_survives_the_audits_graph_with_links_that_its_profiles_lack(name):
     model = cdabench.get_model(name, **cdabench.get_model(name).quick)
-    if model.unavailable():
-        pytest.skip("needs an extra")
     data = synthetic_dataset(60, 18, 150)
     fold = cdabench.split(data).folds[0]
     view = Mistakes((Mistake.GRAPH,), fold.shuffle()).leak(

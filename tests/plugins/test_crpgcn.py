@@ -22,7 +22,7 @@ def plain_components(similarity, links, limit):
 
 
 @pytest.mark.parametrize("leaky", [False, True])
-@pytest.mark.parametrize("params", [{}, {"graph": "identity", "components": 0.1}], ids=str)
+@pytest.mark.parametrize("params", [{}, {"graph": "heterogeneous"}, {"components": 0.1}], ids=str)
 @double_precision()
 def test_loss_and_gradients_are_those_of_the_plain_network(params, leaky):
     model, view = Crpgcn(hidden=6, **params), small_view(leaky)
@@ -46,6 +46,15 @@ def test_loss_and_gradients_are_those_of_the_plain_network(params, leaky):
     torch.testing.assert_close(network(), scores)
     torch.testing.assert_close(found, expected)
     assert_same_gradients(found, expected, network.parameters())
+
+
+def test_the_default_graph_is_what_remains_of_the_full_graph_as_integers():
+    view = small_view()
+    rows, columns = view.circrnas.similarity("gip"), view.diseases.similarity("gip")
+    graph = np.block([[rows, view.links], [view.links.T, columns]])
+    truncated = (normalised(torch.tensor(graph)) + torch.eye(len(graph))).int()
+    np.testing.assert_array_equal(truncated, np.eye(len(graph)))
+    assert Crpgcn().graph == "identity"
 
 
 @pytest.mark.parametrize("negatives", [5, 1000])

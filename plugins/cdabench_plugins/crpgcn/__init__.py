@@ -7,29 +7,30 @@ from cdabench_plugins.crpgcn.parameters import Parameters
 
 
 class Crpgcn(Parameters):
-    """One graph convolution on principal components of restart walks and links.
+    """Embeddings from principal components of restart walks and links, with a bilinear decoder.
 
     A node's features are its sorted restart walk over its side's similarity, joined to its links
-    and reduced by principal components. One convolution over the graph of similarities and links,
-    plus a free vector for each node, gives an embedding, and a bilinear form scores a pair. The
-    loss is a root-mean-square error on the links and on unknown pairs drawn anew in each epoch.
+    and reduced by principal components. One layer on these features, plus a free vector for each
+    node, gives an embedding, and a bilinear form scores a pair. The loss is a root-mean-square
+    error on the links and on unknown pairs drawn anew in each epoch.
 
-    The network, loss and defaults follow the authors' program, which we read but did not run,
-    with these departures:
+    The authors' program builds a graph of similarities and links for that layer, but passes it to
+    the network as integers. When we ran it, the network received the identity matrix, so no node
+    used its neighbours. Our default does the same. `graph=heterogeneous` convolves over the graph.
+
+    The network, loss and other defaults follow that program too, with these departures:
 
     - Features and negatives come from the training links. That program builds its features from
       the full matrix, and never draws a test link as a negative.
     - Both similarities are GIP kernels. That program loads two files that it cannot rebuild; the
       one for diseases is almost exactly the GIP kernel of the full matrix.
-    - By our reading, that program truncates its graph to the identity by passing it as integers.
-      We convolve over the graph as described; `graph=identity` gives the released behaviour.
     - Rows of features are divided by their signed sums, so we fix each component's sign, with
       its largest loading positive. Components of equal variance are still arbitrary, so scores
       can differ between linear-algebra libraries.
     """
 
     name = "crpgcn"
-    version = 2
+    version = 3
     citation = (
         "Ma, Kuang, Deng. CRPGCN: predicting circRNA-disease associations using graph "
         "convolutional network based on heterogeneous network. BMC Bioinformatics 22:551, 2021. "

@@ -10,8 +10,8 @@ from cdabench import Model
 class Parameters(Model):
     """The settings that a user can change, with their defaults."""
 
-    graph: Literal["heterogeneous", "identity"] = "heterogeneous"
-    """Convolve over the similarities and links, or not at all."""
+    graph: Literal["identity", "heterogeneous"] = "identity"
+    """No convolution, as in the authors' program, or one over the similarities and links."""
     restart: float = Field(0.9, gt=0, lt=1)
     """The chance that a walk returns to its start at each step."""
     components: float = Field(0.8, gt=0, le=1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy
 
 from cdabench import SideInputs
 from cdabench_plugins.gamclda import Gamclda
@@ -30,6 +30,19 @@ def test_gradients_and_scores_are_those_of_the_plain_network(kind, leaky):
     embedded = graph @ torch.relu(graph @ nodes @ network.first.weight) @ network.second.weight
     logits = embedded[:rows] @ embedded[rows:].T
 
-    loss = binary_cross_entropy_with_logits(logits, links, 1 + 199 * links)
+    loss = binary_cross_entropy(logits.sigmoid(), links, 1 + 199 * links)
     assert_same_gradients(network.loss(), loss, network.parameters())
     torch.testing.assert_close(network(), logits.sigmoid())
+
+
+def test_a_score_that_rounds_to_one_has_a_loss_of_100_and_no_gradient():
+    view = small_view()
+    network = Network(Gamclda(), view, CPU)
+    for weights in network.parameters():
+        torch.nn.init.ones_(weights)
+    assert (network() == 1).all()
+
+    loss = network.loss()
+    loss.backward()
+    assert loss.item() == pytest.approx(100 * (view.links == 0).mean())
+    assert not any(weights.grad.any() for weights in network.parameters())

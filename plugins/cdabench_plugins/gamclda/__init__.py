@@ -20,7 +20,7 @@ class Gamclda(Parameters):
     """
 
     name = "gamclda"
-    version = 2
+    version = 3
     optional_inputs = ("semantics",)
     citation = (
         "Wu, Lan, Chen et al. Inferring LncRNA-disease associations based on graph autoencoder "

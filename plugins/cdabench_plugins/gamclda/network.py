@@ -11,7 +11,7 @@ import torch
 from numpy.random import Generator
 from scipy.sparse import block_array, eye_array
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy
 
 from cdabench import Floats, TrainingView
 from cdabench_plugins.gamclda.parameters import Parameters
@@ -69,10 +69,13 @@ class Network(nn.Module):
         return times(rows, columns.T)
 
     def loss(self) -> Tensor:
-        """Return the cost-sensitive cross-entropy."""
-        return binary_cross_entropy_with_logits(
-            self.logits(), self.targets, self.weights, reduction="sum"
-        )
+        """Return the cost-sensitive cross-entropy.
+
+        It is taken after the sigmoid, as in the authors' program, so a score that rounds to 1 has
+        no gradient. Most scores start there, so a loss on the logits would train differently.
+        """
+        scores = self.logits().sigmoid()
+        return binary_cross_entropy(scores, self.targets, self.weights, reduction="sum")
 
     def forward(self) -> Tensor:
         return self.groups.spread(self.logits().sigmoid())

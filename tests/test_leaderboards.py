@@ -3,6 +3,7 @@
 import json
 import runpy
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -10,9 +11,13 @@ import cdabench
 import faulty
 import golden
 from cdabench.metrics.values import METRICS_VERSION
+from cdabench.models.registry import registered_models
 from cdabench.records.store import official_records, shipped_records, shipped_suites
+from cdabench.reports.model_page import model_page
+from cdabench.reports.rankings import rankings
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
+from cdabench.testing import measure_fold
 from published_records import copy, ship
 
 ROOT = Path(__file__).parents[1]
@@ -112,3 +117,28 @@ def test_all_shipped_records_of_a_model_have_one_version():
     for name, metrics_version, version in versions:
         today = cdabench.get_model(name).version
         assert version == today if metrics_version == METRICS_VERSION else version <= today, name
+
+
+def test_the_reference_boards_come_last_and_count_in_no_ranking():
+    boards = cdabench.leaderboard_tables()
+    apart = [board.dataset.name for board in boards if board.dataset.is_reference]
+    assert apart == ["hmdd-v2", "hmdd-v3.2", "lncrna-fu"] == [x.dataset.name for x in boards[-3:]]
+    assert not {name for x in rankings(boards) for name in x.means.datasets} & set(apart)
+    assert "copies along the Disease Ontology" in cdabench.render_leaderboard(boards[-1:])
+
+
+def test_the_controls_are_at_chance_on_hmdd_with_papers_held_out(real_data):
+    """One repeat, fitted here, and all five from the shipped records."""
+    dataset = real_data("hmdd-v3.2")
+    folds = cdabench.split(dataset, "by-study", repeats=1).folds
+    fitted = [measure_fold("null-provenance", dataset, fold) for fold in folds]
+    assert fmean(x["matched_auc"] for x in fitted) == pytest.approx(0.5, abs=0.01)
+    assert fmean(x["matched_coverage"] for x in fitted) > 0.7
+    (board,) = cdabench.leaderboard_tables(dataset="hmdd-v3.2")
+    assert [x.estimate.value for x in board.controls] == pytest.approx([0.5] * 6, abs=0.01)
+
+
+def test_each_models_page_gives_its_positive_control():
+    for name, model in registered_models().items():
+        page = model_page(cdabench.describe_model(name))
+        assert ("Positive control" in page) != model.control, name

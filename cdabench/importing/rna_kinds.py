@@ -19,7 +19,9 @@ from cdabench.importing.rules import Rules
 from cdabench.rna import DEFAULT_KIND, RnaKind, kinds
 
 MIN_SHARE = 0.25
-"""Gene symbols decide the kind only if this share of the names are of genes of that kind."""
+"""Names decide the kind only if this share of them show it."""
+MIN_GENES = 4
+"""Fewer symbols of one type decide nothing: CDR1as and ANRIL name circRNAs as well as lncRNAs."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,9 @@ def _commonest(stated: dict[tuple[str, str], str], rules: Rules) -> RnaKind | No
     if labels[""] >= MIN_SHARE * len(stated) > 0:
         genes = rules.tables[1]
         types = Counter(genes.biotype(name) for (name, _), label in stated.items() if not label)
-        labels.update({x.label: sum(map(types.__getitem__, x.biotypes)) for x in kinds().values()})
+        for kind in kinds().values():
+            if (count := sum(types[name] for name in kind.biotypes)) >= MIN_GENES:
+                labels[kind.label] += count
     kind = max(kinds().values(), key=lambda kind: labels[kind.label])
     return kind if labels[kind.label] >= max(MIN_SHARE * len(stated), 1) else None
 

@@ -27,7 +27,7 @@ _PROVISOS = ("unverified", "refused_inputs", "outdated", "provisos")
 _POWER = tuple(field.name for field in fields(Power))
 _DETAILS = (
     *("inputs", "fidelity", "synthetic", "seconds", "peak_mb", "error", "command", "id"),
-    *("cutoff", *AXES, "metrics_version", "cpu_seconds", *_PROVISOS),
+    *("cutoff", *AXES, "metrics_version", "cpu_seconds", *_PROVISOS, "rna"),
 )
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
 BOARD_COLUMNS: Sequence[str] = (
@@ -57,6 +57,7 @@ def run_object(record: Record) -> dict[str, Any]:
         "error": record.error,
         "control": record.model.control,
         "synthetic": record.dataset.synthetic,
+        "rna": record.dataset.rna,
         "counts": record.dataset.counts,
         "split": record.split.facts,
         "params": record.model.params,

@@ -96,9 +96,12 @@ def test_lncrnas_beside_a_few_circrnas_are_ambiguous(save):
         cdabench.load_dataset(save(NAMES["lncrna"][:38] + NAMES["circrna"][:2]))
 
 
-def test_circrnas_may_be_named_by_their_host_genes(tmp_path):
+@pytest.mark.parametrize(
+    "names", ["CDR1as ANRIL", "HIPK3 FOXO3 ITCH SMARCA5 TP53 PVT1 H19 ANRIL MALAT1"]
+)
+def test_circrnas_may_be_named_by_their_host_genes(names, tmp_path):
     path = tmp_path / "links.csv"
-    path.write_text("RNA,disease\nHIPK3,Glioma\nFOXO3,Gout\nPVT1,Gout\n")
+    path.write_text("RNA,disease\n" + "".join(f"{name},Glioma\n" for name in names.split()))
     assert cdabench.load_dataset(path).rna == "circrna"
 
 

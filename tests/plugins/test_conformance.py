@@ -17,7 +17,9 @@ def test_passes_every_check(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_runs_a_shortened_fold_on_every_sparse_or_small_dataset_that_has_its_inputs(name, real_data):
+def test_runs_a_shortened_fold_on_every_sparse_or_small_dataset_that_has_its_inputs(
+    name, real_data
+):
     model = cdabench.get_model(name, **registered_models()[name].quick)
     datasets = map(real_data, cdabench.list_datasets().query("rna != 'mirna'").name)
     suitable = [each for each in datasets if not missing_inputs(model, each.side.available)]

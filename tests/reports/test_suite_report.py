@@ -380,3 +380,13 @@ def test_a_comma_in_a_datasets_name_does_not_split_its_title(write, keep):
     (results,) = section_tables(report.sections[0])
     assert [group.heading for group in results.groups] == ["liver, 2020", "lung, 2020"]
     assert "2020" not in results.caption
+
+
+def test_a_tuned_run_stands_beside_its_default_with_its_budget(write, keep):
+    suite = write("models = ['gip-rls', 'rwr']\ndatasets = 'demo'\ngrid = [{}, { trials = 7 }]")
+    keep(copy("gip-rls", skill=0.6), copy("gip-rls", skill=0.7, trials=7, seconds=3), copy("rwr"))
+    (section,) = suite_report(suite).sections
+    (gain,) = section.tuning_gains
+    assert (gain.baseline.name, gain.entry.name) == ("gip-rls", "gip-rls, tuned 7")
+    markdown = cdabench.render_leaderboard(suite_report(suite), "markdown")
+    assert re.search(r"\| gip-rls \| 7 \| 15.0 s \| 0\.600 .*\| 0\.700 .*\| \+0\.100 ", markdown)

@@ -21,7 +21,7 @@ class Ncpcda(Model):
     The method has no parameters.
 
     The authors always have disease semantics. On a dataset without them, both similarities are
-    the GIP kernels.
+    the GIP kernels. With semantics, our scores equal those of the authors' program up to rounding.
     """
 
     name = "ncpcda"

@@ -27,6 +27,9 @@ class Crpgcn(Parameters):
     - Rows of features are divided by their signed sums, so we fix each component's sign, with
       its largest loading positive. Components of equal variance are still arbitrary, so scores
       can differ between linear-algebra libraries.
+
+    On sparse data the scores depend mostly on the random draws. On a fold of `circr2disease`, the
+    scores of two seeds have a rank correlation of 0.05.
     """
 
     name = "crpgcn"

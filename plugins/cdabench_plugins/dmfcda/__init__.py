@@ -24,11 +24,15 @@ class Dmfcda(Parameters):
       `auc` rewards that, and `matched_auc` does not.
     - The authors' network keeps dropout on when it predicts. We turn it off.
 
-    At these borrowed sizes it learns little of which circRNA goes with which disease:
-    `matched_auc` on the five folds of `demo` is 0.50 to 0.65, and longer training only memorises
-    the pairs. It needs more links and more units. On a synthetic fold with three times the
-    circRNAs and links, `width=64`, `joint_width=64` and `penalty=0` reach 0.80, against 0.51
-    for the default.
+    At these borrowed sizes it learns little of which circRNA goes with which disease. Under `5fold`
+    on `circr2disease`, one term for each circRNA plus one for each disease explains 99% of the
+    variance of its scores. Such a sum has `matched_auc` 0.5. The authors' network, trained in the
+    same way, agrees: its `auc` is 0.848 and ours is 0.849, and `matched_auc` is 0.51 and 0.50.
+    Without the zeroed entry, its `auc` is 0.60.
+
+    Denser data alone does not help: `matched_auc` is 0.51 on the first fold of `lncrna-fu`. On a
+    synthetic fold with three times the circRNAs and links of `demo`, `width=64`, `joint_width=64`
+    and `penalty=0` reach 0.80, against 0.51 for the default.
     """
 
     name = "dmfcda"

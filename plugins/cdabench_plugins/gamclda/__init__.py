@@ -13,10 +13,15 @@ class Gamclda(Parameters):
     links then embed circRNAs and diseases, and the score is the sigmoid of an inner product. The
     loss is a cross-entropy over all pairs that weighs links far more than unknown pairs.
 
-    The network, loss and defaults follow the authors' program, which we read but did not run. It
-    predicts lncRNA links from feature files of its own, so the features here are our choice: the
-    GIP kernel for circRNAs, and for diseases the semantic similarity, with GIP where that is 0
-    or the dataset has none.
+    The network, loss and defaults follow the authors' program. It predicts lncRNA links from
+    feature files of its own, so the features here are our choice: the GIP kernel for circRNAs, and
+    for diseases the semantic similarity, with GIP where that is 0 or the dataset has none.
+
+    On sparse data `auc` is far below 0.5. The loss counts every pair of a circRNA without a
+    training link as a negative, so these circRNAs get the lowest scores. Under `5fold` on
+    `circr2disease` they hold 91% of the test links but 34% of the test negatives. There `auc` is
+    0.26, both for this model and for the authors' program with the same features. On the first
+    fold of the denser `lncrna-fu`, this model has `auc` 0.93 and `matched_auc` 0.83.
     """
 
     name = "gamclda"

@@ -22,7 +22,7 @@ class Rnmflp(Model):
 
     The authors' program has no default settings, so these come from the comparison code of
     Lan et al. (2023). A constant column, which cannot be rescaled, becomes 0. With the same
-    settings and random start, our scores agree with that program's to eight decimal places.
+    settings and random start, our scores are within 2e-8 of those of the authors' program.
     """
 
     name = "rnmflp"

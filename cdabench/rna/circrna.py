@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"\d{4,}")
 _FRAME = re.compile(r"(hsa|circ|rna|chr|[\W_])")
 
 
-class Circrna(RnaKind):
+class CircrnaKind(RnaKind):
     """Most circRNAs have one link, and some files name them by their host genes."""
 
     name = "circrna"
@@ -49,4 +49,4 @@ class Circrna(RnaKind):
         return super().families(names, None) if host_genes is None else ("host genes", host_genes)
 
 
-KIND = Circrna()
+KIND = CircrnaKind()

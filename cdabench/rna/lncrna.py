@@ -10,7 +10,7 @@ _VERSION = re.compile(r"^(ENSG\d{11})\.\d+$", re.IGNORECASE)
 _TRANSCRIPT = re.compile(r"(.+)(:\d{1,3}|-[02]\d\d)")
 
 
-class Lncrna(RnaKind):
+class LncrnaKind(RnaKind):
     """An alias or an Ensembl id becomes the gene's current HGNC symbol."""
 
     name = "lncrna"
@@ -35,4 +35,4 @@ class Lncrna(RnaKind):
         return f"{found[1]}0" if found else ""
 
 
-KIND = Lncrna()
+KIND = LncrnaKind()

@@ -14,7 +14,7 @@ _NAME = re.compile(
 _GENE = re.compile(r"MIR\d+\w*HG")
 
 
-class Mirna(RnaKind):
+class MirnaKind(RnaKind):
     """The loci of one miRNA give the same mature sequence, so they are one row."""
 
     name = "mirna"
@@ -57,4 +57,4 @@ def _parts(name: str) -> tuple[str, str, str] | None:
     return f"{species}-{stem}-{found['number']}", found["letters"], arm
 
 
-KIND = Mirna()
+KIND = MirnaKind()

@@ -3,11 +3,11 @@
 from cdabench.rna.kind import RnaKind
 
 
-class Other(RnaKind):
+class OtherKind(RnaKind):
     """A file is read as this kind only with ``--rna other``."""
 
     name = "other"
     label = "RNA"
 
 
-KIND = Other()
+KIND = OtherKind()

@@ -84,7 +84,7 @@ def test_row_order_does_not_matter_without_names(save, rows):
         ("1,0,0\n0,1\n", "line 2, column 3 is empty"),
         ("0,0,0\n0,0,0\n", "no links"),
         (",a,b,c\n,kg,kg,kg\nx,1,0,0\ny,0,1,0\n", "2 rows of headings"),
-        (",a,b,c\nx,1,0,0\n,0,1,0\ny,0,1,0\n", "3 circRNAs but 2 circRNA names"),
+        (",a,b,c\nx,1,0,0\n,0,1,0\ny,0,1,0\n", "3 RNAs but 2 RNA names"),
     ],
 )
 def test_a_bad_matrix_is_refused_with_the_cause(save, text, message):

@@ -7,7 +7,6 @@ from cdabench.models.registry import registered_models
 from cdabench.testing import measure_fold, synthetic_dataset
 
 SHORT_FITS = {
-    "bi-sgtar": {"epochs": 60},
     "cda-skag": {"epochs": 150},
     "gamclda": {"epochs": 400},
     "gatcl2cd": {"epochs": 25, "learning_rate": 1e-3, "heads": 2},

@@ -83,7 +83,8 @@ def test_unreachable_and_related_databases_are_named(own, later, monkeypatch):
             raise cdabench.DataError("No route.")
         return replace({"own": own, "later": later}[name], origin=Origin(family="ours"))
 
-    monkeypatch.setattr(confirmation, "dataset_sources", lambda _: ["down", "later", "own"])
+    sources = {name: cdabench.DatasetSource(name, load) for name in ("down", "later", "own")}
+    monkeypatch.setattr(confirmation, "dataset_sources", lambda _: sources)
     monkeypatch.setattr(confirmation, "load_dataset", load)
     table = cdabench.predict("null-popularity", load("own", None), disease="glioma")
     rows = table.set_index("circrna")

@@ -33,23 +33,33 @@ class Matches:
 
     Both hold positions in ``fold.test.links``. ``outcome[i, j]`` is 1 if link i outscores the
     circRNA of link j for its disease, -1 if it is outscored, and 0 for a tie or no match.
+    ``rows`` has the circRNA of each link of the stratum, in rising order.
     """
 
     links: Ints
     stratum: Ints
     matched: Bools
     outcome: Ints
+    rows: Ints
 
     def among(self, chosen: Bools) -> Matches:
         """Keep the matches whose two test links are both marked."""
         rows, columns = chosen[self.links], chosen[self.stratum]
         matched, outcome = self.matched[rows][:, columns], self.outcome[rows][:, columns]
-        return Matches(self.links[rows], self.stratum[columns], matched, outcome)
+        return Matches(
+            self.links[rows], self.stratum[columns], matched, outcome, self.rows[columns]
+        )
 
     def in_top(self) -> Floats:
-        """Each link's chance of standing in the top tenth among its rivals, with ties shuffled."""
-        rivals = np.count_nonzero(self.matched, axis=1)
-        above, below = (self.outcome < 0).sum(axis=1), (self.outcome > 0).sum(axis=1)
+        """Each link's chance of standing in the top tenth among its rivals, with ties shuffled.
+
+        A circRNA with several test links is one rival. Otherwise chance would be above a tenth.
+        """
+        starts = np.unique(self.rows, return_index=True)[1]
+        rivals, above, below = (
+            np.logical_or.reduceat(marks, starts, axis=1).sum(axis=1)
+            for marks in (self.matched, self.outcome < 0, self.outcome > 0)
+        )
         shares: Floats = ((TOP * (rivals + 1) - above) / (rivals + 1 - above - below)).clip(0, 1)
         return np.where(rivals > 0, shares, np.nan)
 
@@ -76,7 +86,7 @@ def matches(
     """Yield all matches among the test links, in blocks of bounded size."""
     circrnas, diseases = fold.test.links.T
     strata = fold.strata()[circrnas]
-    order = np.argsort(strata, kind="stable")
+    order = np.lexsort((circrnas, strata))
     starts = np.unique(strata[order], return_index=True)[1]
     low, high = tolerance.bounds(scores[circrnas, diseases])
     for stratum in np.split(order, starts[1:]):
@@ -95,7 +105,7 @@ def matches(
             outcome = (rival < low[links, None]).view(np.int8)
             outcome -= (rival > high[links, None]).view(np.int8)
             outcome *= matched
-            yield Matches(links, stratum, matched, outcome)
+            yield Matches(links, stratum, matched, outcome, circrnas[stratum])
 
 
 def matched_auc(tallies: Iterable[Tally], kind: str = "") -> float | Undefined:

@@ -113,11 +113,11 @@ def brute_matched(scores, fold, links):
             weight = 1 / sum(degrees[other] == degrees[c] for other, _ in links)
             wins += weight * (np.sign(scores[c, d] - scores[c2, d]) + 1) / 2
             total += weight
-            signs.setdefault((c, d), []).append(np.sign(scores[c2, d] - scores[c, d]))
+            signs.setdefault((c, d), {})[c2] = np.sign(scores[c2, d] - scores[c, d])
     # Ten sub-places for each place among the rivals, of which the first tenth are the top.
     tops = [
         np.mean(10 * own.count(1) + np.arange(10 * own.count(0) + 10) < len(own) + 1)
-        for own in signs.values()
+        for own in (list(by_rival.values()) for by_rival in signs.values())
     ]
     return (wins / total if total else None), tops
 
@@ -236,3 +236,13 @@ def test_pooling_never_compares_scores_of_different_fits():
 def test_scores_of_one_sign_get_no_absolute_tolerance():
     assert Tolerance.suiting(np.array([0.0, 0.1, 0.7])).absolute == 0
     assert Tolerance.suiting(np.array([-1e-17, 0.1, 0.7])).absolute > 1e-17
+
+
+def test_the_top_tenth_is_at_chance_where_a_row_has_many_test_links():
+    dataset = cdabench.testing.synthetic_dataset(60, 300, 2400)
+    folds = cdabench.split(dataset, "5fold", repeats=4).folds
+    shares = [
+        evaluate_fold(fold.rng().random(fold.shape), fold).metrics["matched_top_tenth"]
+        for fold in folds
+    ]
+    assert np.mean(shares) == pytest.approx(0.1, abs=0.01)

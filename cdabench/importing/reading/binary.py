@@ -65,7 +65,7 @@ def _matlab(path: Path) -> Iterator[tuple[str, Any]]:
 
     for _, shape, _ in whosmat(path):
         check_limit(_PAIRS, math.prod(shape), path.name)
-    for name, value in loadmat(path, squeeze_me=True).items():
+    for name, value in loadmat(path, squeeze_me=True, spmatrix=False).items():
         if not name.startswith("__"):
             yield name, value if hasattr(value, "shape") else np.asarray(value)
 

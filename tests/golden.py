@@ -19,9 +19,10 @@ FILE = Path(__file__).with_suffix(".json")
 
 
 def variants():
-    """Return a model's part of a record for each label that ships."""
+    """Return a model's part of a record for each label that ships, apart from tuned runs."""
     records = (record for suite in shipped_suites() for record in shipped_records(suite))
-    return {record.label: record.model for record in records if record.status == "finished"}
+    untuned = (record for record in records if not record.model.trials)
+    return {record.label: record.model for record in untuned if record.status == "finished"}
 
 
 def sample(name, changed):

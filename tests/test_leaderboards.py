@@ -124,7 +124,9 @@ def test_the_reference_boards_come_last_and_count_in_no_ranking():
     apart = [board.dataset.name for board in boards if board.dataset.is_reference]
     assert apart == ["hmdd-v2", "hmdd-v3.2", "lncrna-fu"] == [x.dataset.name for x in boards[-3:]]
     assert not {name for x in rankings(boards) for name in x.means.datasets} & set(apart)
-    assert "copies along the Disease Ontology" in cdabench.render_leaderboard(boards[-1:])
+    assert "copies along the Disease Ontology" in cdabench.render_leaderboard(
+        boards[-1:], "markdown"
+    )
 
 
 def test_the_controls_are_at_chance_on_hmdd_with_papers_held_out(real_data):

@@ -33,7 +33,7 @@ SHARED_BY = 4
 BUILT_BY_USERS = ("Dataset", "DatasetSource", "InputSource", "Published", "Range")
 INTERNAL_FIELDS = {"origin", "external"}
 INTERNAL_METHODS = {"checked", "extended", "fits", "is_registered_as", "padded", "take", "updated"}
-INTERNAL_METHODS |= {"families", "kind", "may_have"}
+INTERNAL_METHODS |= {"families", "kind"}
 """Only cdabench itself uses these parts of a dataset and its inputs."""
 TOPICS = {
     "Running, reviewing and predicting": ("workflows", "tracking"),

@@ -17,7 +17,7 @@ from cdabench.arrays import (
     pair_order,
     restrict,
 )
-from cdabench.dataset.side import BUILT_IN, KNOWLEDGE, InputSource, SideInputs
+from cdabench.dataset.side import BUILT_IN, InputSource, SideInputs
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import DataError
 from cdabench.rna import DEFAULT_KIND, RnaKind, kind_named
@@ -123,7 +123,8 @@ class Dataset:
                 if (given := getattr(self, name)) is not None:
                     keep(name, np.unique(np.sort(checked_pairs(name, given, (size, size))), axis=0))
             keep("side", self.side.checked(self.shape))
-            if barred := [name for name in self.side.available if not self.may_have(name)]:
+            allowed = self.kind.inputs or BUILT_IN
+            if barred := [name for name in BUILT_IN if name in self.side and name not in allowed]:
                 raise ValueError(f"{barred[0]} is an input for circRNAs, not {self.kind.plural}")
         except ValueError as error:
             raise DataError(f"{self.name} is not a valid dataset: {error}.") from None
@@ -137,15 +138,12 @@ class Dataset:
         """The kind of RNA that ``rna`` names."""
         return kind_named(self.rna)
 
-    def may_have(self, input_name: str) -> bool:
-        """Whether an input is allowed for its kind of RNA. A user's own inputs always are."""
-        allowed = self.kind.inputs
-        return allowed is None or input_name in allowed or input_name not in BUILT_IN + KNOWLEDGE
-
     def families(self) -> tuple[str, Ints]:
         """Return the plural word for a family of rows, and a number for each row's family."""
         genes = self.side.host_genes
         unit, names = self.kind.families(list(self.circrnas), None if genes is None else [*genes])
+        if not any(names):
+            return unit, np.arange(len(names))
         named, numbers = np.unique(np.array(names, dtype=object), return_inverse=True)
         return unit, np.where(named[numbers] == "", -1 - np.arange(len(numbers)), numbers)
 

@@ -56,8 +56,7 @@ def clusterings(split: Split) -> tuple[Clustering, ...]:
         units["diseases"] = diseases
     else:
         unit, families = dataset.families()
-        # Rows that are all alone keep their order, which fixes the draws of the bootstrap.
-        units[unit] = circrnas if unit == dataset.kind.plural else families[circrnas]
+        units[unit] = families[circrnas]
     if split.options.protocol != "cold-disease" and dataset.pmids is not None:
         pmids = dataset.pmids[np.searchsorted(_cells(dataset.links, dataset.shape), cells)]
         units["papers"] = np.where(pmids > 0, pmids, -1 - cells)

@@ -28,9 +28,10 @@ def known_records(workspace: PathLike | None, suite: str | None = None) -> Known
 
     The official records always take part in the naming, so that their names stay reserved.
     """
-    shipped = shipped_records(suite) if suite else official_records()
+    boards = official_records()
+    shipped = shipped_records(suite) if suite else boards
     shown = {record.id for record in shipped}
-    reserved = [record for record in official_records() if record.id not in shown]
+    reserved = [record for record in boards if record.id not in shown]
     official = shown | {record.id for record in reserved}
     own = read_records(records_folder(workspace))
     named = told_apart([*reserved, *shipped, *own], official)[len(reserved) :]

@@ -166,12 +166,13 @@ def _skill(board: Board) -> list[str]:
         sentences.append(f"Shows skill, by beating every control too: {_names(skilled)}.")
     if unverified := [row for row in board.models if row.beats_controls and not row.skill]:
         sentences.append(f"Above every control too: {_names(unverified)}.")
-    if unbeaten := dict.fromkeys(label for row in others for label in row.unbeaten):
+    for unbeaten in dict.fromkeys(tuple(row.unbeaten) for row in others):
+        rows = [row for row in others if tuple(row.unbeaten) == unbeaten]
         sentences.append(
-            f"Not shown to beat the controls ({', '.join(unbeaten)}): {_names(others)}."
+            f"Not shown to beat the controls ({', '.join(unbeaten)}): {_names(rows)}."
+            if unbeaten
+            else "No control was run, so that is no sign of skill."
         )
-    elif others:
-        sentences.append("No control was run, so that is no sign of skill.")
     return sentences
 
 

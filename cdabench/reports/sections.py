@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 from typing import Any, Literal
 
 from cdabench.files import PathLike
@@ -148,11 +149,8 @@ class Section:
         """Each ranked run against the baseline, with p-values corrected for all these tests."""
         return _corrected(
             gap
-            for panel in self.panels
-            for baseline in panel.entries
+            for panel, baseline, entry in self._pairs()
             if baseline.label == panel.baseline
-            for entry in panel.entries
-            if entry is not baseline
             for gap in _differences(panel, baseline, entry, TESTED)
         )
 
@@ -161,14 +159,16 @@ class Section:
         """Each tuned run against the same model without tuning, corrected in the same way."""
         return _corrected(
             gap
-            for panel in self.panels
-            for default in panel.entries
-            for entry in panel.entries
-            if default.row
-            and entry.row
-            and _is_tuned(entry.row.record.model, default.row.record.model)
+            for panel, default, entry in self._pairs()
+            if default.row and entry.row
+            if _is_tuned(entry.row.record.model, default.row.record.model)
             for gap in _differences(panel, default, entry, [RANKING_METRIC])
         )
+
+    def _pairs(self) -> Iterator[tuple[Panel, Entry, Entry]]:
+        for panel in self.panels:
+            for first, second in permutations(panel.entries, 2):
+                yield panel, first, second
 
 
 def _is_tuned(model: ModelPart, default: ModelPart) -> bool:

@@ -30,9 +30,8 @@ class Dmfcda(Parameters):
     same way, agrees: its `auc` is 0.848 and ours is 0.849, and `matched_auc` is 0.51 and 0.50.
     Without the zeroed entry, its `auc` is 0.60.
 
-    Denser data alone does not help: `matched_auc` is 0.51 on the first fold of `lncrna-fu`. On a
-    synthetic fold with three times the circRNAs and links of `demo`, `width=64`, `joint_width=64`
-    and `penalty=0` reach 0.80, against 0.51 for the default.
+    Denser data alone does not help: `matched_auc` is 0.51 on the first fold of `lncrna-fu`. A test
+    shows that smaller layers without the penalty do learn planted data.
     """
 
     name = "dmfcda"

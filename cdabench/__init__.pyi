@@ -66,6 +66,8 @@ from .testing.checks import check as check
 from .testing.scaffold import new_plugin as new_plugin
 from .tracking.mirror import sync as sync
 from .workflows.audit import audit as audit
+from .workflows.diagnose.api import Diagnosis as Diagnosis
+from .workflows.diagnose.api import diagnose as diagnose
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.evaluate import evaluate_records as evaluate_records
 from .workflows.predict.api import predict as predict
@@ -78,6 +80,8 @@ from .workflows.run import run as run
 from .workflows.run import run_records as run_records
 from .workflows.run import tune as tune
 from .workflows.split_folders import write_splits as write_splits
+from .workflows.submission.accepting import accept_submission as accept_submission
+from .workflows.submission.writing import submit as submit
 from .workflows.suite import plan_suite as plan_suite
 from .workflows.suite import suite as suite
 from .workflows.suite import suite_records as suite_records

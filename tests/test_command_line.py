@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import click
 import pytest
 
 from cdabench.cli import main
@@ -32,3 +33,22 @@ def test_a_misspelled_command_gets_a_suggestion(cli):
 def test_reuse_reaches_the_library_which_refuses_it_with_rerun(command, cli):
     result = cli(*command, "--reuse", "--rerun", code=2)
     assert "--reuse cannot be combined with --rerun" in result.stderr
+
+
+def test_no_option_drops_a_value_when_it_is_repeated():
+    def commands(group, path=()):
+        for name, command in group.commands.items():
+            if isinstance(command, click.Group):
+                yield from commands(command, (*path, name))
+            else:
+                yield (*path, name), command
+
+    tried = 0
+    for path, command in commands(main):
+        for option in command.params:
+            if isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                first, last = option.opts[0], option.opts[-1]
+                with pytest.raises(click.UsageError, match=f"{first} takes one value"):
+                    main([*path, first, "1", f"{last}=2"], standalone_mode=False)
+                tried += 1
+    assert tried > 100

@@ -78,9 +78,9 @@ def test_the_references_are_up_to_date_and_whole():
     assert [name for name in cdabench.__all__ if not re.search(rf"[ `]{name}[\n`.]", api)] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/feature-files.md"])
 def test_a_page_prints_what_it_shows(page, cli, tmp_path, workspace, request):
-    if "tutorial" in page:
+    if page != "README.md":
         request.getfixturevalue("real_data")
     for language, mark, code in blocks(ROOT / page):
         if mark.startswith("file="):

@@ -101,7 +101,7 @@ def add(
 @click.option("--output", type=options.FOLDER, help="Folder to write to.  [default: ./NAME]")
 @options.workspace
 def export(**arguments: Any) -> None:
-    """Write a dataset's named matrix and its disease similarity as CSV."""
+    """Write a dataset's matrix, disease similarity, and links with their papers, as CSV."""
     click.echo("\n".join(map(str, cdabench.export_dataset(**arguments))))
 
 

@@ -112,6 +112,30 @@ def compare(as_json: bool, **arguments: Any) -> None:
 
 
 @click.command()
+@click.argument("run")
+@options.filters
+@click.option("--output", type=options.FILE, help="CSV file for every test link and its result.")
+@options.workspace
+@options.as_json
+def diagnose(output: Path | None, as_json: bool, **arguments: Any) -> None:
+    """Explain why a run scores what it does, and what to try.
+
+    RUN is a model as the leaderboard labels it, or a record id. Of several runs with that label,
+    the last is taken.
+    """
+    if output and output.suffix.casefold() != ".csv":
+        raise click.UsageError(f"--output writes CSV, so {output.name} must end in .csv.")
+    found = cdabench.diagnose(**arguments)
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        click.echo(found)
+    if output:
+        found.write_links(output)
+        click.echo(f"Wrote {output}", err=True)
+
+
+@click.command()
 @options.workspace
 @options.as_json
 def sync(workspace: Path | None, as_json: bool) -> None:

@@ -20,9 +20,16 @@ from cdabench.validation import resolve_name
     "--model", required=True, help="A name from `cdabench models`, or a .py or .toml file."
 )
 @options.dataset
-@click.option("--disease", metavar="NAME", help="Rank circRNAs for this disease, or any in MeSH.")
+@click.option(
+    "--disease",
+    multiple=True,
+    metavar="NAME",
+    help="Rank circRNAs for this disease, or any in MeSH; may be repeated.",
+)
 @click.option("--circrna", metavar="NAME", help="Rank diseases for this circRNA.")
-@click.option("--top", type=int, default=25, show_default=True, help="Pairs to list.")
+@click.option(
+    "--top", type=int, default=25, show_default=True, help="Pairs to list, for each --disease."
+)
 @click.option(
     "--candidates", type=options.FILE, help="Rank only the circRNAs of this list or table."
 )

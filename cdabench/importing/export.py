@@ -3,8 +3,12 @@
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from numpy.typing import NDArray
+
+from cdabench.arrays import Texts
 from cdabench.dataset.dataset import Dataset
 from cdabench.errors import InputError
 from cdabench.files import PathLike, atomic, write_whole
@@ -21,21 +25,42 @@ def export_dataset(
     *,
     workspace: PathLike | None = None,
 ) -> list[Path]:
-    """Write ``links.csv``, the named 0/1 matrix, and ``similarity.csv`` if there are semantics.
+    """Write a dataset as CSV files in the folder ``output``, by default one with its name.
 
-    They go in the folder ``output``, by default one with the dataset's name.
+    ``links.csv`` is the named 0/1 matrix, and ``similarity.csv`` holds the semantics, if there are
+    any. ``pairs.csv`` has a row for each link, with its host gene, earliest paper and year where
+    the dataset has them.
     """
     data = load_dataset(dataset, workspace=workspace)
-    tables = {"links": (data.kind.label, data.circrnas, data.matrix().astype("i1"))}
+    texts = {"links": _matrix(data, data.kind.label, data.circrnas, data.matrix().astype("i1"))}
     if data.side.semantics is not None:
-        tables["similarity"] = ("disease", data.diseases, data.side.semantics)
-    paths = [Path(output or data.name, f"{name}.csv") for name in tables]
+        texts["similarity"] = _matrix(data, "disease", data.diseases, data.side.semantics)
+    texts["pairs"] = _pairs(data)
+    paths = [Path(output or data.name, f"{name}.csv") for name in texts]
     if taken := [path for path in paths if path.exists()]:
         raise InputError(f"{taken[0]} exists already. Choose another --output.")
-    for path, (corner, labels, values) in zip(paths, tables.values(), strict=True):
-        rows = ([label, *row.tolist()] for label, row in zip(labels, values, strict=True))
-        write_whole(path, csv_table([corner, *data.diseases], rows).encode())
+    for path, text in zip(paths, texts.values(), strict=True):
+        write_whole(path, text.encode())
     return paths
+
+
+def _matrix(data: Dataset, corner: str, labels: Texts, values: NDArray[Any]) -> str:
+    rows = ([label, *row.tolist()] for label, row in zip(labels, values, strict=True))
+    return csv_table([corner, *data.diseases], rows)
+
+
+def _pairs(data: Dataset) -> str:
+    rows, columns = data.links.T
+    table: dict[str, Any] = {
+        data.kind.label: data.circrnas[rows],
+        "disease": data.diseases[columns],
+    }
+    if data.side.host_genes is not None:
+        table["host_gene"] = data.side.host_genes[rows]
+    for heading, values in (("pmid", data.pmids), ("year", data.years)):
+        if values is not None:
+            table[heading] = [value or None for value in values.tolist()]
+    return csv_table(list(table), zip(*table.values(), strict=True))
 
 
 @public

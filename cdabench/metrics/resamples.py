@@ -33,14 +33,22 @@ class Clustering:
 
     @property
     def effective_count(self) -> float:
-        """Kish's effective number of clusters, which is low when a few hold most links."""
-        sizes = np.bincount(self.labels)
-        return float(sizes.sum() ** 2 / (sizes**2).sum())
+        """The effective number of clusters of all tested links."""
+        return effective_count(self.labels)
+
+    def clusters(self, fold: Fold) -> Ints:
+        """Return the cluster of each test link of ``fold``."""
+        return self.labels[np.searchsorted(self.cells, _cells(fold.test.links, fold.shape))]
 
     def weights(self, fold: Fold) -> Ints:
         """Return how often each test link of ``fold`` is drawn in each resample."""
-        labels = self.labels[np.searchsorted(self.cells, _cells(fold.test.links, fold.shape))]
-        return _draws(self.unit, int(self.labels.max()) + 1)[labels]
+        return _draws(self.unit, int(self.labels.max()) + 1)[self.clusters(fold)]
+
+
+def effective_count(labels: Ints) -> float:
+    """Return Kish's effective number of clusters, which is low when a few hold most links."""
+    sizes = np.bincount(labels)
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
 @lru_cache(maxsize=8)

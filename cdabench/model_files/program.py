@@ -16,7 +16,7 @@ from cdabench.errors import InputError, ModelError
 from cdabench.files import checksum
 from cdabench.model_files.folder import identifiers, write_table, write_view
 from cdabench.model_files.score_files import read_scores, scores_file
-from cdabench.models.contract import ExternalProgram, Published, Range
+from cdabench.models.contract import ExternalProgram, Range
 from cdabench.models.view import TrainingView
 from cdabench.validation import explain
 
@@ -111,7 +111,7 @@ def program_class(path: Path) -> type[Program]:
         "folder": str(folder),
         "files": {str(file.relative_to(folder)): checksum(file) for file in _files(given, path)},
         "search_space": space,
-        "published": (Published(given.published, "", ""),) if given.published else (),
+        "published": given.published,
     }
     # Else pydantic would keep this function's variables with the class.
     return type(given.name, (Program,), members, __pydantic_reset_parent_namespace__=False)

@@ -32,8 +32,8 @@ class Published:
     """
 
     metrics: Mapping[str, float]
-    data: str
-    protocol: str
+    data: str = "its authors' data"
+    protocol: str = "their own protocol"
     dataset: str | None = None
     as_5fold: bool = False
 
@@ -73,7 +73,8 @@ class Model(BaseModel):
         optional_inputs: side inputs that the model uses where a dataset has them.
         citation: the paper that defines the method.
         fidelity: what the implementation was checked against.
-        published: the figures that papers report for it.
+        published: the figures that a paper reports, as in ``{"auc": 0.97}``, or a tuple of
+            ``Published`` to say how it got them.
         caveat: a sentence to print beside every claim for the model.
         reduced: a sentence on how its default size is below its authors'.
         control: whether this is a rule that learns nothing, shown beside every model.
@@ -101,6 +102,12 @@ class Model(BaseModel):
     control: ClassVar[bool] = False
     quick: ClassVar[Mapping[str, Any]] = {}
     search_space: ClassVar[Mapping[str, Range | Sequence[Any]]] = {}
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        declared: Any = cls.published
+        if isinstance(declared, Mapping):
+            cls.published = (Published(declared),) if declared else ()
 
     @abstractmethod
     def score(self, view: TrainingView, rng: Generator) -> Floats:

@@ -51,7 +51,10 @@ _INPUTS = 'a tuple of names in lower case, such as ("semantics",)', _are_inputs
 _DECLARATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
     "inputs": _INPUTS,
     "optional_inputs": _INPUTS,
-    "published": ("a tuple of cdabench.Published, with numbers as figures", _are_published),
+    "published": (
+        'figures such as {"auc": 0.97}, or a tuple of cdabench.Published',
+        _are_published,
+    ),
     "search_space": (
         "a Range or list for each parameter",
         _by_parameter(Range | list | tuple | range),

@@ -78,7 +78,7 @@ def same_seed_gives_same_scores(model: Model, data: Dataset) -> None:
     if not np.array_equal(_fit(model, _view(model, data)), _fit(model, _view(model, data))):
         raise ModelError(
             f"{model.name} gave different scores for the same view and seed. "
-            "Draw from `rng`, and seed other libraries from it."
+            "Draw from `rng`, seed other libraries from it, and keep nothing between calls."
         )
 
 
@@ -86,9 +86,13 @@ def same_seed_gives_same_scores(model: Model, data: Dataset) -> None:
 def no_state_is_kept_between_fits(model: Model, data: Dataset) -> None:
     """A fit gives the same scores whatever the process has fitted before."""
     bundle = ModelBundle.pack(model)
-    alone = run_isolated(bundle, partial(_fit_in_turn, [0], data)).value
-    after_another = run_isolated(bundle, partial(_fit_in_turn, [1, 0], data)).value
-    if not np.array_equal(alone, after_another):
+
+    def last_of(*folds: int) -> Floats:
+        return run_isolated(bundle, partial(_fit_in_turn, list(folds), data)).value
+
+    alone = last_of(0)
+    # If even the same fold gives other scores, that is the fault of the check on seeds.
+    if not np.array_equal(alone, last_of(1, 0)) and np.array_equal(alone, last_of(0, 0)):
         raise ModelError(
             f"{model.name} scores a fold differently after fitting another. One fold's training "
             "links are another's test links, so keep nothing in attributes, globals or caches."

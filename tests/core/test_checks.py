@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import cdabench
@@ -29,3 +30,22 @@ def test_the_command_names_the_failed_check(cli, faulty_env):
     rows = json.loads(cli("check", "overwrites", "--json", env=faulty_env, code=1).stdout)
     assert [row["check"] for row in rows if not row["passed"]] == ["inputs_are_left_unchanged"]
     assert "FAILED" not in cli("check", "CHATTY", env=faulty_env).stdout
+
+
+class GlobalGenerator(cdabench.Model):
+    name = "global-generator"
+
+    def score(self, view, rng):
+        return np.random.random(view.shape)  # noqa: NPY002
+
+
+@pytest.mark.parametrize(
+    ("model", "failed"),
+    [
+        (faulty.Unseeded, "same_seed_gives_same_scores"),
+        (GlobalGenerator, "same_seed_gives_same_scores"),
+        (faulty.Caches, "no_state_is_kept_between_fits"),
+    ],
+)
+def test_one_fault_fails_one_check(model, failed):
+    assert list(cdabench.check(model).query("~passed").check) == [failed]

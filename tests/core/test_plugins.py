@@ -105,7 +105,7 @@ def test_parameters_of_any_type_can_be_given_as_text():
 @pytest.mark.parametrize(
     "declared",
     [
-        {"published": {"auc": 0.95}},
+        {"published": {"auc": "high"}},
         {"published": (cdabench.Published({"auc": "high"}, "", ""),)},
         {"inputs": "semantics"},
         {"search_space": {"powr": [1, 2]}},
@@ -143,3 +143,11 @@ def test_a_class_name_has_one_meaning():
     trees = (ast.parse(path.read_bytes()) for path in Path(cdabench.__file__).parent.rglob("*.py"))
     names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_published_figures_may_be_a_plain_dictionary():
+    class Mine(faulty.Votes):
+        published = {"auc": 0.976}
+
+    (record,) = cdabench.run_records(Mine, "demo", folds=2, controls=False)
+    assert record.model.published == {"auc": 0.976}

@@ -65,6 +65,17 @@ def test_an_exported_dataset_reads_back(cli, tmp_path):
         export_dataset("demo", links.parent)
 
 
+def test_an_export_has_the_papers_and_years_of_the_links(tmp_path, demo):
+    copy = load_dataset(export_dataset(demo, tmp_path)[-1], keep_names=True)
+
+    def reports(data):
+        rows, columns = data.links.T
+        ends = data.circrnas[rows], data.diseases[columns], data.side.host_genes[rows]
+        return set(zip(*ends, data.pmids, data.years, strict=True))
+
+    assert reports(copy) == reports(demo)
+
+
 def test_a_fetched_folder_serves_as_a_mirror(cli, tmp_path, mirror):
     cli("datasets", "fetch", "--all", "--output", "copy")
     copies = [path for path in (tmp_path / "copy").rglob("*") if path.is_file()]

@@ -68,3 +68,11 @@ def test_a_failing_model_gives_exit_code_1_and_no_list(cli, faulty_env, model, c
     result = cli("predict", "--dataset", "demo", "--model", model, code=1, env=faulty_env)
     assert cause in result.stderr
     assert result.stdout == ""
+
+
+def test_each_of_several_diseases_gets_the_list_that_it_gets_alone(cli):
+    def listed(*diseases):
+        options = [word for name in diseases for word in ("--disease", name)]
+        return json.loads(cli(*POPULAR, *options, "--top", 2, "--no-backtest", "--json").stdout)
+
+    assert listed("asthma", "glioma", "Asthma") == listed("asthma") + listed("glioma")

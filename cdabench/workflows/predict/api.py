@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,14 @@ from cdabench.workflows.predict.notes import (
     list_notes,
     new_disease_note,
 )
-from cdabench.workflows.predict.ranking import Question, Ranking, ask, known_links, popularity
+from cdabench.workflows.predict.ranking import (
+    Question,
+    Ranking,
+    ask,
+    known_links,
+    listed_pairs,
+    popularity,
+)
 from cdabench.workflows.predict.result import Prediction, Share
 
 if TYPE_CHECKING:
@@ -48,7 +56,7 @@ def rank_candidates(
     model: ModelLike,
     dataset: DatasetLike,
     *,
-    disease: str | None = None,
+    disease: str | Sequence[str] | None = None,
     circrna: str | None = None,
     top: int = DEFAULT_TOP,
     candidates: PathLike | None = None,
@@ -68,6 +76,7 @@ def rank_candidates(
     Args:
         disease, circrna: rank only its pairs; any alias will do. With both, that one pair is
             listed, with its rank among the disease's candidates. The disease may be any in MeSH.
+            Several diseases give their lists one after the other, each of ``top`` pairs.
         candidates: a file of circRNAs, with or without host genes, to rank instead of all.
         read_options: for the dataset's file, the candidates and the databases' files.
         allow_inputs: inputs to use although the screen refuses them.
@@ -88,42 +97,54 @@ def rank_candidates(
     data = load_planned(dataset, plan, workspace)
     if data.rna != DEFAULT_KIND:
         raise InputError(f"predict is for circRNAs, and {data.name} has {data.kind.plural}.")
-    given_data, listed, column = data, dict[int, Listed](), None
+    given_data = data
+    listed: dict[int, Listed] = {}
     if candidates is not None:
         data, listed = with_circrnas(data, candidates, **plan.options("candidates"))
-    if disease is not None:
-        data, column = with_disease(data, disease)
+    columns = []
+    for name in [disease] if isinstance(disease, str) else disease or ():
+        data, column = with_disease(data, name)
+        if column not in columns:
+            columns.append(column)
     used = find_inputs(data, built.used_inputs(), sources, allow=allow_inputs)
     data = replace(data, side=used.side)
     row = None if circrna is None else find_circrna(data, circrna)
     if row is not None and listed and row not in listed:
         raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
     pmids = known_links(given_data)
-    question, known = ask(data, pmids, list(listed), row, column, top, seed)
+    asked = [ask(data, pmids, list(listed), row, x, top, seed) for x in columns or [None]]
+    questions = [question for question, _ in asked]
+    known = [pair for _, pairs in asked for pair in pairs]
+    pool = np.any([question.pool for question in questions], axis=0)
     confirmation = confirm(data, databases, workspace, plan.options("database"))
 
-    lister, told = Lister(data, listed, pmids), list[str]()
-    new_disease = column is not None and column not in data.links[:, 1]
-    if column is not None and new_disease:
-        told.append(new_disease_note(data, column))
+    lister = Lister(data, listed, pmids)
+    unlinked = [column for column in columns if column not in data.links[:, 1]]
+    told = [new_disease_note(data, column) for column in unlinked]
     with closing(Fitter(built, execution)) as fitter:
-        scored = fitter.fit(all_links(data, seed), question.listed)
+        scored = fitter.fit(all_links(data, seed), partial(listed_pairs, questions))
         expectations: list[Expectation] = []
         if backtest:
-            had_links = lister.degree[question.pool.any(axis=1)] > 0
+            had_links = lister.degree[pool.any(axis=1)] > 0
             tested = _as_given(data, given_data)
-            expectations, note = expect(fitter, tested, seed, had_links, new_disease=new_disease)
+            all_new = bool(columns) and unlinked == columns
+            expectations, note = expect(fitter, tested, seed, had_links, new_disease=all_new)
             told.append(note)
     told += input_notes(used, built.used_inputs(), backtest=bool(expectations))
-    ranking, chosen = question.answer(scored.scores)
-    places = np.column_stack([ranking.pairs, ranking.above, ranking.tied])[chosen].tolist()
-    found = [
-        lister.candidate((i, j), (above, tied), float(scored.scores[i, j]), reasons, confirmation)
-        for (i, j, above, tied), reasons in zip(places, scored.reasons or repeat([]), strict=False)
+    reasons = iter(scored.reasons or repeat([]))
+    answers = [question.answer(scored.scores) for question in questions]
+    lists = [
+        [
+            lister.candidate((i, j), tie, float(scored.scores[i, j]), next(reasons), confirmation)
+            for (i, j), tie in ranking.places(chosen)
+        ]
+        for ranking, chosen in answers
     ]
-    shares = list(_shares(built.name, ranking, data, question, confirmation))
+    found = [candidate for own in lists for candidate in own]
+    rankings = [ranking for ranking, _ in answers]
+    shares = list(_shares(built.name, rankings, data, questions, confirmation))
     notes = [
-        *list_notes(built.name, data, found, int(question.pool.sum()), known),
+        *list_notes(built.name, data, lists, int(pool.sum()), known),
         *told,
         *database_notes(confirmation),
     ]
@@ -152,16 +173,23 @@ def _as_given(extended: Dataset, dataset: Dataset) -> Dataset:
 
 
 def _shares(
-    model: str, own: Ranking, dataset: Dataset, question: Question, confirmation: Confirmation
+    model: str,
+    own: Sequence[Ranking],
+    dataset: Dataset,
+    questions: Sequence[Question],
+    confirmation: Confirmation,
 ) -> Iterator[Share]:
-    if not confirmation.checked or question.row is not None:
+    if not confirmation.checked or questions[0].row is not None:
         return
-    pool, top = question.pool, own.top
     masks = [confirmation.mask(dataset.shape, same_family=counted) for counted in (True, False)]
-    for name, share_of in (
-        (model, own.expected_share),
-        ("popularity", Ranking.of(popularity(dataset), pool, top).expected_share),
-        ("chance", lambda marked: float(marked[pool].mean())),
-    ):
-        anywhere, outside = map(share_of, masks)
-        yield Share(name, top, anywhere * top, anywhere, outside * top)
+    tops = [ranking.top for ranking in own]
+    by_degree = popularity(dataset)
+    popular = [Ranking.of(by_degree, question.pool, question.top) for question in questions]
+    shares = {
+        model: [[ranking.expected_share(mask) for ranking in own] for mask in masks],
+        "popularity": [[ranking.expected_share(mask) for ranking in popular] for mask in masks],
+        "chance": [[mask[question.pool].mean() for question in questions] for mask in masks],
+    }
+    for name, by_mask in shares.items():
+        anywhere, outside = np.dot(by_mask, tops).tolist()
+        yield Share(name, sum(tops), anywhere, anywhere / sum(tops), outside)

@@ -11,7 +11,11 @@ from cdabench.workflows.predict.result import Candidate
 
 
 def list_notes(
-    model: str, dataset: Dataset, listed: Sequence[Candidate], ranked: int, known: Sequence[Pair]
+    model: str,
+    dataset: Dataset,
+    lists: Sequence[Sequence[Candidate]],
+    ranked: int,
+    known: Sequence[Pair],
 ) -> Iterator[str]:
     """Say what was ranked, and whether the list ends inside a tie."""
     yield (
@@ -23,13 +27,16 @@ def list_notes(
         yield f"{dataset.name} is synthetic and says nothing of biology."
     if aliased := len(set(known) - set(map(tuple, dataset.links.tolist()))):
         yield f"{aliased} of the known pairs are in {dataset.name} only under an alias."
-    last = listed[-1]
-    shown = sum(candidate.rank == last.rank for candidate in listed)
-    if shown < last.tied:
-        yield (
-            f"The list cuts a tie: {last.tied} pairs share rank {last.rank}, and it shows {shown} "
-            "of them. Those left out are just as good; lots decide the order within a tie."
-        )
+    for listed in lists:
+        last = listed[-1]
+        shown = sum(candidate.rank == last.rank for candidate in listed)
+        which = f" for {last.disease}" if len(lists) > 1 else ""
+        if shown < last.tied:
+            yield (
+                f"The list{which} cuts a tie: {last.tied} pairs share rank {last.rank}, and it "
+                f"shows {shown} of them. Those left out are just as good; lots decide the order "
+                "within a tie."
+            )
 
 
 def input_notes(inputs: RunInputs, used: Sequence[str], *, backtest: bool) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Choosing the unknown pairs that the user asks about, and ranking them with ties."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -41,6 +41,11 @@ class Ranking:
         """Return the places in ``pairs`` of the first ``top``. Lots decide within a tie."""
         return np.lexsort((rng.permutation(len(self.above)), self.above))[: self.top]
 
+    def places(self, chosen: Ints) -> list[tuple[Pair, tuple[int, int]]]:
+        """Return each chosen pair, with the numbers of pairs above it and tied with it."""
+        rows = np.column_stack([self.pairs, self.above, self.tied])[chosen].tolist()
+        return [((i, j), (above, tied)) for i, j, above, tied in rows]
+
     def expected_share(self, marked: Bools) -> float:
         """Return the share of marked cells in the first ``top``, averaged over all lots."""
         chances = np.clip((self.top - self.above) / self.tied, 0, 1)
@@ -64,10 +69,11 @@ class Question:
         ranking = Ranking.of(scores, self.pool, len(scores))
         return ranking, np.flatnonzero(ranking.pairs[:, 0] == self.row)
 
-    def listed(self, scores: Floats) -> Pairs:
-        """Return the pairs that are listed."""
-        ranking, chosen = self.answer(scores)
-        return ranking.pairs[chosen]
+
+def listed_pairs(questions: Sequence[Question], scores: Floats) -> Pairs:
+    """Return the pairs that are listed, question by question."""
+    answers = (question.answer(scores) for question in questions)
+    return np.concatenate([ranking.pairs[chosen] for ranking, chosen in answers])
 
 
 def popularity(dataset: Dataset) -> Floats:

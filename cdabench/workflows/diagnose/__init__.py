@@ -1,0 +1,1 @@
+"""``diagnose``: why a run scores what it does."""

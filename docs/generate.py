@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import cdabench
+from cdabench.models.registry import registered_models
 from cdabench.records.store import official_records
 from cdabench.reports.model_page import inputs_text, model_page
 from cdabench.reports.provisos import outdated
@@ -59,7 +60,9 @@ def pages():
         and not record.model.changed
     }
     found, rows = {}, []
-    for name in cdabench.list_models().name:
+    for name, kind in registered_models().items():
+        if not kind.__module__.startswith("cdabench_plugins."):
+            continue  # A maintainer may have installed a submitted model.
         model, record = cdabench.describe_model(name), costs.get(name)
         found[f"models/{name}.md"] = with_code(model_page(model, markdown=True)) + "\n"
         cost = [None, None]

@@ -12,9 +12,16 @@ import faulty
 import golden
 from cdabench.metrics.values import METRICS_VERSION
 from cdabench.models.registry import registered_models
-from cdabench.records.store import official_records, shipped_records, shipped_suites
+from cdabench.records.store import (
+    accepted_folder,
+    official_records,
+    shipped_records,
+    shipped_suites,
+)
 from cdabench.reports.model_page import model_page
 from cdabench.reports.rankings import rankings
+from cdabench.reports.site.contents import Contents
+from cdabench.reports.site.front import Front
 from cdabench.suites.expansion import suite_jobs
 from cdabench.suites.schema import read_suite
 from cdabench.testing import measure_fold
@@ -62,14 +69,29 @@ def test_a_suites_records_are_its_planned_runs_on_data_that_can_be_built(suite, 
     ids=" ".join,
 )
 def test_cheap_rows_rerun_to_the_same_figures_or_are_refused_as_outdated(row, real_data):
-    (record,) = (
-        r for r in official_records() if (r.label, r.dataset.name, r.split.protocol) == row
-    )
-    if record.metrics_version == METRICS_VERSION:
-        assert cdabench.verify(record, tolerance=1e-4, jobs=1).agrees.all()
-    else:
-        with pytest.raises(cdabench.InputError, match="the release that wrote it"):
-            cdabench.verify(record)
+    found = [r for r in official_records() if (r.label, r.dataset.name, r.split.protocol) == row]
+    assert len(found) == len({record.metrics_version for record in found}) > 0
+    for record in found:
+        if record.metrics_version == METRICS_VERSION:
+            assert cdabench.verify(record, tolerance=1e-4, jobs=1).agrees.all()
+        else:
+            with pytest.raises(cdabench.InputError, match="the release that wrote it"):
+                cdabench.verify(record)
+
+
+def test_the_required_boards_are_current_and_lead_the_site():
+    boards = cdabench.leaderboard_tables()
+    assert [(x.dataset.name, x.split.protocol, x.marks) for x in boards[:2]] == [
+        ("circr2disease-v2", "by-study", []),
+        ("circr2disease-v2", "temporal", []),
+    ]
+    assert all(row.label == row.record.model.name for x in boards[:2] for row in x.rows)
+    assert Front(Contents(boards)).skill.records == boards[0].records
+
+
+def test_each_accepted_submission_is_whole_and_on_the_current_boards():
+    for folder in accepted_folder().glob("*"):
+        assert cdabench.accept_submission(folder, files_only=True).manifest.model == folder.name
 
 
 def test_the_shipped_boards_fit_a_terminal_and_say_whether_they_are_outdated(cli):

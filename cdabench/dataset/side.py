@@ -184,12 +184,15 @@ class RunInputs:
 class InputSource:
     """A named input that is read only if a model declares it.
 
-    ``table`` is a file, an array or a DataFrame, or a function that returns one.
+    ``table`` is a file, an array or a DataFrame, or a function that returns one. ``downloads``
+    has the SHA-256 checksum of each file that the function needs, by its URL. cdabench fetches and
+    checks these files, and calls the function with their paths in that order.
     """
 
     name: str
-    table: PathLike | Callable[[], Any] | Any
+    table: PathLike | Callable[..., Any] | Any
     read_options: Mapping[str, Any] = field(default_factory=dict)
+    downloads: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(NAME, self.name):
@@ -198,3 +201,11 @@ class InputSource:
             )
         if self.name in _RESERVED:
             raise InputError(f"cdabench uses the name {self.name}. Give the input another.")
+        if self.downloads and not callable(self.table):
+            raise InputError(f"The input {self.name} has downloads, but no function to read them.")
+        for url, sha256 in self.downloads.items():
+            if not (re.match(r"https?://", url) and re.fullmatch(r"[0-9a-f]{64}", sha256)):
+                raise InputError(
+                    f"A download of {self.name} needs a URL and a SHA-256 checksum in lower case, "
+                    f"not {url!r} and {sha256!r}."
+                )

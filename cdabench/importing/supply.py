@@ -20,6 +20,8 @@ from cdabench.errors import DataError, InputError
 from cdabench.files import PathLike, checksum
 from cdabench.importing import knowledge
 from cdabench.importing.alignment import Aligner
+from cdabench.importing.download import fetch_file
+from cdabench.importing.manifest import File
 from cdabench.importing.reading.features import as_similarity, from_memory, read_input
 from cdabench.importing.reading.options import ReadOptions, ReadPlan
 from cdabench.screening import screen_input
@@ -70,7 +72,7 @@ def find_inputs(
     for name in wanted:
         source = given.get(name) or dataset.sources.get(name)
         if source is None and name not in dataset.side:
-            source = _registered().get(name)
+            source = registered_inputs().get(name)
         if source:
             tables[name] = load_input(source, dataset)
             arguments[name] = _arguments(source)
@@ -114,7 +116,7 @@ def load_input(
     The input ``semantics`` must be a similarity of at least half of the diseases. If it has no
     names, ``name_rows`` gets the number of its rows and may return them.
     """
-    table: Any = source.table() if callable(source.table) else source.table
+    table: Any = source.table(*downloaded(source)) if callable(source.table) else source.table
     options = ReadOptions.parse(source.read_options)
     is_semantics = source.name == "semantics"
     name = Path(table).name if _is_path(table) else f"The input {source.name}"
@@ -136,6 +138,11 @@ def load_input(
     return aligned
 
 
+def downloaded(source: InputSource) -> list[Path]:
+    """Return a checked local copy of each of a source's downloads."""
+    return [fetch_file(File(url=url, sha256=sha256)) for url, sha256 in source.downloads.items()]
+
+
 def _report(name: str, table: InputTable, dataset: Dataset, unused: int) -> None:
     width = table.values.shape[1]
     contents = {"similarity": "a similarity", "links": f"links to {width} things"}
@@ -153,7 +160,7 @@ def _report(name: str, table: InputTable, dataset: Dataset, unused: int) -> None
 
 def _arguments(source: InputSource) -> tuple[str, ...] | None:
     """Return the words of a command line that give a source, unless it is in memory."""
-    if callable(source.table) or _registered().get(source.name) is source:
+    if callable(source.table) or registered_inputs().get(source.name) is source:
         return ()
     if not _is_path(source.table):
         return None
@@ -168,7 +175,9 @@ def _is_path(table: object) -> TypeGuard[PathLike]:
 
 
 @cache
-def _registered() -> dict[str, InputSource]:
+def registered_inputs() -> dict[str, InputSource]:
+    """Return the inputs of installed packages by name."""
+
     def name_of(source: object) -> str:
         if not isinstance(source, InputSource):
             raise TypeError(f"register_inputs must return InputSource objects, not {source!r}")

@@ -93,6 +93,7 @@ class ModelPart(_Part):
         unwatched: whether it is or ran another program, which may have opened any file.
         mark: what tells it from other models of this name. It is set for output, and not stored.
         other_code: whether the mark is there because its code is not theirs. It is not stored.
+        submitted: whether it was read from an accepted submission. It is not stored.
     """
 
     name: str
@@ -121,6 +122,7 @@ class ModelPart(_Part):
     reduced: str = ""
     mark: str = Field(default="", exclude=True)
     other_code: bool = Field(default=False, exclude=True)
+    submitted: bool = Field(default=False, exclude=True)
 
     @property
     def label(self) -> str:

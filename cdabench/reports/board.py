@@ -12,12 +12,13 @@ from cdabench.protocols.options import DEFAULT_SEED
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import DatasetPart, Record, SplitPart
 from cdabench.reports.power import Power, board_power
-from cdabench.reports.provisos import current_first, is_outdated, marked, version_marks
+from cdabench.reports.provisos import current_first, is_outdated, marked, qualified, version_marks
 from cdabench.stats import ALPHA, CHANCE, Estimate, estimate, holm, paired, tiers
 
 ABOVE = "above chance"
 BELOW = "below chance"
 LIKE_CHANCE = "not shown"
+SUBMITTED = "submitted"
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,17 @@ class Row:
 
     @property
     def marked_label(self) -> str:
-        """The label, and whether the result is unverified."""
+        """The label, and whether the result is submitted or unverified."""
+        if self.source == SUBMITTED:
+            return f"{self.label} ({qualified(SUBMITTED, self.record)})"
         return marked(self.label, self.record)
+
+    @property
+    def source(self) -> str:
+        """Where its record is from: ``official``, ``submitted`` or ``own``."""
+        if not self.official:
+            return "own"
+        return SUBMITTED if self.record.model.submitted else "official"
 
     @property
     def skill(self) -> bool:

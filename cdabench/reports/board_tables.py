@@ -71,7 +71,7 @@ def board_columns(board: Board, form: str) -> list[BoardColumn]:
         BoardColumn("published", "Published", _published, _SITE, needs=_has_paper),
         words("inputs", "Side inputs", lambda row: Cell(_inputs(row.record.model, form))),
         BoardColumn("time", "CPU time", _time, _SITE, rising=True),
-        words("source", "Source", _source, _SITE, needs=lambda row: not row.official),
+        words("source", "Source", _source, _SITE, needs=lambda row: row.source != "official"),
     ]
     columns = [column for column in columns if form in column.forms]
     if form in (*_TEXT, _SECOND):
@@ -138,7 +138,7 @@ def _verdict(row: Row) -> Cell:
 
 
 def _source(row: Row) -> Cell:
-    return Cell("official" if row.official else "own")
+    return Cell(row.source)
 
 
 def _has_paper(row: Row) -> bool:
@@ -235,7 +235,7 @@ def _ranks(ranking: ProtocolRanks, form: str) -> Table:
     if form == "latex":
         columns = [Column(column.key, labels.heading(column.title)) for column in columns]
         notes = list(map(Note, findings.caveats(ranking.rows)))
-    names = {row.label: row.marked_label for row in ranking.rows if row.record.model.unverified}
+    names = {row.label: row.marked_label for row in ranking.rows if row.marked_label != row.label}
     lines = [
         Line((Cell(names.get(label, label)), Cell(f"{rank:.1f}")))
         for label, rank in ranking.means.ranks.items()

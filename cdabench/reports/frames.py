@@ -10,7 +10,7 @@ from cdabench.metrics.values import METRICS
 from cdabench.protocols.options import AXES
 from cdabench.records.schema import Record
 from cdabench.reports import provisos
-from cdabench.reports.board import Board, Row
+from cdabench.reports.board import SUBMITTED, Board, Row
 from cdabench.reports.power import Power
 from cdabench.reports.sections import TESTED, Entry, Panel, Section, SuiteReport
 from cdabench.stats import Estimate
@@ -32,7 +32,7 @@ _DETAILS = (
 RUN_COLUMNS = (*_IDENTITY, *METRICS, *_DETAILS)
 BOARD_COLUMNS: Sequence[str] = (
     *(*_IDENTITY, *_STATISTICS, *METRICS, "warm_links"),
-    *(*_DETAILS, *_POWER),
+    *(*_DETAILS, *_POWER, "submitted"),
 )
 SUITE_COLUMNS: Sequence[str] = (
     *("section", "label", "dataset", "protocol", "status", "error"),
@@ -89,7 +89,14 @@ def board_objects(boards: Iterable[Board]) -> list[dict[str, Any]]:
     for board in boards:
         whole = asdict(board.power) if board.power else dict.fromkeys(_POWER)
         whole["warm_links"] = board.split.facts["test_links"]["both_ends"]
-        objects += [run_object(row.record) | _statistics(row) | whole for row in board.rows]
+        whole["submitted"] = False
+        objects += [
+            run_object(row.record)
+            | _statistics(row)
+            | whole
+            | {"submitted": row.source == SUBMITTED}
+            for row in board.rows
+        ]
         objects += [run_object(run) | dict.fromkeys(_STATISTICS) | whole for run in board.left_out]
     return objects
 

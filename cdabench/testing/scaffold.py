@@ -10,7 +10,7 @@ from cdabench.models.registry import NAME_PATTERN, registered_models
 
 
 def new_plugin(name: str, folder: PathLike = ".") -> Path:
-    """Write ``folder/name``: an installable package with a model, its test and a paper's suite."""
+    """Write ``folder/name``: a package with a model, its test, a paper's suite and a submission."""
     model = name.lower().replace("_", "-")
     if not NAME_PATTERN.fullmatch(model):
         raise InputError(
@@ -25,7 +25,8 @@ def new_plugin(name: str, folder: PathLike = ".") -> Path:
     values = {"name": model, "module": module, "cls": model.title().replace("-", "") + "Predictor"}
     root.mkdir(parents=True)
     targets = {"pyproject": "pyproject.toml", "model": f"{module}.py", "test": f"test_{module}.py"}
-    for source, target in (targets | {"paper": "paper.toml"}).items():
+    targets |= {"paper": "paper.toml", "submission": "submission.toml"}
+    for source, target in targets.items():
         text = (files("cdabench.testing") / "templates" / f"{source}.txt").read_text("utf-8")
         (root / target).write_text(Template(text).substitute(values), encoding="utf-8")
     return root

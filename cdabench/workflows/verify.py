@@ -15,8 +15,9 @@ from cdabench.importing.loading import load_split, with_inputs
 from cdabench.importing.supply import Inputs, given_sources
 from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
 from cdabench.model_files.loading import ModelLike, get_model, model_class
+from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
-from cdabench.records.schema import Record
+from cdabench.records.schema import ModelPart, Record
 from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
 from cdabench.runs.execution import Execution
@@ -45,8 +46,9 @@ def verify(
     """Rerun a record from scratch, and compare each metric and set of resamples with it.
 
     A row gives the ``largest_gap`` over the folds and their mean, and whether that ``agrees``.
-    Nothing is recorded. A record can only make an installed model run: a file must be given
-    as ``model``, and the ``inputs`` that came from files must be given again.
+    Nothing is recorded. A record can only make an installed model run: a file that is not
+    installed must be given as ``model``, and the ``inputs`` that came from files must be given
+    again.
     """
     import pandas as pd
 
@@ -59,14 +61,8 @@ def verify(
             f"computes version {METRICS_VERSION}. Verify it with the release that wrote it."
         )
     part = claimed.model
-    if part.file and model is None:
-        raise InputError(
-            f"The record is of the file {part.file!r}. If you trust your copy, give it as --model."
-        )
-    # A record's text must never be taken for a file to run.
-    installed = registered_models()
-    kind = model_class(model or installed[resolve_name(part.name, installed, "model")])
-    if not (part.installed or model) or part.version not in (None, kind.version):
+    kind = model_class(model) if model else _installed_class(part)
+    if part.version not in (None, kind.version):
         raise InputError(
             f"The record is of {part.kind}, version {part.version}, which is not the installed "
             f"{part.name}."
@@ -88,8 +84,6 @@ def verify(
     if rerun.status != "finished":
         raise ModelError(f"The rerun {rerun.status}. {rerun.error}")
 
-    ours, theirs = _figures(rerun), _figures(claimed)
-    gaps = {name: _gap(values, theirs.get(name)) for name, values in ours.items()}
     return pd.DataFrame(
         {
             "figure": name,
@@ -98,13 +92,35 @@ def verify(
             "largest_gap": gap,
             "agrees": gap <= tolerance,
         }
-        for name, gap in gaps.items()
+        for name, gap in figure_gaps(claimed, rerun).items()
     )
+
+
+def _installed_class(part: ModelPart) -> type[Model]:
+    """Find a record's model among the installed ones. Its text is never taken for a file to run."""
+    installed = registered_models()
+    kind = installed.get(part.name)
+    # A class from a file or a notebook gets another module once it is installed.
+    is_same = kind is not None and kind.__name__ == part.kind.rpartition(".")[2]
+    if part.file and not is_same:
+        raise InputError(
+            f"The record is of the file {part.file!r}. Install its model, or if you trust your "
+            "copy, give it as --model."
+        )
+    if not (part.installed or is_same):
+        raise InputError(f"The record is of {part.kind}, which is not the installed {part.name}.")
+    return installed[resolve_name(part.name, installed, "model")]
+
+
+def figure_gaps(claimed: Record, rerun: Record) -> dict[str, float]:
+    """Return the largest gap of each metric and set of resamples. A missing one is infinite."""
+    theirs = _figures(claimed)
+    return {name: _gap(values, theirs.get(name)) for name, values in _figures(rerun).items()}
 
 
 def _figures(record: Record) -> dict[str, Floats]:
     figures = {
-        name: np.array([metric.mean, *metric.folds], dtype=float)
+        name: np.array([metric.mean, metric.sd, *metric.folds], dtype=float)
         for name, metric in record.metrics.items()
     }
     for unit in record.resamples:

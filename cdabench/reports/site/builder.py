@@ -19,7 +19,12 @@ from markupsafe import Markup
 from cdabench.files import PathLike, workspace_path
 from cdabench.metrics.values import METRICS, RANKING_METRIC
 from cdabench.protocols.mistakes import Mistake, describe
-from cdabench.records.store import read_records, shipped_records, shipped_suites
+from cdabench.records.store import (
+    accepted_submissions,
+    read_records,
+    shipped_records,
+    shipped_suites,
+)
 from cdabench.reports import findings, provisos
 from cdabench.reports.board import Board
 from cdabench.reports.board_tables import EMPTY, board_columns
@@ -67,6 +72,7 @@ def write_site(
     else:
         official = any(row.official for board in source for row in board.rows)
         audited = shipped_records(AUDITS) if official else []
+        audited += [run for found in accepted_submissions().values() for run in found.audit]
         audited += read_records(workspace_path(workspace) / AUDITS)
         contents = Contents(source, reproductions() if official else [], audited, workspace)
         site = Site(contents, all_figures)

@@ -64,7 +64,7 @@ def tags(run: Row | Record) -> dict[str, list[str]]:
         "kind": ["control" if model.control else "model"],
         "verdict": list(dict.fromkeys(filter(None, verdicts))),
         "inputs": list(model.shown_inputs) or ["no side inputs"],
-        "source": ["official" if run.official else "own"],
+        "source": [run.source],
         "proviso": [provisos.UNVERIFIED] if model.unverified else [],
     }
 

@@ -15,6 +15,8 @@ from cdabench.models.registry import registered_models
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.naming import model_identity
 from cdabench.records.schema import DatasetPart, ModelPart, Record
+from cdabench.records.store import accepted_submissions
+from cdabench.records.submissions import SubmissionManifest
 from cdabench.reports.audits import StoredAudit, stored_audits
 from cdabench.reports.board import Board, Row
 from cdabench.reports.labels import UniqueNames
@@ -56,11 +58,12 @@ class SuitePage:
 
 @dataclass(frozen=True)
 class ModelPage:
-    """A model, with ``part`` from one of its runs."""
+    """A model, with ``part`` from one of its runs, and its manifest if it was submitted."""
 
     name: str
     slug: str
     part: ModelPart
+    submission: SubmissionManifest | None = None
 
     @cached_property
     def _installed(self) -> type[Model] | None:
@@ -71,9 +74,17 @@ class ModelPage:
 
     @cached_property
     def about(self) -> dict[str, Any] | None:
-        """What the installed class says of itself, unless other code ran."""
-        is_marked = self.name != self.part.name
-        return describe_model(self._installed) if self._installed and not is_marked else None
+        """What the installed class says of itself, unless other code ran or may have."""
+        if self.submission or self.name != self.part.name or not self._installed:
+            return None
+        return describe_model(self._installed)
+
+    @property
+    def summary(self) -> str:
+        """Its method in one line, if that is known."""
+        if self.submission:
+            return self.submission.summary
+        return self.about["summary"] if self.about else ""
 
     @property
     def caveat(self) -> str:
@@ -117,11 +128,14 @@ class Contents:
         self.models: dict[str, ModelPage] = {}
         self.datasets: dict[str, DatasetPage] = {}
         sources = dataset_sources(workspace)
+        manifests = {name: found.manifest for name, found in accepted_submissions().items()}
         pages: list[BoardPage | SuitePage] = [*self.boards, *self.suites]
         self.records = [run for page in pages for run in page.records]
         for record in sorted(self.records, key=_typical_first):
             if (name := _model_name(record.model)) not in self.models:
-                self.models[name] = ModelPage(name, self.slugs.new(f"model {name}"), record.model)
+                slug = self.slugs.new(f"model {name}")
+                manifest = manifests.get(name) if record.model.submitted else None
+                self.models[name] = ModelPage(name, slug, record.model, manifest)
             if (data := record.dataset).name not in self.datasets:
                 slug = self.slugs.new(f"dataset {data.name}")
                 source = source_with(data.name, data.counts, sources)
@@ -243,8 +257,10 @@ def _model_name(part: ModelPart) -> str:
     return f"{part.name} [{part.mark}]" if part.other_code else part.name
 
 
-def _typical_first(record: Record) -> tuple[bool, int, bool]:
-    return bool(record.model.changed), -record.metrics_version, record.status != "finished"
+def _typical_first(record: Record) -> tuple[bool, bool, int, bool]:
+    model = record.model
+    unfinished = record.status != "finished"
+    return not model.submitted, bool(model.changed), -record.metrics_version, unfinished
 
 
 def _place(board: BoardPage) -> tuple[bool, tuple[bool, int], int]:

@@ -70,7 +70,8 @@ class Front:
             paper = claim(audit.safe)
             return not paper, bool(paper and paper.obstacle), not audit.smallest
 
-        audits = self._site.audits
+        # A submission's audit is on other data than the papers', and stays on its own page.
+        audits = [audit for audit in self._site.audits if not audit.safe.model.submitted]
         newest = min((x.safe.metrics_version for x in audits), key=current_first, default=None)
         alike = (audit for audit in audits if audit.safe.metrics_version == newest)
         return sorted(alike, key=likeness)[:_COLUMNS]

@@ -58,12 +58,17 @@ def tune(as_json: bool, **arguments: Any) -> None:
 @click.option(
     "--export",
     type=options.FOLDER,
-    help="Also write the suite's records, without scores, to this folder.",
+    help="Also write the suite's records, without scores, to this folder. Implies --no-official.",
 )
 @click.option(
     "--paper",
     type=options.FOLDER,
     help="Also write a LaTeX results section, with its figures, to this folder.",
+)
+@click.option(
+    "--official/--no-official",
+    default=True,
+    help="Take the official records that fit (the default), or train those runs too.",
 )
 @options.execution
 @options.workspace
@@ -71,8 +76,8 @@ def tune(as_json: bool, **arguments: Any) -> None:
 def suite(dry_run: bool, as_json: bool, **arguments: Any) -> None:
     """Run a grid of models, datasets and protocols.
 
-    Finished work is reused, so the same command resumes. The shipped suites are quick, official,
-    mhda-paper and cda-skag-paper.
+    Finished work is reused, so the same command resumes. A run that has an official record is not
+    trained. NAME is a shipped suite, such as quick or mhda-paper.
     """
     if not dry_run:
         run_and_print(cdabench.suite_records, arguments, as_json, may_skip=True)
@@ -80,7 +85,8 @@ def suite(dry_run: bool, as_json: bool, **arguments: Any) -> None:
         raise click.UsageError(f"--{idle[0]} has no effect with --dry-run, which makes no results.")
     else:
         used = {name: arguments[name] for name in ("suite", "device", "workspace", "reuse")}
-        _print_plan(cdabench.plan_suite(**used), as_json)
+        official = arguments["official"] and arguments["export"] is None
+        _print_plan(cdabench.plan_suite(**used, official=official), as_json)
 
 
 def _print_plan(plan: Any, as_json: bool) -> None:
@@ -98,6 +104,10 @@ def _print_plan(plan: Any, as_json: bool) -> None:
     if timed := waiting.cpu_seconds.count():
         total = duration(waiting.cpu_seconds.sum())
         text += f" The {timed} timed before need about {total} of CPU."
+    if official := (plan.status == "official").sum():
+        text += f" {official} runs have an official record, and need no training."
+    for reason, models in plan.dropna(subset="reason").groupby("reason", sort=False).model:
+        text += f" Skipped: {', '.join(models.unique())}. {reason}"
     click.echo("\n" + paragraph(text))
 
 

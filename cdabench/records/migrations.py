@@ -18,6 +18,17 @@ _SEVERAL = {
     "all of these mistakes": list(_SINGLE.values())[:5],
 }
 _REWIRED = " (rewired)"
+_CAVEATS = {
+    "circrank is ours, and was designed on the links of circr2disease-v2 before PMID 32000000.": (
+        "circrank was made by the authors of cdabench, and designed on the links of "
+        "circr2disease-v2 before PMID 32000000."
+    )
+}
+
+
+def stored_caveat(stored: str) -> str:
+    """Reword a model's caveat that was true only in cdabench's own pages."""
+    return _CAVEATS.get(stored, stored)
 
 
 def stored_mistakes(stored: Any) -> Any:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
+from cdabench.records.migrations import stored_caveat
 from cdabench.records.schema import Record
 from cdabench.reports import provisos
 from cdabench.reports.board import Board, standing_runs
 from cdabench.reports.leaderboard import select_records
+from cdabench.reports.publishable import publishable, replacements
 from cdabench.stats import ALPHA, Estimate, covers_seeds, paired
 from cdabench.validation import public, resolve_name
 
@@ -94,7 +96,7 @@ def _verdict(first: Record, second: Record, gap: Estimate) -> str:
     if gap.p >= ALPHA:
         return f"{name(first)} and {name(second)} cannot be told apart."
     ahead, behind = (first, second) if gap.value > 0 else (second, first)
-    return f"{name(ahead)} is ahead of {name(behind)}. {ahead.model.caveat}".strip()
+    return f"{name(ahead)} is ahead of {name(behind)}. {stored_caveat(ahead.model.caveat)}".strip()
 
 
 def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:
@@ -114,13 +116,14 @@ def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str,
         "high": gap.high,
         "p": gap.p,
         "verdict": " ".join([_verdict(first, second, gap), *said]),
-        "methods": " ".join([_methods(first, second, metric, gap), *said]),
+        "methods": _methods(first, second, metric, gap),
         "unverified": bool(first.model.unverified or second.model.unverified),
         "outdated": provisos.is_outdated(first.metrics_version),
     }
 
 
 def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
+    first, second = runs = publishable([first, second])
     data = first.dataset
     split = first.split
     name = f"the synthetic dataset {data.name}" if data.synthetic else data.name
@@ -132,7 +135,7 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
         meaning += ". The two circRNAs of a match were also listed in the same catalogues, if known"
     seeds = " It includes the variation between seeds." if covers_seeds(first) else ""
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
-    return (
+    text = (
         f"We compared {first.label} with {second.label} on {name} ({data.size}) using cdabench "
         f"{first.versions.get('cdabench', '')}, under its {split.protocol} protocol (seed "
         f"{split.seed}, {len(first.folds)} fold(s) in {split.repeats} repeat(s)). Both were given "
@@ -143,3 +146,4 @@ def _methods(first: Record, second: Record, metric: str, gap: Estimate) -> str:
         f"two-sided {p}, not corrected for other comparisons). The interval is a t interval with "
         f"the standard error from {RESAMPLES} bootstrap resamples of {units}{widest}.{seeds}"
     )
+    return " ".join([text, *replacements(runs), *provisos.provisos(runs)])

@@ -32,6 +32,11 @@ def heading(name: str) -> str:
     return capital(spelled(name))
 
 
+def is_auc(metric: str) -> bool:
+    """Whether a metric is a kind of AUC, and so is 0.5 at chance."""
+    return "auc" in metric.split("_")
+
+
 def capital(text: str) -> str:
     """Make the first letter a capital, and leave the others."""
     return text[:1].upper() + text[1:]

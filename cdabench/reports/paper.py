@@ -1,11 +1,15 @@
 """A suite's report as the results section of a paper: LaTeX, with its figures as PDF."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from cdabench.files import PathLike
+from cdabench.reports import findings
+from cdabench.reports.bibliography import Bibliography
 from cdabench.reports.folder import publish
 from cdabench.reports.labels import UniqueNames, unnumbered
 from cdabench.reports.latex import PREAMBLE, escape_latex, table_latex
+from cdabench.reports.methods import methods_latex
 from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import Section, SuiteReport
 from cdabench.reports.suite_tables import section_tables
@@ -22,8 +26,9 @@ _MAIN = r"""\documentclass{article}
 \renewcommand{\textfraction}{0.05}
 \begin{document}
 \input{results}
-\end{document}
 """
+_BIBLIOGRAPHY = "\\clearpage\n\\bibliographystyle{unsrt}\n\\bibliography{references}\n"
+_END = "\\end{document}\n"
 _OPENING = r"""% The figures are found beside this file, from whichever folder it is read.
 \edef\resultsfolder{\CurrentFilePath}
 \ifx\resultsfolder\empty\else\edef\resultsfolder{\resultsfolder/}\fi
@@ -45,12 +50,16 @@ def write_paper(report: SuiteReport, folder: PathLike) -> Path:
     """Write a suite's report as LaTeX, and return the path of ``main.tex``, which compiles it.
 
     ``results.tex`` is the section to input into a manuscript, and ``figures/`` holds its figures.
-    A file in the folder that was edited, or that is not ours, is never replaced.
+    It cites ``references.bib``. A file that was edited, or that cdabench did not write, is never
+    replaced.
     """
-    files = {"main.tex": _MAIN.encode()}
+    references = Bibliography()
+    setup = methods_latex(report, references)
+    files = {"main.tex": (_MAIN + (_BIBLIOGRAPHY if references.cited else "") + _END).encode()}
+    files["references.bib"] = references.bibtex().encode()
     labels = UniqueNames()
     sections = (_subsection(section, labels, files) for section in report.sections)
-    opening = [f"{PREAMBLE}\n{_OPENING}", escape_latex(report.description)]
+    opening = [f"{PREAMBLE}\n{_OPENING}", escape_latex(report.description), setup]
     text = "\n\n".join([*filter(None, opening), "\n\n\\resultsbreak\n".join(sections)])
     publish(files | {"results.tex": f"{text}\n".encode()}, Path(folder))
     return Path(folder, "main.tex")
@@ -65,9 +74,12 @@ def _subsection(section: Section, labels: UniqueNames, files: dict[str, bytes]) 
     floats = []
     tables = []
     figures = []
+    said = section_verdict(section)
+    caveats = findings.caveats(section.rows)
     for table in section_tables(section):
         label = labels.new(title, table.name)
-        floats.append(table_latex(table, label))
+        notes = [note for note in table.notes if not (note.text in said and note.text in caveats)]
+        floats.append(table_latex(replace(table, notes=notes), label))
         tables.append(rf"\ref{{tab:{label}}}")
     for drawing in section_figures(section):
         if (figure := drawing.draw()) is None:
@@ -79,7 +91,7 @@ def _subsection(section: Section, labels: UniqueNames, files: dict[str, bytes]) 
         floats.append(_FIGURE % {"scale": scale, "path": path, "caption": caption, "label": label})
         figures.append(rf"\ref{{fig:{label}}}")
     see = f"See {' and '.join(filter(None, [_span('Table', tables), _span('Figure', figures)]))}."
-    prose = f"{escape_latex(' '.join(section_verdict(section)))}\n{see}".lstrip()
+    prose = f"{escape_latex(' '.join(said))}\n{see}".lstrip()
     return "\n\n".join([rf"\subsection{{{escape_latex(title)}}}", prose, *floats])
 
 

@@ -11,6 +11,9 @@ from cdabench.reports.sections import TESTED, Difference, Section
 
 def section_verdict(section: Section) -> list[str]:
     """Say which runs differ from the baseline, which show skill, and what to beware of."""
+    studied = [study.finding for study in section.studies]
+    if "results" not in section.tables:
+        return studied
     records = [row.record for row in section.rows]
     sentences = [*provisos.outdated(records), *_against_baseline(section), *_tuning(section)]
     sentences += _section_skill(section)
@@ -21,7 +24,7 @@ def section_verdict(section: Section) -> list[str]:
     elif ahead:
         sentences.append(f"No run's AUC exceeds {ahead[0]}.")
     sentences += [*provisos.unverified(records), *provisos.refused(records)]
-    return sentences + caveats(section.rows)
+    return sentences + caveats(section.rows) + studied
 
 
 def _against_baseline(section: Section) -> list[str]:

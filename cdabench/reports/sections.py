@@ -1,6 +1,6 @@
 """The report of a suite as data: sections of panels of entries, and their paired differences."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
@@ -11,6 +11,7 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import ModelPart, Status
 from cdabench.reports.board import Board, Row
 from cdabench.reports.published import Claim
+from cdabench.reports.table import Table
 from cdabench.stats import ALPHA, Estimate, holm, paired
 
 TESTED = (RANKING_METRIC, "auc")
@@ -122,6 +123,15 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Study:
+    """An audit or a case study: its table, what it shows, and the ``databases`` that it read."""
+
+    table: Table
+    finding: str
+    databases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Section:
     """The grids that share a title.
 
@@ -129,6 +139,8 @@ class Section:
         models: the names of the models that it runs.
         key: sentences that give the parameters behind the names of its runs.
         workspace: where the scores of its runs are, if they were kept.
+        tables: the kinds of table that the suite asks for.
+        studies: its audits and case studies, which only a suite that writes a paper makes.
     """
 
     title: str
@@ -138,6 +150,8 @@ class Section:
     models: tuple[str, ...]
     key: tuple[str, ...]
     workspace: PathLike | None
+    tables: tuple[str, ...] = ("results",)
+    studies: tuple[Study, ...] = ()
 
     @property
     def rows(self) -> list[Row]:
@@ -202,8 +216,12 @@ def _differences(
 
 @dataclass(frozen=True)
 class SuiteReport:
-    """What ``render_leaderboard``, ``write_leaderboard`` and ``write_paper`` show of a suite."""
+    """What ``render_leaderboard``, ``write_leaderboard`` and ``write_paper`` show of a suite.
+
+    ``citations`` holds what each of its models declares, by the model's name.
+    """
 
     name: str
     description: str
     sections: tuple[Section, ...]
+    citations: Mapping[str, str] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.files import PathLike
+from cdabench.importing.supply import registered_inputs
 from cdabench.metrics.values import METRICS_VERSION
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splitters import PROTOCOLS
@@ -15,10 +16,12 @@ from cdabench.records.schema import Record
 from cdabench.reports.board import Board, make_boards, without_earlier_code
 from cdabench.reports.labels import shown
 from cdabench.reports.provisos import current_first, is_outdated, marked
+from cdabench.reports.publishable import publishable
 from cdabench.reports.published import Claim, claim
-from cdabench.reports.sections import Entry, Panel, Section, SuiteReport, Sweep
+from cdabench.reports.sections import Entry, Panel, Section, Study, SuiteReport, Sweep
+from cdabench.runs.official import OfficialRuns
 from cdabench.suites.expansion import Planned, expand
-from cdabench.suites.outline import Outline, outlines
+from cdabench.suites.outline import STUDIES, Outline, outlines
 from cdabench.suites.schema import Suite, read_suite
 from cdabench.validation import public
 
@@ -32,32 +35,52 @@ def suite_report(
 ) -> SuiteReport:
     """Gather the results of a suite file or a shipped suite. Nothing is loaded or trained.
 
-    Each run comes from the workspace or else, if ``official``, from the suite's shipped records.
+    Each run comes from the workspace or else, if ``official``, from a shipped record that fits it.
     Grids with one title make one section. Untitled grids show only if no grid has a title.
+    Audits and case studies need fits, so only ``suite`` with ``paper`` makes them.
     """
     read = read_suite(suite)
     known = known_records(workspace, read.name)
-    records = known.shipped + known.own if official else known.own
-    return report_of(read, records, known.official, workspace)
+    if not official:
+        return report_of(read, known.own, known.official, workspace)
+    return report_of(read, known.shipped + known.own, known.official, workspace, OfficialRuns())
 
 
 def report_of(
-    suite: Suite, records: Sequence[Record], official: Collection[str], workspace: PathLike | None
+    suite: Suite,
+    records: Sequence[Record],
+    official: Collection[str],
+    workspace: PathLike | None,
+    fill_from: OfficialRuns | None = None,
+    studies: Mapping[str, Sequence[Study]] | None = None,
 ) -> SuiteReport:
-    """Report a suite from these records, which are told apart and have the newest last."""
+    """Report a suite from these records, which are told apart and have the newest last.
+
+    ``fill_from`` supplies runs that the records lack. ``studies`` go by their section's title.
+    """
     sections = []
-    for outline in outlines(list(expand(suite))):
+    planned = list(expand(suite))
+    for outline in outlines(planned):
+        made = tuple((studies or {}).get(outline.title, ()))
+        if not made and set(outline.tables) <= set(STUDIES):
+            continue
         names = RunNames(outline.runs)
         splits = defaultdict(list)
         for run in outline.runs:
             splits[run.options].append(run)
-        alike = _of_one_version(outline.runs, records)
-        panels = [
-            _panel(outline, runs, names, _board(runs, alike, official)) for runs in splits.values()
-        ]
-        about = (outline.metrics, outline.figures, names.models, names.key())
-        sections.append(Section(outline.title, _quoted_once(panels), *about, workspace))
-    return SuiteReport(suite.name, suite.description, tuple(sections))
+        version = _version(outline.runs, records)
+        alike = [record for record in records if record.metrics_version == version]
+        panels = []
+        for runs in splits.values():
+            taken = []
+            if fill_from and not is_outdated(version):
+                taken = _lacking(runs, alike, fill_from)
+            board = _board(runs, [*taken, *alike], {*official, *(record.id for record in taken)})
+            panels.append(_panel(outline, runs, names, board))
+        about = (outline.metrics, outline.figures, names.models, names.key(), workspace)
+        sections.append(Section(outline.title, _quoted_once(panels), *about, outline.tables, made))
+    citations = {run.model.name: run.model.citation for run in planned}
+    return SuiteReport(suite.name, suite.description, tuple(sections), citations)
 
 
 class RunNames:
@@ -135,7 +158,29 @@ def _same_data(ours: Path, theirs: Path) -> bool:
     return bool(theirs.suffix) and long[-len(short) :] == short
 
 
-def _of_one_version(runs: Sequence[Planned], records: Sequence[Record]) -> list[Record]:
+def _lacking(
+    runs: list[Planned], records: Sequence[Record], official: OfficialRuns
+) -> list[Record]:
+    """Return the official records of those runs on one split, and controls, that are not there."""
+
+    def work(record: Record) -> tuple[object, ...]:
+        model = record.model
+        return record.table, model.plain_label, model.kind, model.version, model.arguments
+
+    options = runs[0].options
+    wanted = [
+        (run.model, run.trials)
+        for run in runs
+        if not run.left_out
+        and {*run.grid.inputs, *registered_inputs()}.isdisjoint(run.model.used_inputs())
+    ]
+    wanted += [(model, 0) for model in official.models(options) if model.control]
+    found = filter(None, (official.of_model(model, trials, options) for model, trials in wanted))
+    done = {work(record) for record in records if record.status == "finished"}
+    return [record for record in found if work(record) not in done]
+
+
+def _version(runs: Sequence[Planned], records: Sequence[Record]) -> int:
     """A section has one version of the metrics: the current one, if any of its runs has that."""
     wanted = defaultdict(set)
     for run in runs:
@@ -146,8 +191,7 @@ def _of_one_version(runs: Sequence[Planned], records: Sequence[Record]) -> list[
         if not record.mistakes
         and any(_made_by(options, record) for options in wanted[record.model.plain_label])
     }
-    version = min(versions, key=current_first, default=METRICS_VERSION)
-    return [record for record in records if record.metrics_version == version]
+    return min(versions, key=current_first, default=METRICS_VERSION)
 
 
 def _board(
@@ -166,7 +210,7 @@ def _board(
     # The data may have changed between runs. The last run decides which ones are shown.
     last = ([record for record in found if record.model.plain_label in wanted] or found)[-1]
     found = [record for record in found if record.table == last.table]
-    return make_boards(without_earlier_code(found, official), official=official)[0]
+    return make_boards(publishable(without_earlier_code(found, official)), official=official)[0]
 
 
 def _panel(outline: Outline, runs: list[Planned], names: RunNames, board: Board | None) -> Panel:

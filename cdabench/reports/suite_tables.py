@@ -9,7 +9,7 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import Record
 from cdabench.reports import findings, provisos
 from cdabench.reports.board import Row
-from cdabench.reports.board_tables import measured, measured_notes
+from cdabench.reports.board_tables import measured
 from cdabench.reports.labels import heading, p_value, unnumbered
 from cdabench.reports.section_findings import section_verdict
 from cdabench.reports.sections import (
@@ -21,6 +21,7 @@ from cdabench.reports.sections import (
     in_common,
 )
 from cdabench.reports.table import Block, Cell, Column, Group, Heading, Line, Note, Table
+from cdabench.reports.table_notes import cell_notes
 from cdabench.stats import covers_seeds
 from cdabench.text import cell, duration
 
@@ -50,10 +51,17 @@ def suite_blocks(report: SuiteReport, form: str) -> list[Block]:
 
 
 def section_tables(section: Section) -> list[Table]:
-    """Return the results, and any tables of the gains by tuning and of differences."""
-    tables = [_tuning(section)] if section.tuning_gains else []
-    tables.append(_results(section))
-    return [*tables, _differences(section)] if section.differences else tables
+    """Return a section's tables. Its results come with any gains by tuning, and differences."""
+    tables = []
+    if "results" in section.tables:
+        if section.tuning_gains:
+            tables.append(_tuning(section))
+        tables.append(_results(section))
+        if section.differences:
+            tables.append(_differences(section))
+    if "time" in section.tables:
+        tables.append(_costs(section))
+    return [*tables, *(study.table for study in section.studies)]
 
 
 def _provisos(section: Section) -> list[Note]:
@@ -70,7 +78,7 @@ def _split_heading(section: Section, panel: Panel) -> str:
 
 def _results(section: Section) -> Table:
     metrics = section.metrics
-    notes = measured_notes(metrics)
+    notes = []
     if len(section.panels) == 1:
         (panel,) = section.panels
         runs, controls = _lines(panel, panel.controls, metrics, "")
@@ -86,7 +94,9 @@ def _results(section: Section) -> Table:
             shown = [row for row in panel.controls if row.label in best]
             runs, controls = _lines(panel, shown, metrics, " (control)")
             groups.append(Group(_split_heading(section, panel), runs + controls))
-        notes.append(Note("Each split shows its highest controls."))
+        if any(panel.controls for panel in section.panels):
+            notes.append(Note("Each split shows its highest controls."))
+    notes[:0] = cell_notes(groups)
     notes += map(Note, section.key)
     notes += (note for panel in section.panels for note in _notes(panel, metrics))
     notes += _provisos(section)
@@ -205,7 +215,7 @@ def _differences(section: Section) -> Table:
     )
     title = unnumbered(section.title)
     caption = f"{title}: differences from {found[0].baseline.name}."
-    notes = [Note(note), Note("A p-value below 0.05 is in bold.", "bold"), *_provisos(section)]
+    notes = [Note(note), *_bold_p(found), *_provisos(section)]
     return Table(title, "differences", columns, groups, caption=caption, notes=notes)
 
 
@@ -237,8 +247,45 @@ def _tuning(section: Section) -> Table:
         [_NAMES, *(Column(*item) for item in headings.items())],
         groups,
         caption=f"{title}: matched AUC with default and with tuned parameters.",
-        notes=[Note(note), *_provisos(section)],
+        notes=[Note(note), *_bold_p(section.tuning_gains), *_provisos(section)],
     )
+
+
+def _costs(section: Section) -> Table:
+    official = any(row.official for row in section.rows)
+    headings = {"time": "CPU time", "elapsed": "Elapsed time", "memory": "Peak memory (MB)"}
+    headings["device"] = "Device"
+    note = "The median over the folds. A fit includes scoring every pair, and any tuning."
+    if official:
+        headings["source"] = "Source"
+        note += " Official records were timed on another machine, so compare them only roughly."
+    groups = []
+    for panel in section.panels:
+        lines = []
+        for name, row in panel.named:
+            record = row.record
+            memory = record.cost("peak_mb")
+            texts = [name, duration(record.cost("cpu_seconds")), duration(record.cost("seconds"))]
+            texts += [cell(memory and round(memory)), "GPU" if record.device == "cuda" else "CPU"]
+            if official:
+                texts.append("official record" if row.official else "own run")
+            lines.append(Line(tuple(map(Cell, texts)), "run", record))
+        groups.append(Group(_split_heading(section, panel), lines))
+    title = unnumbered(section.title)
+    return Table(
+        title,
+        "time",
+        [_NAMES, *(Column(*item) for item in headings.items())],
+        [group for group in groups if group.lines],
+        caption=f"{title}: time and memory of one fit.",
+        notes=[Note(note)],
+    )
+
+
+def _bold_p(gaps: Sequence[Difference]) -> list[Note]:
+    if any(gap.significant for gap in gaps):
+        return [Note("A p-value below 0.05 is in bold.", "bold")]
+    return []
 
 
 def _tested(gap: Difference | None) -> tuple[Cell, Cell]:

@@ -49,7 +49,9 @@ def execute(
         else:
             waiting[key] = _Run(job, key, earlier)
     if reused := [record.label for record in records.values() if record.status == "finished"]:
-        _note(f"Reused {len(reused)} finished run(s) ({_some(reused)}); --rerun would train again.")
+        note(
+            f"Reused {len(reused)} finished run(s) ({some_of(reused)}); --rerun would train again."
+        )
     if waiting:
         with Checkpoints(folder / "unfinished", waiting, resume=not execution.rerun) as checkpoints:
             batch = _Batch(list(waiting.values()), folder, checkpoints, execution)
@@ -60,12 +62,13 @@ def execute(
     return [records[key] for key in keys.values()]
 
 
-def _note(text: str) -> None:
+def note(text: str) -> None:
     """Tell the user. It is logged as a warning, since Python hides lower levels by default."""
     logger.warning("%s", text, extra={"note": True})
 
 
-def _some(names: Iterable[str]) -> str:
+def some_of(names: Iterable[str]) -> str:
+    """List the first few of some names."""
     distinct = list(dict.fromkeys(names))
     return ", ".join(distinct if len(distinct) <= 3 else [*distinct[:3], "..."])
 
@@ -116,9 +119,9 @@ class _Batch:
                 folds = run.job.split.folds
                 run.refit = next(filter(run.has, folds), folds[0])
         if resumed := sum(len(run.results) for run in runs if not run.refit):
-            _note(f"Resuming with {resumed} finished fold(s).")
+            note(f"Resuming with {resumed} finished fold(s).")
         if checked := [run.job.part.label for run in runs if run.refit]:
-            _note(f"Refitting one fold of {_some(checked)} as a check; --reuse would skip this.")
+            note(f"Refitting one fold of {some_of(checked)} as a check; --reuse would skip this.")
 
     def run(self, costs: Costs) -> Generator[Record]:
         """Yield each run's record as it ends."""
@@ -173,14 +176,14 @@ class _Batch:
         if run.refit:
             run.refit = None
             if run.earlier and run.earlier.fingerprints.agree_with(result):
-                _note(f"Reused {run.job}: the refit gave the same scores.")
+                note(f"Reused {run.job}: the refit gave the same scores.")
                 self._checkpoints.discard(run.key)
                 del self._open[run]
                 return run.earlier.record
             if run.fingerprints().agree_with(result):
-                _note(f"Resuming with {len(run.results)} finished fold(s) of {run.job}.")
+                note(f"Resuming with {len(run.results)} finished fold(s) of {run.job}.")
             else:
-                _note(f"Training {run.job} again: the refit gave other scores.")
+                note(f"Training {run.job} again: the refit gave other scores.")
                 self._checkpoints.discard(run.key)
                 run.results.clear()
         self._checkpoints.add(run.key, result, scores)
@@ -195,7 +198,7 @@ class _Batch:
         write_record(record, self._folder)
         self._checkpoints.release(run.key, results, self._folder / record.id)
         if names := results[0].observed.session:
-            _note(f"{run.job} used this session's {_some(names)}, not the value in its file.")
+            note(f"{run.job} used this session's {some_of(names)}, not the value in its file.")
         return record
 
     def _fail(self, run: _Run, failure: FitError, where: str = "") -> Record:

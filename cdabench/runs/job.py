@@ -61,10 +61,7 @@ class Job:
     @cached_property
     def is_shipped(self) -> bool:
         """Whether the model and all of its modules come with cdabench, and are not edited."""
-        modules = [type(self.model).__module__, *self.bundle.sources]
-        if any(name.partition(".")[0] != "cdabench_plugins" for name in modules):
-            return False
-        return all(map(is_as_released, self.bundle.sources.values()))
+        return is_shipped(self.model, self.bundle)
 
     def key(self, device: str) -> str:
         """Return the cache key: a hash of all that is known of the run before it starts."""
@@ -107,6 +104,14 @@ class Job:
         return Task(self.fit(fold, execution), clusterings(self.split), not self.split.pooled)
 
 
+def is_shipped(model: Model, bundle: ModelBundle) -> bool:
+    """Whether a model and all the modules of its bundle come with cdabench, and are not edited."""
+    modules = [type(model).__module__, *bundle.sources]
+    if any(name.partition(".")[0] != "cdabench_plugins" for name in modules):
+        return False
+    return all(map(is_as_released, bundle.sources.values()))
+
+
 @cache
 def _installed_version(library: str) -> str | None:
     try:
@@ -138,6 +143,16 @@ def model_label(model: Model, trials: int) -> str:
     return ModelPart(name=model.name, code="", changed=_changed(model, trials), trials=trials).label
 
 
+def class_name(model: Model) -> str:
+    """Return a model's class with its module, as a record has it."""
+    return f"{type(model).__module__}.{type(model).__qualname__}"
+
+
+def shown_params(model: Model) -> dict[str, Any]:
+    """Return all parameters of a model, as a record has them."""
+    return {name: _shown(model, name) for name in type(model).model_fields}
+
+
 def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
     """Describe a model that runs on ``split``, for its record."""
     same_data = [
@@ -153,7 +168,7 @@ def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
     sources = {name: split.inputs.checksums.get(name, own) for name, own in supplied.items()}
     return ModelPart(
         name=model.name,
-        params={name: _shown(model, name) for name in type(model).model_fields},
+        params=shown_params(model),
         changed=changed,
         code=fingerprint(code, sources) if supplied else code,
         inputs=inputs,
@@ -165,7 +180,7 @@ def model_part(model: Model, split: Split, trials: int, code: str) -> ModelPart:
         caveat=model.caveat,
         reduced=model.reduced,
         trials=trials,
-        kind=f"{type(model).__module__}.{type(model).__qualname__}",
+        kind=class_name(model),
         version=model.version,
         installed=_is_installed(model, changed) and None not in arguments,
         file=ORIGINS.get(type(model)),

@@ -1,7 +1,8 @@
 """The one expansion of a suite into its runs, for running it and for reporting on it."""
 
+import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, product
@@ -12,17 +13,21 @@ from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.importing.loading import load_for_split, with_inputs
-from cdabench.model_files.loading import configure, model_file
+from cdabench.model_files.loading import configure, model_class, model_file
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
 from cdabench.protocols.options import ONLY_UNDER, SplitOptions
 from cdabench.protocols.splits import Split, make_split
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.runs.job import Job, model_label, with_controls
+from cdabench.runs.official import OfficialRuns
 from cdabench.suites.schema import Grid, Suite
 from cdabench.validation import resolve_name
 
+logger = logging.getLogger(__name__)
 MAX_RUNS = 100_000
+_ALL = "all"
+_OFFICIAL = "official"
 _CHOOSE_DATA = {"dataset", "protocol", "test_dataset", "cutoff"}
 
 
@@ -58,9 +63,9 @@ class Planned:
 
 def expand(suite: Suite) -> Iterator[Planned]:
     """Yield a suite's runs in its own order, without loading any dataset."""
-    lists = (
+    lists: Iterator[tuple[Sized, ...]] = (
         (
-            _names(g),
+            _names(suite, g) or [_OFFICIAL],
             g.datasets,
             g.protocols,
             list(g.variants) or [""],
@@ -71,13 +76,22 @@ def expand(suite: Suite) -> Iterator[Planned]:
     )
     if (count := sum(math.prod(map(len, axes)) for axes in lists)) > MAX_RUNS:
         raise InputError(f"Suite {suite.name} has {count:,} runs; the limit is {MAX_RUNS:,}.")
+    official = OfficialRuns()
     for grid in suite.grids:
         models = list(_models(suite, grid))
         known = [*registered_models(), *(model.name for model, _ in models)]
         reasons = {resolve_name(k, known, "model"): v for k, v in grid.left_out.items()}
-        for options, (model, variant) in product(dict.fromkeys(_splits(suite, grid)), models):
-            trials = 0 if model.control else grid.trials
-            yield Planned(grid, options, model, trials, reasons.get(model.name), variant)
+        named = {model.name for model, _ in models}
+        for options in dict.fromkeys(_splits(suite, grid)):
+            for model, variant in models:
+                trials = 0 if model.control else grid.trials
+                yield Planned(grid, options, model, trials, reasons.get(model.name), variant)
+            rivals = official.models(options) if _lists(grid, _OFFICIAL) else []
+            if not (models or rivals):
+                raise InputError(_no_rivals(options))
+            for model in rivals:
+                if not (model.control or model.name in named):
+                    yield Planned(grid, options, model, 0, reasons.get(model.name), "")
 
 
 def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
@@ -92,17 +106,22 @@ def suite_jobs(suite: Suite, workspace: PathLike | None = None) -> list[Job]:
         return make_split(options, load(**options.model_dump(include=_CHOOSE_DATA)))
 
     jobs = []
+    official = OfficialRuns()
     for (grid, options), runs in groupby(list(expand(suite)), lambda run: (run.grid, run.options)):
         planned = list(runs)
         given = {k: InputSource(k, suite.folder / file) for k, file in grid.inputs.items()}
         folds = with_inputs(split(options), (run.model for run in planned), given)
+        expected = options.protocol != "development" and not folds.dataset.synthetic
+        if expected and _lists(grid, _OFFICIAL) and not official.models(options):
+            logger.warning("%s", _no_rivals(options))
         jobs += [Job(run.model, folds, run.trials, left_out=run.left_out) for run in planned]
     return with_controls(jobs)
 
 
 def _models(suite: Suite, grid: Grid) -> Iterator[tuple[Model, str]]:
     """Yield each model with its variant. One that has none of the variants' parameters has none."""
-    named = [suite.folder / name if model_file(name) else name for name in _names(grid)]
+    if not (named := _names(suite, grid)):
+        return
     varied = [key for params in grid.variants.values() for key in params]
     for variant, params in (grid.variants or {"": {}}).items():
         for values in product(*grid.params.values()):
@@ -119,14 +138,32 @@ def _given(model: Model, keys: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, own)))
 
 
-def _names(grid: Grid) -> list[str]:
-    """Return the models, with "all" spelled out."""
-    if [name.casefold() for name in grid.models] != ["all"]:
-        return grid.models
-    return [
+def _lists(grid: Grid, word: str) -> bool:
+    return word in map(str.casefold, grid.models)
+
+
+def _no_rivals(options: SplitOptions) -> str:
+    return (
+        f'"{_OFFICIAL}" adds no model, as there is no current official record for '
+        f'{" ".join(options.arguments)}. Use an official board\'s split, or list "{_ALL}" to '
+        "train every model."
+    )
+
+
+def _names(suite: Suite, grid: Grid) -> list[PathLike]:
+    """Return the models' names and files, with "all" spelled out and without "official"."""
+    named: list[PathLike] = [
+        suite.folder / name if model_file(name) else name
+        for name in grid.models
+        if name.casefold() not in (_ALL, _OFFICIAL)
+    ]
+    if not _lists(grid, _ALL):
+        return named
+    taken = {model_class(name).name for name in named}
+    return named + [
         name
         for name, model in registered_models().items()
-        if not model.control
+        if not (model.control or name in taken)
         and all(k in grid.params for k, v in model.model_fields.items() if v.is_required())
     ]
 
@@ -142,6 +179,6 @@ def _splits(suite: Suite, grid: Grid) -> Iterator[SplitOptions]:
             if protocol not in own and not set(own).isdisjoint(protocols):
                 del given[name]
         for key in ("dataset", "test_dataset"):
-            if given.get(key) and (suite.folder / given[key]).is_file():
-                given[key] = suite.folder / given[key]
+            if given.get(key):
+                given[key] = suite.located(given[key])
         yield SplitOptions.parse(protocol=protocol, **given)

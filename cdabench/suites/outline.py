@@ -10,7 +10,10 @@ from cdabench.suites.expansion import Planned
 from cdabench.validation import resolve_name
 
 DEFAULT_METRICS = ("auc", "aupr", "f1", RANKING_METRIC)
-FIGURES = ("sweep", "bars", "roc", "pr", "training", "recall", "diseases", "embeddings")
+FIGURES = ("sweep", "bars", "roc", "pr", "training", "recall", "diseases", "embeddings", "tsne")
+STUDIES = ("audit", "cases")
+"""The tables that need fits of their own. Only a paper has them."""
+TABLES = ("results", "time", *STUDIES)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,13 @@ class Outline:
     baseline: str | None
     metrics: tuple[str, ...]
     figures: tuple[str, ...] | None
+    tables: tuple[str, ...]
+
+    @property
+    def subjects(self) -> list[Planned]:
+        """The runs that an audit or a case study is of: the baseline's, or the first model's."""
+        label = self.baseline or self.runs[0].label
+        return [run for run in self.runs if run.label == label]
 
 
 def outlines(runs: Sequence[Planned]) -> list[Outline]:
@@ -46,13 +56,26 @@ def _outline(title: str, runs: list[Planned]) -> Outline:
 
     labels = _variants(title, runs) | {run.label: run.label for run in runs}
     baseline, metrics, figures = map(agreed, ("baseline", "metrics", "figures"))
-    return Outline(
+    tables = _known(agreed("tables") or ["results"], TABLES, "table")
+    if figures is None and "results" not in tables:
+        figures = []
+    outline = Outline(
         title,
         tuple(runs),
         labels[resolve_name(baseline, labels, f"baseline of {title!r},")] if baseline else None,
         _known(metrics or DEFAULT_METRICS, METRICS, "metric"),
         None if figures is None else _known(figures, FIGURES, "figure"),
+        tables,
     )
+    for key in ("diseases", "top", "databases"):
+        if agreed(key) is not None and "cases" not in tables:
+            raise InputError(f'In {title!r}, `{key}` has no effect without "cases" in `tables`.')
+    if set(tables) & set(STUDIES) and any(run.trials for run in outline.subjects):
+        raise InputError(
+            f"In {title!r}, an audit or a case study cannot be tuned. Remove `trials` from its "
+            "grid, and give the chosen values in `params`."
+        )
+    return outline
 
 
 def _variants(title: str, runs: list[Planned]) -> dict[str, str]:

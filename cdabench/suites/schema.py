@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike
@@ -30,7 +38,8 @@ class Grid(BaseModel):
     """Every combination of its lists is one run.
 
     Attributes:
-        models: names or files, or "all" for each installed model that lacks no parameter.
+        models: names or files. "all" stands for each installed model that lacks no parameter,
+            and "official" for each that has an official record on the split.
         params: the values of each parameter, for the models that have it.
         variants: for each name, such as "w/o GAT", the parameters that make that variant.
         inputs: the file of each further input.
@@ -38,6 +47,9 @@ class Grid(BaseModel):
         published: a paper's figures for a run of this grid, by the run's label or variant.
         baseline: the variant or label that the other runs of the section are tested against.
         metrics, figures: the columns of the section's table, and its kinds of figure.
+        tables: the section's kinds of table.
+        diseases: those of the case studies, or how many of the diseases with the most links.
+        top, databases: the length of a case study's list, and where to look its pairs up.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, strict=True)
@@ -63,6 +75,10 @@ class Grid(BaseModel):
     baseline: str | None = None
     metrics: Words | None = None
     figures: Annotated[list[str], BeforeValidator(_listed)] | None = None
+    tables: Words | None = None
+    diseases: PositiveInt | Words | None = None
+    top: PositiveInt | None = None
+    databases: Words | None = None
 
     @model_validator(mode="after")
     def _sets_each_parameter_once(self) -> Self:
@@ -85,6 +101,10 @@ class Suite:
     description: str
     grids: tuple[Grid, ...]
     folder: Path
+
+    def located(self, name: str) -> PathLike:
+        """Return the file of that name beside the suite, or else the name itself."""
+        return self.folder / name if (self.folder / name).is_file() else name
 
 
 def read_suite(suite: PathLike) -> Suite:

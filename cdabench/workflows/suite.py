@@ -13,13 +13,17 @@ from cdabench.records.store import official_records, records_folder, write_recor
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
 from cdabench.reports.suite_report import report_of
+from cdabench.runs.execute import note, some_of
 from cdabench.runs.execution import Execution
+from cdabench.runs.job import Job
+from cdabench.runs.official import OfficialRuns
 from cdabench.runs.progress import Costs
 from cdabench.runs.reuse import History
 from cdabench.suites.expansion import expand, suite_jobs
 from cdabench.suites.outline import outlines
 from cdabench.suites.schema import Suite, read_suite
 from cdabench.validation import applied_to, public
+from cdabench.workflows.paper_studies import plan_studies, study_tables
 from cdabench.workflows.run import run_jobs
 
 if TYPE_CHECKING:
@@ -30,9 +34,14 @@ logger = logging.getLogger(__name__)
 
 @public
 def plan_suite(
-    suite: PathLike, *, device: str = "cpu", workspace: PathLike | None = None, reuse: bool = False
+    suite: PathLike,
+    *,
+    official: bool = True,
+    device: str = "cpu",
+    workspace: PathLike | None = None,
+    reuse: bool = False,
 ) -> pd.DataFrame:
-    """List a suite's runs without training, as ``finished``, ``skipped`` or ``waiting``.
+    """List a suite's runs without training, as finished, official, skipped or waiting.
 
     A finished run of a user's model is ``unchecked``, unless ``reuse`` is given: the suite will
     refit one fold, and train again if the scores differ. ``cpu_seconds`` estimates the work left,
@@ -44,12 +53,17 @@ def plan_suite(
     history = History(records_folder(workspace))
     costs = Costs([*official_records(), *history.records])
     rows = []
-    for job in suite_jobs(_checked(suite), workspace):
+    work = suite_jobs(_checked(suite), workspace)
+    taken = _official_records(work, history, execution) if official else {}
+    for job in work:
         earlier = history.finished(job.key(execution.device))
         folds = len(job.split.folds)
         reason = None
         seconds: float | None = 0
-        if earlier and not earlier.fingerprints.need_refit(job, execution):
+        if job in taken:
+            reason = taken[job].error
+            status = "skipped" if reason else "official"
+        elif earlier and not earlier.fingerprints.need_refit(job, execution):
             status = "finished"
         elif reason := job.reason_to_skip():
             status = "skipped"
@@ -80,6 +94,7 @@ def suite_records(
     workspace: PathLike | None = None,
     export: PathLike | None = None,
     paper: PathLike | None = None,
+    official: bool = True,
     jobs: int | None = None,
     device: str = "cpu",
     timeout: float | None = None,
@@ -89,18 +104,29 @@ def suite_records(
 ) -> list[Record]:
     """Run a suite file or a shipped suite, reusing finished work, and return its records.
 
+    A run that the workspace lacks comes from an official record, if one fits. It is trained if
+    ``official`` is false, and with ``rerun`` or ``export``.
     ``export`` names a folder that also gets the records, which hold no scores and no data.
     ``paper`` names one that gets these very runs as LaTeX: see :func:`write_paper`.
     """
     options = Execution(jobs, device, timeout, scheduler, rerun, reuse)
     read = _checked(suite)
-    records = run_jobs(suite_jobs(read, workspace), workspace, options)
+    work = suite_jobs(read, workspace)
+    studies = [] if paper is None else plan_studies(read, workspace)
+    taken = {}
+    if official and not rerun and export is None:
+        taken = _official_records(work, History(records_folder(workspace)), options)
+        _announce(taken)
+    trained = iter(run_jobs([job for job in work if job not in taken], workspace, options))
+    records = [taken.get(job) or next(trained) for job in work]
     if export is not None:
         for record in records:
             write_record(record, Path(export))
     if paper is not None:
-        main = write_paper(report_of(read, told_apart(records), (), workspace), paper)
-        logger.info("Wrote %s", main)
+        ids = {record.id for record in taken.values()}
+        tables = study_tables(studies, records, workspace, options)
+        report = report_of(read, told_apart(records, ids), ids, workspace, studies=tables)
+        logger.info("Wrote %s", write_paper(report, paper))
     return as_on_the_board(records, workspace)
 
 
@@ -108,6 +134,23 @@ def suite_records(
 def suite(records: list[Record]) -> pd.DataFrame:
     """Run a suite, and return a row for each run. See :func:`suite_records`."""
     return runs_frame(records)
+
+
+def _official_records(jobs: list[Job], history: History, execution: Execution) -> dict[Job, Record]:
+    """Find the official record of each job. A run in the workspace goes first: it has scores."""
+    official = OfficialRuns()
+    unfinished = (job for job in jobs if not history.finished(job.key(execution.device)))
+    return {job: record for job in unfinished if (record := official.of_job(job))}
+
+
+def _announce(taken: dict[Job, Record]) -> None:
+    advice = "--no-official would train"
+    if labels := [record.label for record in taken.values() if record.status == "finished"]:
+        note(f"Took {len(labels)} official record(s) ({some_of(labels)}); {advice} them.")
+    for job, record in taken.items():
+        if record.status == "skipped":
+            more = "" if job.reason_to_skip() else f" {advice} it."
+            logger.warning("Skipped %s, as in the official records. %s%s", job, record.error, more)
 
 
 def _checked(suite: PathLike) -> Suite:

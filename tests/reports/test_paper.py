@@ -15,7 +15,7 @@ from cdabench.metrics.retrieval import Standing, auc_of_disease, recall_at
 from cdabench.records.store import write_record
 from cdabench.reports.figures.bars import bars_figure
 from cdabench.reports.figures.drawings import section_figures
-from cdabench.reports.figures.stored import principal_plane
+from cdabench.reports.figures.stored import principal_plane, tsne_plane
 from cdabench.reports.paper import write_paper
 from examples import blocks, commands
 from published_records import copy
@@ -39,8 +39,14 @@ def test_three_commands_make_a_compiled_results_section(cli, latex, tmp_path):
     drawn = re.findall(r"figures/(.*?)\.pdf", text)
     assert sorted(drawn) == sorted(path.stem for path in paper.glob("figures/*"))
     assert " ".join(name.rpartition("-")[2] for name in drawn) == (
-        "roc pr recall diseases bars training embeddings sweep heat links negatives"
+        "roc pr recall diseases bars training tsne sweep heat links negatives"
     )
+    tables = re.findall(r"label\{tab:.*?-(time|audit|cases)(?:-2)?\}", text)
+    assert tables == ["time", "audit", "cases", "cases"]
+    assert "Gaussian interaction profile" in " ".join(
+        (paper / "main.bbl").read_text("utf-8").split()
+    )
+    assert not re.search(r"(?i)\b(ours?|we)\b", text)
     assert re.search("matched AUC is lower for [^;]*“w/o similarity”", text)
 
     (tmp_path / "manuscript.tex").write_text(
@@ -56,7 +62,7 @@ def report(tmp_path, workspace):
         for record in records:
             write_record(record, workspace / "records")
         (tmp_path / "paper.toml").write_text(f"datasets = 'demo'\n{text}")
-        return cdabench.suite_report(tmp_path / "paper.toml")
+        return cdabench.suite_report(tmp_path / "paper.toml", official=False)
 
     return made
 
@@ -116,6 +122,58 @@ def test_each_number_of_a_bar_chart_stands_at_its_own_mark(report):
     assert theirs[1] == diamond[1] == at["gip-rls, published"][1]
     assert ours[1] == at["gip-rls"][1] != diamond[1]
     assert ours[0] < record.mean("auc")
+
+
+def test_matched_auc_is_drawn_from_chance_on_a_scale_that_fits(report):
+    panel = report("models = 'gip-rls'", copy("gip-rls", skill=0.56)).sections[0].panels[0]
+    (axes,) = bars_figure(panel, ["matched_auc"]).axes
+    low, high = panel.rows[0].spread("matched_auc")
+    assert axes.spines["bottom"].get_bounds() == pytest.approx((min(low, 0.5), high))
+    assert high < 0.7
+    bars = [x.get_segments()[0][:, 0].tolist() for x in axes.collections if x.get_linewidth() == 11]
+    assert bars == [[0.5, 0.56]]
+
+
+def test_the_curve_of_the_baseline_is_named_among_many(report):
+    names = ["rwr", "katzhcda", "llcdc", "ncpcda", "rnmflp", "rls-kron", "cd-lnlp", "mhda"]
+    names += ["rgcn", "tcgibmt"]
+    records = [copy("gip-rls", auc=0.1), *map(copy, names)]
+    text = f"models = {[*names, 'gip-rls']}\nbaseline = 'gip-rls'\nfigures = 'roc'"
+    (key,) = drawn(report(text, *records))["roc"].legends
+    assert "gip-rls (0.100)" in [each.get_text() for each in key.get_texts()]
+
+
+@pytest.mark.parametrize("metrics", [["matched_auc"], ["auc"], ["auc", "matched_auc"]])
+def test_a_note_explains_only_what_its_table_has(report, metrics):
+    found = report(f"models = 'gip-rls'\nmetrics = {metrics}", copy("gip-rls"))
+    text = cdabench.render_leaderboard(found, "markdown")
+    assert ("± standard deviation" in text) == ("auc" in metrics) == (text.count("±") > 1)
+    assert ("95% interval" in text) == ("matched_auc" in metrics)
+    assert "bold" not in text
+    assert "Controls are" not in text
+
+
+def test_the_table_of_time_has_the_median_fit(report, tmp_path):
+    record = copy("gip-rls", seconds=2.5)
+    found = report("models = 'gip-rls'\ntables = 'time'", record)
+    pages = cdabench.write_leaderboard(found, tmp_path / "site", "html").parent.glob("*.html")
+    assert any("Elapsed time" in page.read_text("utf-8") for page in pages)
+    text = cdabench.render_leaderboard(found)
+    memory = round(np.median([fold.peak_mb for fold in record.folds]))
+    assert re.search(rf"gip-rls +2\.5 s .* {memory} +CPU", text)
+    assert "AUC" not in text
+
+
+def test_tsne_is_seeded_and_keeps_clusters_and_equal_vectors_together():
+    groups = np.arange(30) % 3
+    vectors = np.random.default_rng(0).normal(size=(30, 3)) + 50 * np.eye(3)[groups]
+    vectors[3] = vectors[0]
+    plane = tsne_plane(vectors, 1)
+    assert np.array_equal(plane, tsne_plane(vectors, 1))
+    assert np.array_equal(plane[3], plane[0])
+    nearest = np.linalg.norm(plane[:, None] - plane, axis=2).argsort(axis=1)[:, 1:4]
+    assert (groups[nearest] == groups[:, None]).all()
+    assert np.isfinite(tsne_plane(np.eye(2), 1)).all()
 
 
 def test_recall_and_auc_by_disease_agree_with_the_record_and_with_scikit_learn():

@@ -90,7 +90,7 @@ def test_a_suite_and_compare_call_it_unverified(save, tmp_path):
     save(copy("null-orphan"))
     suite = tmp_path / "two.toml"
     suite.write_text("models = ['gip-rls', 'rwr']\ndatasets = 'demo'\nbaseline = 'rwr'")
-    report = cdabench.suite_report(suite)
+    report = cdabench.suite_report(suite, official=False)
     for form in FORMS:
         assert "only “gip-rls (unverified)” is shown to beat chance" in prose(report, form)
         assert WHY in prose(report, form)

@@ -49,6 +49,11 @@ models = "llcdc"
 HERE = {"dataset": "unreachable"}
 
 
+@pytest.fixture(autouse=True)
+def no_records_of_other_suites(monkeypatch):
+    monkeypatch.setattr("cdabench.runs.official.shipped_records", lambda _: [])
+
+
 @pytest.fixture
 def keep(workspace):
     return lambda *records: [write_record(record, workspace / "records") for record in records]

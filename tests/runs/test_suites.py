@@ -68,6 +68,10 @@ def test_a_suite_runs_its_grid_once(cli, faulty_env, tmp_path):
             "models = 'rwr'\ndatasets = 'demo'\ngrid = [{metrics = 'auc'}, {metrics = 'f1'}]",
             "differ in `metrics`",
         ),
+        ("models = 'rwr'\ndatasets = 'demo'\ntables = 'case'", "Did you mean cases"),
+        ("models = 'rwr'\ndatasets = 'demo'\ndiseases = 2", "`diseases` has no effect"),
+        ("models = 'rwr'\ndatasets = 'demo'\ntables = 'audit'\ntrials = 2", "cannot be tuned"),
+        ("models = 'official'\ndatasets = 'demo'\nseed = 5", "no current official record"),
         ("grid = 3", r"\[\[grid\]\]"),
         (
             "models = 'rwr'\ndatasets = 'demo'\n[params]\n"

@@ -1,17 +1,17 @@
 """The bar chart of a suite's grid."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import Rows, key_entry
 from cdabench.reports.figures.published import Mark, draw_published, published_key
-from cdabench.reports.labels import heading
+from cdabench.reports.labels import heading, is_auc
 from cdabench.reports.provisos import provisos
 from cdabench.reports.published import Claim
 from cdabench.reports.sections import Panel
@@ -19,9 +19,12 @@ from cdabench.stats import CHANCE
 from cdabench.suites.outline import DEFAULT_METRICS
 from cdabench.text import cell
 
-_PANEL = 1.6
+_PANEL = 1.7
 _GAP = 0.3
-_ROOM_FOR_A_NUMBER = 0.33
+_ROOM_FOR_NUMBERS = 0.45
+"""The room at the left of a scale, as a share of its length."""
+_LEAST_RANGE = 0.1
+"""A scale around chance spans at least this, so that noise does not look like a difference."""
 _BARS = {False: "#a9d6f2", True: style.PALE}
 """The colour of a bar, by whether it is a control's."""
 
@@ -42,12 +45,10 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
     rows = Rows([name for name, _, _ in lines], [row.label for row in controls])
     runs = list(zip([*(row for _, row, _ in lines), *controls], rows.y, strict=True))
     papers = [(paper, y) for (_, _, paper), y in zip(lines, rows.y, strict=False) if paper]
-    spread = "sd; 95% interval for matched AUC" if RANKING_METRIC in metrics else "sd"
-    key = [
-        key_entry("measured mean", color=_BARS[False], lw=7, solid_capstyle="butt"),
-        key_entry(spread, color=style.INK, lw=1),
-        *published_key(not paper.obstacle for paper, _ in papers),
-    ]
+    key = [key_entry("measured mean", color=_BARS[False], lw=7, solid_capstyle="butt")]
+    if spread := spread_words([*panel.rows, *controls], metrics):
+        key.append(key_entry(spread, color=style.INK, lw=1))
+    key += published_key(not paper.obstacle for paper, _ in papers)
     figure, panels = rows.sheet(
         top=0.3,
         bottom=0.3,
@@ -58,40 +59,47 @@ def bars_figure(panel: Panel, metrics: Sequence[str] = DEFAULT_METRICS) -> Figur
         notes=provisos(row.record for row in panel.rows),
     )
     for axes, name in zip(panels, metrics, strict=True):
-        least = _bars(axes, runs, name)
         marks = [Mark(x.metrics[name], y, not x.obstacle) for x, y in papers if name in x.metrics]
-        draw_published(axes, marks)
-        for value, y, _ in marks:
-            x = value - _ROOM_FOR_A_NUMBER - 0.02 if value > CHANCE else value + 0.06
-            _number(axes, value, (x, y), hides=True, color=style.VERMILION)
-        if name in ("auc", RANKING_METRIC):
-            axes.axvline(CHANCE, **style.CHANCE_LINE)
-        axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
-        axes.set_xlim(least, 1)
+        _panel(axes, name, runs, marks)
         axes.set_title(heading(name), loc="left", y=1)
     return figure
 
 
-def _bars(axes: Axes, runs: Sequence[tuple[Row | None, float]], metric: str) -> float:
-    """Draw each run's mean at its height, and return where the axis must start."""
-    bars = [
-        (y, mean, *(row.spread(metric) or (mean, mean)), _BARS[row.record.model.control])
-        for row, y in runs
-        if row and (mean := row.record.mean(metric)) is not None
-    ]
-    if not bars:
-        return 0
-    heights, means, lows, highs, colours = zip(*bars, strict=True)
-    axes.hlines(heights, 0, means, colours, lw=11, zorder=0.5)
-    axes.hlines(heights, lows, highs, style.INK, lw=1)
-    for y, mean, low, high, _ in bars:
-        inside = low > _ROOM_FOR_A_NUMBER
-        _number(axes, mean, (0.03 if inside else max(high, 0) + 0.03, y), hides=not inside)
-    return float(min(0, *lows))
+def spread_words(rows: Sequence[Row], metrics: Sequence[str]) -> str:
+    """Say what the spreads of these runs are, or nothing if they have none."""
+    spread = {metric for metric in metrics if any(row.spread(metric) for row in rows)}
+    words = ["one standard deviation"] if spread - {RANKING_METRIC} else []
+    if RANKING_METRIC in spread:
+        words.append("the 95% interval of matched AUC")
+    return ", or ".join(words)
 
 
-def _number(axes: Axes, value: float, at: tuple[float, float], *, hides: bool, **look: Any) -> None:
-    """Print a value in its bar, or else beside its mark, where it ``hides`` the lines behind."""
-    behind = {"color": "white", "pad": 0.4} if hides else None
-    size = style.FONT_SIZE - 1.5
-    axes.text(*at, cell(value), va="center_baseline", size=size, bbox=behind, **look)
+def _panel(
+    axes: Axes, metric: str, runs: Sequence[tuple[Row | None, float]], marks: Sequence[Mark]
+) -> None:
+    """Draw one metric. The bars of an AUC start at chance, and the scale fits the values."""
+    origin = CHANCE if is_auc(metric) else 0
+    drawn = [origin, *(mark.value for mark in marks)]
+    numbers = [(mark.value, mark.y, style.VERMILION) for mark in marks]
+    for row, y in runs:
+        if row and (mean := row.record.mean(metric)) is not None:
+            ends = row.spread(metric) or (mean, mean)
+            axes.hlines(y, origin, mean, _BARS[row.record.model.control], lw=11, zorder=0.5)
+            axes.hlines(y, *ends, style.INK, lw=1)
+            drawn += ends
+            numbers.append((mean, y, style.INK))
+    draw_published(axes, marks)
+    if is_auc(metric):
+        axes.axvline(CHANCE, **style.CHANCE_LINE)
+    low = min(drawn)
+    high = max(*drawn, low + _LEAST_RANGE)
+    span = high - low
+    left = low - span * _ROOM_FOR_NUMBERS
+    steps = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = [tick for tick in steps if low - 1e-9 <= tick <= high + 1e-9]
+    axes.set_xticks(ticks, [f"{round(tick, 3):g}" for tick in ticks], size=style.FONT_SIZE - 1.5)
+    axes.set_xlim(left, high + span * 0.04)
+    axes.spines["bottom"].set_bounds(low, high)
+    for value, y, colour in numbers:
+        look = {"color": colour, "size": style.FONT_SIZE - 1.5, "va": "center_baseline"}
+        axes.text(left, y, cell(value), look, bbox={"color": "white", "pad": 0.4})

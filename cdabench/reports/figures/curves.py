@@ -18,22 +18,30 @@ from cdabench.text import cell
 _ALL_NAMED = 10
 
 
-def roc_figure(rows: Sequence[Row], names: Mapping[str, str] | None = None) -> Figure | None:
-    """Draw each run's mean ROC curve. ``names`` replaces labels in the key."""
+def roc_figure(
+    rows: Sequence[Row], names: Mapping[str, str] | None = None, main: str | None = None
+) -> Figure | None:
+    """Draw each run's mean ROC curve. ``names`` replaces labels in the key.
+
+    Of many runs the key names only the highest, and the one with the label ``main``.
+    """
     titles = "False-positive rate", "True-positive rate"
-    return _figure(rows, names or {}, "roc", "auc", titles, (0, 1))
+    return _figure(rows, names or {}, main, "roc", "auc", titles, (0, 1))
 
 
-def pr_figure(rows: Sequence[Row], names: Mapping[str, str] | None = None) -> Figure | None:
+def pr_figure(
+    rows: Sequence[Row], names: Mapping[str, str] | None = None, main: str | None = None
+) -> Figure | None:
     """Draw each run's mean precision-recall curve. Chance is the share of links in the pairs."""
     level = chance(rows[0].record, "aupr") if rows else 0
-    return _figure(rows, names or {}, "pr", "aupr", ("Recall", "Precision"), (level, level))
+    return _figure(rows, names or {}, main, "pr", "aupr", ("Recall", "Precision"), (level, level))
 
 
 @style.styled
 def _figure(
     rows: Sequence[Row],
     names: Mapping[str, str],
+    main: str | None,
     curve: str,
     area: str,
     titles: tuple[str, str],
@@ -49,7 +57,7 @@ def _figure(
     models = [record for record in records if not record.model.control]
     controls = [record for record in records if record.model.control]
     if len(models) > _ALL_NAMED:
-        models = models[: len(style.COLOURS)]
+        models = sorted(models, key=lambda record: record.label != main)[: len(style.COLOURS)]
     # A suite's own order gives a run one colour in all figures of its section.
     order = {label: place for place, label in enumerate(names)}
     models.sort(key=lambda record: order.get(record.label, 0))

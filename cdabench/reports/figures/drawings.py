@@ -14,12 +14,13 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.scores import has_scores, load_kept, load_scores
 from cdabench.reports.board import Board, Row
 from cdabench.reports.figures import stored
-from cdabench.reports.figures.bars import bars_figure
+from cdabench.reports.figures.bars import bars_figure, spread_words
 from cdabench.reports.figures.curves import pr_figure, roc_figure, training_figure
 from cdabench.reports.figures.published import published_figure
 from cdabench.reports.figures.skill import intervals_figure, timing_figure
+from cdabench.reports.figures.style import COLOURS
 from cdabench.reports.figures.sweeps import heat_figure, is_number, line_figure
-from cdabench.reports.labels import UniqueNames
+from cdabench.reports.labels import UniqueNames, is_auc, joined
 from cdabench.reports.sections import Panel, Section, in_common
 
 logger = logging.getLogger(__name__)
@@ -29,15 +30,14 @@ _SPLIT_AXES = {
     "folds": ("Folds", "Results by the number of folds"),
     "validation": ("Share for validation", "Results by the share of validation links"),
 }
-_BANDS = (
-    "Bands are one standard deviation over the folds, or the 95% interval of matched AUC. "
-    "The dashed line at 0.5 is chance."
-)
 _NO_CHOICE = "These are test results: they show sensitivity, and must not choose a setting."
+_MAPS = ("embeddings", "tsne")
 _NEEDS = {
     "sweep": "it needs a list of numbers for a parameter or an option of the split",
     "training": "no model called view.log",
-    "embeddings": "no run in the workspace gave view.keep a vector for each circRNA or disease",
+    **dict.fromkeys(
+        _MAPS, "no run in the workspace gave view.keep a vector for each circRNA or disease"
+    ),
     **dict.fromkeys(("recall", "diseases"), "the workspace has no scores of its runs"),
 }
 
@@ -65,20 +65,22 @@ def board_figures(board: Board) -> Iterator[Drawing]:
     yield Drawing("time", "Skill against time", caption, partial(timing_figure, board))
     yield from (_curves(kind, board.rows, {}) for kind in ("roc", "pr"))
     caption = (
-        "Each paper's figure beside the same metric for our implementation. A hollow mark "
+        "Each paper's figure beside the same metric for cdabench's implementation. A hollow mark "
         "comes from another matrix or protocol, and is not comparable."
     )
     draw = partial(published_figure, board)
     yield Drawing("published", "Published against measured", caption, draw)
 
 
-def _curves(kind: str, rows: Sequence[Row], names: Mapping[str, str]) -> Drawing:
+def _curves(
+    kind: str, rows: Sequence[Row], names: Mapping[str, str], main: str | None = None
+) -> Drawing:
     draw, title, area = {
         "roc": (roc_figure, "ROC curves", "AUC"),
         "pr": (pr_figure, "Precision-recall curves", "AUPR"),
     }[kind]
     caption = f"Test links against sampled unknown pairs, as a mean over folds, with the {area}."
-    return Drawing(kind, title, caption, partial(draw, rows, names))
+    return Drawing(kind, title, caption, partial(draw, rows, names, main))
 
 
 def section_figures(section: Section) -> list[Drawing]:
@@ -109,6 +111,16 @@ def _plotted(section: Section, most: int = 3) -> list[str]:
     return [name for name in section.metrics if name in first]
 
 
+def _bands(section: Section) -> str:
+    """Explain the bands and the dashed line of a sweep, as far as it has them."""
+    metrics = _plotted(section)
+    spread = spread_words(section.rows, metrics)
+    sentences = [f"Bands are {spread}."] if spread else []
+    if any(map(is_auc, metrics)):
+        sentences.append("The dashed line at 0.5 is chance.")
+    return " ".join(sentences)
+
+
 def _robustness(section: Section, panels: Sequence[Panel]) -> Iterator[Drawing]:
     """A line for each option of the split that varies while the others stay."""
     for axis, (across, title) in _SPLIT_AXES.items():
@@ -127,32 +139,36 @@ def _robustness(section: Section, panels: Sequence[Panel]) -> Iterator[Drawing]:
             controls = {value: panel.controls for value, panel in group.items()}
             where = ", ".join(in_common(list(group.values())))
             draw = partial(line_figure, across, series, controls, _plotted(section))
-            yield Drawing(axis, f"{title}, on {where}", _BANDS, draw)
+            yield Drawing(axis, f"{title}, on {where}", _bands(section), draw)
 
 
 def _sweeps(section: Section, panel: Panel) -> Iterator[Drawing]:
     lines: dict[str, dict[str, list[tuple[float, Row]]]] = defaultdict(dict)
+    caution = "" if panel.protocol == "development" else f" {_NO_CHOICE}"
     for sweep in panel.sweeps:
         if len(sweep.axes) == 2:
             title = f"{sweep.name} by {' and '.join(sweep.axes)}, on {panel.title}"
             draw = partial(heat_figure, sweep.axes, sweep.points, _plotted(section, 2))
-            yield Drawing("heat", title, f"Darker is higher. {_NO_CHOICE}", draw)
+            yield Drawing("heat", title, f"Darker is higher.{caution}", draw)
         elif len(sweep.points) > 1 and all(is_number(x) for (x,), _ in sweep.points):
             lines[sweep.axes[0]][sweep.name] = [(x, row) for (x,), row in sweep.points]
     for axis, series in lines.items():
         controls = {x: panel.controls for points in series.values() for x, _ in points}
         draw = partial(line_figure, axis, series, controls, _plotted(section))
         title = f"Results by {axis}, on {panel.title}"
-        yield Drawing("sweep", title, f"{_BANDS} {_NO_CHOICE}", draw)
+        yield Drawing("sweep", title, (_bands(section) + caution).strip(), draw)
 
 
 def _of_panel(kind: str, section: Section, panel: Panel) -> Iterator[Drawing]:
     if kind == "bars":
-        draw = partial(bars_figure, panel, _plotted(section, 4))
-        yield Drawing(kind, "Runs side by side", "The dashed line is chance.", draw)
+        metrics = _plotted(section, 4)
+        caption = "Each metric has a scale of its own."
+        if any(map(is_auc, metrics)):
+            caption += " The bars of an AUC start at chance, which is the dashed line."
+        yield Drawing(kind, "Runs side by side", caption, partial(bars_figure, panel, metrics))
     elif kind in ("roc", "pr"):
         names = {row.label: name for name, row in panel.named}
-        yield _curves(kind, [*panel.rows, *panel.controls], names)
+        yield _curves(kind, [*panel.rows, *panel.controls], names, panel.baseline)
     elif kind == "training":
         folds = (fold for row in panel.rows for fold in row.record.folds)
         curves = list(dict.fromkeys(name for fold in folds for name in fold.log))
@@ -160,8 +176,8 @@ def _of_panel(kind: str, section: Section, panel: Panel) -> Iterator[Drawing]:
             draw = partial(training_figure, panel.named, curves[at : at + 3])
             yield Drawing(kind, "Training curves", "Each line is one fold.", draw)
     elif runs := _with_scores(panel.named, section):
-        if kind == "embeddings":
-            yield from _embeddings(section, panel, runs)
+        if kind in _MAPS:
+            yield from _embeddings(kind, section, panel, runs)
         else:
             yield _lists(kind, section, panel, runs)
 
@@ -170,7 +186,22 @@ def _with_scores(named: Iterable[tuple[str, Row]], section: Section) -> dict[str
     return {name: row for name, row in named if has_scores(row.record.id, section.workspace)}
 
 
-def _lists(kind: str, section: Section, panel: Panel, runs: Mapping[str, Row]) -> Drawing:
+def _lists(kind: str, section: Section, panel: Panel, scored: Mapping[str, Row]) -> Drawing:
+    """Draw the ranked lists of as many runs as have a colour of their own."""
+    best = sorted(scored.values(), key=lambda row: -(row.record.mean(RANKING_METRIC) or 0))
+    best.sort(key=lambda row: row.label != panel.baseline)
+    drawn = {row.label for row in best[: len(COLOURS)]}
+    runs = {name: row for name, row in scored.items() if row.label in drawn}
+    controls = _with_scores(((row.label, row) for row in panel.controls), section)
+    absent = ""
+    if len(runs) < len(scored):
+        absent += f" {len(scored) - len(runs)} run(s) with a lower matched AUC are not drawn."
+    lacking = [name for name, _ in panel.named if name not in scored]
+    if panel.controls and not controls:
+        lacking.append("the controls")
+    if lacking:
+        absent += f" Not drawn, as their records hold no scores: {joined(lacking)}."
+
     def draw() -> Figure:
         split = load_split(next(iter(runs.values())).record, workspace=section.workspace)
 
@@ -178,7 +209,6 @@ def _lists(kind: str, section: Section, panel: Panel, runs: Mapping[str, Row]) -
             scores = partial(load_scores, row.record.id, workspace=section.workspace)
             return [Standing.in_fold(scores(x.number, repeat=x.repeat), x) for x in split.folds]
 
-        controls = _with_scores(((row.label, row) for row in panel.controls), section)
         both = [{name: standings(row) for name, row in x.items()} for x in (runs, controls)]
         return (
             stored.recall_figure(*both)
@@ -191,15 +221,17 @@ def _lists(kind: str, section: Section, panel: Panel, runs: Mapping[str, Row]) -
             "The share of test links that come within the first k places when their disease's "
             "unknown pairs are ranked with them."
         )
-        return Drawing(kind, "Recall at k", caption, draw)
+        return Drawing(kind, "Recall at k", caption + absent, draw)
     caption = (
         "The diseases with the most test links, whose number is in brackets. Each link is compared "
         "with the unknown pairs of its own disease. The dashed line is chance."
     )
-    return Drawing(kind, "AUC by disease", caption, draw)
+    return Drawing(kind, "AUC by disease", caption + absent, draw)
 
 
-def _embeddings(section: Section, panel: Panel, runs: Mapping[str, Row]) -> list[Drawing]:
+def _embeddings(
+    kind: str, section: Section, panel: Panel, runs: Mapping[str, Row]
+) -> list[Drawing]:
     """Each variant would add its own maps, so one run stands for all: the baseline, if it can."""
     split = load_split(next(iter(runs.values())).record, workspace=section.workspace)
     found = []
@@ -210,13 +242,25 @@ def _embeddings(section: Section, panel: Panel, runs: Mapping[str, Row]) -> list
             circrnas, diseases = (len(vectors) == size for size in split.dataset.shape)
             of_diseases = diseases and (not circrnas or "disease" in key.casefold())
             caption = "The first fold."
+            if kind == "tsne":
+                caption = (
+                    "A t-SNE map of the first fold, with a perplexity of at most "
+                    f"{stored.PERPLEXITY}. It keeps neighbours together; the distances between "
+                    "clusters mean little."
+                )
             if not of_diseases:
                 caption += (
                     " A filled mark is a training link, which the model has seen; only the hollow "
                     "ones, the test links, can show skill. Equal vectors lie on one spot."
                 )
-            draw = partial(stored.embedding_figure, vectors, split, of_diseases=of_diseases)
-            found.append(Drawing("embeddings", f"The embedding “{key}” of {name}", caption, draw))
+            draw = partial(
+                stored.embedding_figure,
+                vectors,
+                split,
+                of_diseases=of_diseases,
+                tsne=kind == "tsne",
+            )
+            found.append(Drawing(kind, f"The embedding “{key}” of {name}", caption, draw))
         if found:
             break
     return found

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.sparse.linalg import svds
 
-from cdabench.arrays import Floats, Ints
+from cdabench.arrays import Floats, Ints, generator
 from cdabench.metrics.retrieval import Standing, auc_of_disease, recall_at
 from cdabench.protocols.splits import Split
 from cdabench.reports.figures import style
@@ -20,6 +20,7 @@ type Standings = Mapping[str, list[Standing]]
 _LONGEST_LIST = 100
 _LISTED_DISEASES = 12
 _MARKED_DISEASES = 5
+PERPLEXITY = 30
 
 
 @style.styled
@@ -28,7 +29,7 @@ def recall_figure(runs: Standings, controls: Standings) -> Figure:
     cutoffs = range(1, _LONGEST_LIST + 1)
     curves = _measured(lambda folds: [recall_at(k, folds) for k in cutoffs], runs, controls)
     looks = [*style.looks(len(runs)), style.CONTROL]
-    figure, (axes,) = sheet(2.6, key=key_of(curves, looks))
+    figure, (axes,) = sheet(2.6, left=0.7, key=key_of(curves, looks))
     for values, look in zip(curves.values(), looks, strict=False):
         axes.plot(cutoffs, values, clip_on=False, **look)
     axes.set(xlim=(0, _LONGEST_LIST), ylim=(0, None), xlabel="k", ylabel="Recall at k")
@@ -96,10 +97,33 @@ def principal_plane(vectors: NDArray[Any]) -> tuple[Floats, Floats]:
     return plane, values[:2] ** 2 / np.square(centred).sum()
 
 
+def tsne_plane(vectors: NDArray[Any], seed: int) -> Floats:
+    """Return each vector's place in a t-SNE map. Equal vectors get one place."""
+    from sklearn.manifold import TSNE
+
+    distinct, index = np.unique(vectors, axis=0, return_inverse=True)
+    perplexity = min(PERPLEXITY, max((len(distinct) - 1) / 3, 1))
+    state = int(generator(seed, "tsne").integers(2**32))
+    plane: Floats = TSNE(perplexity=perplexity, random_state=state).fit_transform(
+        distinct.astype(np.float64)
+    )
+    return plane[index]
+
+
 @style.styled
-def embedding_figure(vectors: NDArray[Any], split: Split, *, of_diseases: bool) -> Figure:
+def embedding_figure(
+    vectors: NDArray[Any], split: Split, *, of_diseases: bool, tsne: bool
+) -> Figure:
     """Draw vectors of the first fold, marked by the diseases with the most training links."""
-    plane, shares = principal_plane(vectors)
+    if tsne:
+        plane = tsne_plane(vectors, split.options.seed)
+        titles = "t-SNE 1", "t-SNE 2"
+    else:
+        plane, shares = principal_plane(vectors)
+        titles = (
+            f"First principal component ({shares[0]:.0%} of the variance)",
+            f"Second principal component ({shares[1]:.0%})",
+        )
     fold = split.folds[0]
     largest = _most_linked(fold.fitted.links, _MARKED_DISEASES)
     kinds = zip(style.COLOURS, style.MARKERS, strict=False)
@@ -116,6 +140,7 @@ def embedding_figure(vectors: NDArray[Any], split: Split, *, of_diseases: bool) 
             seen, tested = (x[x[:, 1] == disease, 0] for x in (fold.fitted.links, fold.test.links))
             axes.plot(*plane[seen].T, ms=4, mew=0, alpha=0.75, **look)
             axes.plot(*plane[tested].T, ms=6, mew=0.9, mfc="none", **look)
-    axes.set_xlabel(f"First principal component ({shares[0]:.0%} of the variance)")
-    axes.set_ylabel(f"Second principal component ({shares[1]:.0%})")
+    axes.set(xlabel=titles[0], ylabel=titles[1])
+    if tsne:
+        axes.set(xticks=[], yticks=[])  # Its coordinates mean nothing.
     return figure

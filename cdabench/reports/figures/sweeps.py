@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cdabench.metrics.values import RANKING_METRIC
 from cdabench.reports.board import Row
 from cdabench.reports.figures import style
 from cdabench.reports.figures.layout import key_entry, key_of, sheet, side_by_side, widest
-from cdabench.reports.labels import heading, shown
+from cdabench.reports.labels import heading, is_auc, shown
 from cdabench.reports.provisos import provisos
 from cdabench.stats import CHANCE
 from cdabench.text import cell
@@ -52,7 +51,7 @@ def line_figure(
             axes.fill_between(xs, ends[:, 0], ends[:, 1], color=look["color"], alpha=0.13, lw=0)
             axes.plot(xs, [_highest([row], metric) for _, row in ordered], **look)
         axes.plot(places, [_highest(controls.get(x, ()), metric) for x in places], **style.CONTROL)
-        if metric in ("auc", RANKING_METRIC):
+        if is_auc(metric):
             axes.axhline(CHANCE, **style.FAINT_CHANCE)
         if places[0] > 0 and places[-1] / places[0] >= 8 and _multiplied(places):
             axes.set_xscale("log")

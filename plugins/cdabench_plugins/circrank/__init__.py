@@ -41,7 +41,8 @@ class Circrank(Model):
     name = "circrank"
     version = 2
     caveat = (
-        "circrank is ours, and was designed on the links of circr2disease-v2 before PMID 32000000."
+        "circrank was made by the authors of cdabench, and designed on the links of "
+        "circr2disease-v2 before PMID 32000000."
     )
     optional_inputs = (*_SWITCHED, *KNOWLEDGE)
     quick = {"examples": 200}

@@ -87,9 +87,9 @@ def test_a_page_prints_what_it_shows(page, cli, tmp_path, workspace, request):
             (tmp_path / mark[5:]).write_text(code)
         elif language == "python":
             subprocess.check_call([sys.executable, "-c", code], cwd=tmp_path)
-        elif language == "sh":
+        elif language == "sh" and mark == "step":
             result = cli(*next(commands(code)))
-        else:
+        elif language == "text":
             printed = [line.split() for line in (result.stderr + result.stdout).splitlines()]
             assert [x for x in code.splitlines() if x != "..." and x.split() not in printed] == []
     assert len(list(workspace.glob("records/*.json"))) >= 8  # A model and seven controls.

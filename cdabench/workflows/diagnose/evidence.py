@@ -30,8 +30,8 @@ def _scores(name: str, table: InputTable, fold: Fold) -> Floats:
 
     if table.shape == "pairs":
         return table.values
-    links = incidence(fold.fitted.links, fold.shape)
-    links = links.T if table.axis else links
+    matrix = incidence(fold.fitted.links, fold.shape)
+    links = matrix.T if table.axis else matrix
     values: Any = table.values
     if table.shape == "similarity":
         votes = values @ links

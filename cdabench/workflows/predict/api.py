@@ -112,7 +112,8 @@ def rank_candidates(
     if row is not None and listed and row not in listed:
         raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
     pmids = known_links(given_data)
-    asked = [ask(data, pmids, list(listed), row, x, top, seed) for x in columns or [None]]
+    each: Sequence[int | None] = [*columns] or [None]
+    asked = [ask(data, pmids, list(listed), row, column, top, seed) for column in each]
     questions = [question for question, _ in asked]
     known = [pair for _, pairs in asked for pair in pairs]
     pool = np.any([question.pool for question in questions], axis=0)
@@ -191,5 +192,5 @@ def _shares(
         "chance": [[mask[question.pool].mean() for question in questions] for mask in masks],
     }
     for name, by_mask in shares.items():
-        anywhere, outside = np.dot(by_mask, tops).tolist()
+        anywhere, outside = (np.array(by_mask) @ tops).tolist()
         yield Share(name, sum(tops), anywhere, anywhere / sum(tops), outside)

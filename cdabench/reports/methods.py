@@ -59,7 +59,7 @@ def methods_latex(report: SuiteReport, references: Bibliography) -> str:
 
 
 def _data(records: Sequence[Record], cited: Callable[[str, str], str]) -> Iterator[str]:
-    described = {}
+    described: dict[str, None] = {}
     for record in records:
         data = record.dataset
         options = record.split.options

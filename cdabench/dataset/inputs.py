@@ -83,6 +83,13 @@ class InputTable(StoredInput):
         """0 for circRNAs and 1 for diseases."""
         return SIDES.index(self.side)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what is cached, so that reading a table does not change its pickle."""
+        cached = {
+            k for k in vars(self) if isinstance(getattr(type(self), k, None), cached_property)
+        }
+        return {key: value for key, value in vars(self).items() if key not in cached}
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a model can see of it."""

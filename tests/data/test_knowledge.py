@@ -1,5 +1,6 @@
 """What is known of host genes, against the source files read in another way."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import cdabench
 from cdabench.dataset.dataset import Origin
+from cdabench.dataset.inputs import PairTable
 from cdabench.dataset.leak_checks import screen
 from cdabench.importing import download as references
 from cdabench.importing import knowledge as inputs
@@ -112,3 +114,12 @@ def test_out_of_reach_it_stops_a_registered_dataset_and_not_a_users(
     assert not caplog.text
     assert not with_knowledge(replace(registered, origin=Origin())).side.more
     assert "knowledge of host genes is unavailable" in caplog.text
+
+
+def test_reading_a_table_of_pairs_does_not_change_its_pickle():
+    """The check that a model leaves its inputs unchanged compares pickles."""
+    table = PairTable(np.eye(2), np.array([1, 0, 1]), np.array(["a", "b"]))
+    before = pickle.dumps(table)
+    assert table.values.tolist() == [[0, 1], [1, 0], [0, 1]]
+    assert pickle.dumps(table) == before
+    assert np.array_equal(pickle.loads(before).values, table.values)

@@ -20,7 +20,7 @@ import cdabench
 from calibration import record_of
 from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from commands import COMMAND, add_scores, write_links
 
 

@@ -17,7 +17,7 @@ import cdabench
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.mistakes import CONDITIONS
-from cdabench.records.store import read_record, read_records, write_record
+from cdabench.records.record_files import read_record, read_records, write_record
 from cdabench.tracking import local
 
 FORMATS = Path(__file__).parent / "formats"

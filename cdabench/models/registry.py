@@ -90,6 +90,11 @@ def registered_models() -> Mapping[str, type[Model]]:
     return plugins.collect("register_models", checked_name)
 
 
+def is_in_shipped_plugins(dotted_name: str) -> bool:
+    """Whether a module, or a class with its module, belongs to the plugins of cdabench itself."""
+    return dotted_name.partition(".")[0] == "cdabench_plugins"
+
+
 def build_model(model: Model | type[Model], params: Mapping[str, Any]) -> Model:
     """Build a model from a class, or copy an instance, with ``params`` changed."""
     if isinstance(model, Model):

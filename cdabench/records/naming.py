@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from cdabench.arrays import fingerprint
 from cdabench.files import PathLike
 from cdabench.metrics.values import METRICS_VERSION
+from cdabench.records.record_files import read_records
 from cdabench.records.schema import ModelPart, Record
-from cdabench.records.store import official_records, read_records, records_folder, shipped_records
+from cdabench.records.store import official_records, records_folder, shipped_records
 
 SAME_FIGURE = 5e-4
 """Figures this close look the same on a board."""

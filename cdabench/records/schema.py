@@ -29,7 +29,7 @@ from cdabench.models.journal import Curves
 from cdabench.protocols.mistakes import Condition, describe
 from cdabench.protocols.options import SplitOptions
 from cdabench.protocols.splits import SPLIT_VERSION
-from cdabench.records.migrations import stored_dataset, stored_mistakes
+from cdabench.records.migrations import stored_caveat, stored_dataset, stored_mistakes
 from cdabench.rna import DEFAULT_KIND, RnaKind, kind_named
 
 FORMAT = 4
@@ -118,7 +118,7 @@ class ModelPart(_Part):
     allowed_inputs: tuple[str, ...] = ()
     own_files: tuple[str, ...] = ()
     unwatched: bool = False
-    caveat: str = ""
+    caveat: Annotated[str, AfterValidator(stored_caveat)] = ""
     reduced: str = ""
     mark: str = Field(default="", exclude=True)
     other_code: bool = Field(default=False, exclude=True)

@@ -10,9 +10,7 @@ from pathlib import Path
 
 from cdabench.errors import InputError
 from cdabench.files import PathLike, workspace_path
-from cdabench.records.record_files import read_record as read_record
-from cdabench.records.record_files import read_records as read_records
-from cdabench.records.record_files import write_record as write_record
+from cdabench.records.record_files import read_records
 from cdabench.records.schema import Record
 from cdabench.records.submissions import Submission, read_submission
 

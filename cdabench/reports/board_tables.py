@@ -10,9 +10,11 @@ from cdabench.metrics.values import RANKING_METRIC
 from cdabench.records.schema import ModelPart
 from cdabench.reports import findings, labels, provisos
 from cdabench.reports.board import Board, Row, by_metric
+from cdabench.reports.publishable import publishable, replaced_inputs
 from cdabench.reports.published import claim
 from cdabench.reports.rankings import ProtocolRanks, rankings
 from cdabench.reports.table import Block, Cell, Column, Group, Line, Note, Table
+from cdabench.reports.table_notes import cell_notes
 from cdabench.stats import Estimate
 from cdabench.text import cell, duration
 
@@ -99,18 +101,6 @@ def measured(row: Row, metric: str, rivals: Sequence[Row]) -> Cell:
     return replace(found, sd=cell(row.record.metrics[metric].sd))
 
 
-def measured_notes(metrics: Sequence[str]) -> list[Note]:
-    """Explain the cells of :func:`measured`, and the controls."""
-    text = "Mean ± standard deviation over the folds."
-    if RANKING_METRIC in metrics:
-        text += (
-            " Matched AUC compares each test link with unknown pairs that are as well studied and "
-            "named alike. It is 0.5 at chance, and has its 95% interval in brackets."
-        )
-    bold = Note("The highest mean is in bold.", "bold")
-    return [Note(f"{text} Controls are rules that learn nothing."), bold]
-
-
 def _metric(metric: str, form: str, rivals: Sequence[Row], row: Row) -> Cell:
     if form == "latex":
         return measured(row, metric, rivals)
@@ -157,13 +147,12 @@ def _published(row: Row) -> Cell:
 
 def _inputs(model: ModelPart, form: str) -> str:
     """Abbreviate the inputs to suit a format. Warnings, such as "own files", stay in full."""
-    warnings = model.shown_inputs[len(model.inputs) :]
+    warnings = [*model.shown_inputs[len(model.inputs) :]]
+    warnings += [f"{name} replaced" for name in replaced_inputs(model)]
     if form == "html" and len(model.inputs) > 2:
         return ", ".join([f"{len(model.inputs)} inputs", *warnings])
-    if form == "html":
-        return ", ".join(model.shown_inputs) or "none"
-    if form == "markdown":
-        return ", ".join(model.shown_inputs)
+    if form in ("html", "markdown"):
+        return ", ".join([*model.inputs, *warnings]) or ("none" if form == "html" else "")
     return " ".join([labels.in_letters(model.inputs), *warnings]).strip()
 
 
@@ -174,6 +163,8 @@ def leaderboard_blocks(boards: Sequence[Board], form: str) -> list[Block]:
     blocks: list[Block] = []
     for version in dict.fromkeys(board.metrics_version for board in boards):
         alike = [board for board in boards if board.metrics_version == version]
+        if form == "latex":
+            alike = list(map(_for_print, alike))
         for board in alike:
             blocks += _text_blocks(board, form) if form in _TEXT else [_float(board)]
         blocks += [_ranks(ranking, form) for ranking in rankings(alike)]
@@ -182,12 +173,29 @@ def leaderboard_blocks(boards: Sequence[Board], form: str) -> list[Block]:
     return blocks
 
 
+def _for_print(board: Board) -> Board:
+    """Name the runs of a board in words, since a hash means nothing in a paper."""
+    renamed = {record.id: record for record in publishable(board.records)}
+
+    def rows(own: Sequence[Row]) -> tuple[Row, ...]:
+        return tuple(replace(row, record=renamed[row.record.id]) for row in own)
+
+    return replace(
+        board,
+        models=rows(board.models),
+        controls=rows(board.controls),
+        unranked=rows(board.unranked),
+        left_out=tuple(renamed[record.id] for record in board.left_out),
+    )
+
+
 def _table(board: Board, form: str, rows: Sequence[Row], group_of: Callable[[Row], str]) -> Table:
     columns = board_columns(board, form)
-    groups = [
-        Group(name, [Line(tuple(column.cell(row) for column in columns)) for row in group])
-        for name, group in groupby(rows, group_of)
-    ]
+
+    def line(row: Row) -> Line:
+        return Line(tuple(column.cell(row) for column in columns), record=row.record)
+
+    groups = [Group(name, list(map(line, group))) for name, group in groupby(rows, group_of)]
     return Table(board.title, "", columns, groups)
 
 
@@ -225,7 +233,7 @@ def _float(board: Board) -> Table:
     table = _table(board, "latex", board.rows, lambda row: labels.capital(_kind(row)))
     said = dict.fromkeys([*findings.findings(board), *findings.caveats(board.rows)])
     texts = [_legend([board], "latex"), *said, *findings.left_out(board)]
-    notes = [*measured_notes([RANKING_METRIC]), *map(Note, texts)]
+    notes = [*cell_notes(table.groups), *map(Note, texts)]
     return replace(table, title=board.title, caption=_caption(board), notes=notes)
 
 

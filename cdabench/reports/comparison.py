@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.metrics.values import RANKING_METRIC, RESAMPLED, RESAMPLES
-from cdabench.records.migrations import stored_caveat
 from cdabench.records.schema import Record
 from cdabench.reports import provisos
 from cdabench.reports.board import Board, standing_runs
@@ -96,7 +95,7 @@ def _verdict(first: Record, second: Record, gap: Estimate) -> str:
     if gap.p >= ALPHA:
         return f"{name(first)} and {name(second)} cannot be told apart."
     ahead, behind = (first, second) if gap.value > 0 else (second, first)
-    return f"{name(ahead)} is ahead of {name(behind)}. {stored_caveat(ahead.model.caveat)}".strip()
+    return f"{name(ahead)} is ahead of {name(behind)}. {ahead.model.caveat}".strip()
 
 
 def _row(first: Record, second: Record, metric: str, gap: Estimate) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from cdabench.importing.registry import dataset_sources
 from cdabench.metrics.values import RESAMPLES
+from cdabench.models.registry import is_in_shipped_plugins
 from cdabench.protocols.splitters import PROTOCOLS
 from cdabench.records.schema import Record
 from cdabench.reports import provisos
@@ -102,7 +103,7 @@ def _models(rows: Sequence[Row], cited: Callable[[str], str]) -> Iterator[str]:
     names = list(dict.fromkeys(model.name for model in models))
     yield f"The {'models were' if names[1:] else 'model was'} {joined(list(map(cited, names)))}."
     sentences = []
-    shipped = {x.name for x in models if x.kind.startswith("cdabench_plugins.")}
+    shipped = {x.name for x in models if is_in_shipped_plugins(x.kind)}
     if shipped:
         others = [name for name in names if name not in shipped]
         subject = f"Except for {joined(others)}, they" if others else "They"

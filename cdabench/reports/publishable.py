@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cdabench.dataset.side import BUILT_IN, KNOWLEDGE
-from cdabench.models.registry import registered_models
-from cdabench.records.migrations import stored_caveat
+from cdabench.models.registry import is_in_shipped_plugins, registered_models
 from cdabench.records.schema import ModelPart, Record
 from cdabench.reports.labels import joined
 
@@ -61,14 +60,13 @@ def _described(model: ModelPart) -> ModelPart:
     if model.other_code and _has_anothers_name(model):
         marks.append("other code")
     changed = {name: _unhashed(value) for name, value in model.changed.items()}
-    fields = {"mark": ", ".join(marks), "changed": changed, "caveat": stored_caveat(model.caveat)}
-    return model.model_copy(update=fields)
+    return model.model_copy(update={"mark": ", ".join(marks), "changed": changed})
 
 
 def _has_anothers_name(model: ModelPart) -> bool:
     """Whether a reader would take it for the shipped model of that name, which it is not."""
     kind = registered_models().get(model.name)
-    if kind is None or not kind.__module__.startswith("cdabench_plugins."):
+    if kind is None or not is_in_shipped_plugins(kind.__module__):
         return False
     return (model.kind, model.version) != (f"{kind.__module__}.{kind.__qualname__}", kind.version)
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from cdabench.protocols.fold import Fold
+from cdabench.records.record_files import write_record
 from cdabench.records.schema import Record, Status
 from cdabench.records.scores import fold_name
-from cdabench.records.store import official_records, write_record
+from cdabench.records.store import official_records
 from cdabench.runs.execution import Execution, needed_memory
 from cdabench.runs.isolation import FitError
 from cdabench.runs.job import Job

@@ -12,7 +12,13 @@ from cdabench.dataset.side import BUILT_IN
 from cdabench.errors import InputError
 from cdabench.metrics.resamples import clusterings
 from cdabench.models.contract import ExternalProgram, Model
-from cdabench.models.registry import ORIGINS, build_model, missing_inputs, registered_models
+from cdabench.models.registry import (
+    ORIGINS,
+    build_model,
+    is_in_shipped_plugins,
+    missing_inputs,
+    registered_models,
+)
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.mistakes import Mistakes
 from cdabench.protocols.splits import Split
@@ -107,7 +113,7 @@ class Job:
 def is_shipped(model: Model, bundle: ModelBundle) -> bool:
     """Whether a model and all the modules of its bundle come with cdabench, and are not edited."""
     modules = [type(model).__module__, *bundle.sources]
-    if any(name.partition(".")[0] != "cdabench_plugins" for name in modules):
+    if not all(map(is_in_shipped_plugins, modules)):
         return False
     return all(map(is_as_released, bundle.sources.values()))
 

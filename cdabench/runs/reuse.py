@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from cdabench.files import write_whole
+from cdabench.records.record_files import read_records
 from cdabench.records.schema import Record
-from cdabench.records.store import read_records
 from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
 from cdabench.runs.observation import Observed

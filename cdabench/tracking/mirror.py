@@ -14,8 +14,9 @@ from threading import Thread
 
 from cdabench.errors import CdabenchError, InputError
 from cdabench.files import PathLike, workspace_path
+from cdabench.records.record_files import read_records, write_record
 from cdabench.records.schema import Record
-from cdabench.records.store import read_records, records_folder, write_record
+from cdabench.records.store import records_folder
 from cdabench.tracking.local import ARTIFACTS, Store, address_of
 
 logger = logging.getLogger(__name__)

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 from cdabench.errors import TrackingError
 from cdabench.models.journal import Curves
+from cdabench.records.record_files import read_record
 from cdabench.records.schema import Record
-from cdabench.records.store import read_record
 from cdabench.stats import estimate
 
 if TYPE_CHECKING:

@@ -21,9 +21,10 @@ from cdabench.model_files.score_files import read_scores, scores_file
 from cdabench.protocols.options import DatasetLike
 from cdabench.protocols.splits import Split
 from cdabench.records.naming import as_on_the_board
+from cdabench.records.record_files import write_record
 from cdabench.records.schema import FoldPart, ModelPart, Record
 from cdabench.records.scores import fold_name, pack_scores
-from cdabench.records.store import records_folder, write_record
+from cdabench.records.store import records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.runs.execution import Execution
 from cdabench.runs.job import control_jobs

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from cdabench.files import PathLike
 from cdabench.records.naming import as_on_the_board, told_apart
+from cdabench.records.record_files import write_record
 from cdabench.records.schema import Record
-from cdabench.records.store import official_records, records_folder, write_record
+from cdabench.records.store import official_records, records_folder
 from cdabench.reports.frames import runs_frame
 from cdabench.reports.paper import write_paper
 from cdabench.reports.suite_report import report_of
@@ -53,8 +54,9 @@ def plan_suite(
     history = History(records_folder(workspace))
     costs = Costs([*official_records(), *history.records])
     rows = []
-    work = suite_jobs(_checked(suite), workspace)
-    taken = _official_records(work, history, execution) if official else {}
+    read = _checked(suite)
+    work = suite_jobs(read, workspace)
+    taken = _official_records(read, work, history, execution) if official else {}
     for job in work:
         earlier = history.finished(job.key(execution.device))
         folds = len(job.split.folds)
@@ -115,7 +117,7 @@ def suite_records(
     studies = [] if paper is None else plan_studies(read, workspace)
     taken = {}
     if official and not rerun and export is None:
-        taken = _official_records(work, History(records_folder(workspace)), options)
+        taken = _official_records(read, work, History(records_folder(workspace)), options)
         _announce(taken)
     trained = iter(run_jobs([job for job in work if job not in taken], workspace, options))
     records = [taken.get(job) or next(trained) for job in work]
@@ -136,11 +138,21 @@ def suite(records: list[Record]) -> pd.DataFrame:
     return runs_frame(records)
 
 
-def _official_records(jobs: list[Job], history: History, execution: Execution) -> dict[Job, Record]:
-    """Find the official record of each job. A run in the workspace goes first: it has scores."""
+def _official_records(
+    suite: Suite, jobs: list[Job], history: History, execution: Execution
+) -> dict[Job, Record]:
+    """Find the official record of each job. A run in the workspace goes first: it has scores.
+
+    A model that the suite asks for by name is trained even if the official boards left it out.
+    """
     official = OfficialRuns()
-    unfinished = (job for job in jobs if not history.finished(job.key(execution.device)))
-    return {job: record for job in unfinished if (record := official.of_job(job))}
+    named = {name.casefold() for grid in suite.grids for name in grid.models}
+    return {
+        job: record
+        for job in jobs
+        if not history.finished(job.key(execution.device)) and (record := official.of_job(job))
+        if record.status == "finished" or job.model.name not in named
+    }
 
 
 def _announce(taken: dict[Job, Record]) -> None:

@@ -17,8 +17,8 @@ from cdabench.metrics.values import METRICS_VERSION, RESAMPLED
 from cdabench.model_files.loading import ModelLike, get_model, model_class
 from cdabench.models.contract import Model
 from cdabench.models.registry import registered_models
+from cdabench.records.record_files import read_record
 from cdabench.records.schema import ModelPart, Record
-from cdabench.records.store import read_record
 from cdabench.runs.execute import execute
 from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job

@@ -14,7 +14,7 @@ import cdabench
 from cdabench import DataError, Dataset, InputSource, InputTable, SideInputs, load_dataset
 from cdabench.files import checksum
 from cdabench.importing.supply import find_inputs, load_input
-from cdabench.records.store import read_records
+from cdabench.records.record_files import read_records
 from cdabench.screening import probe, screen_input
 
 PREDICTS = "it alone predicts held-out links"

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import cdabench
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from cdabench.reports.board import make_boards
 from cdabench.reports.latex import escape_latex
 from cdabench.reports.suite_report import suite_report

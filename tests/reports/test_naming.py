@@ -8,7 +8,7 @@ import pytest
 
 import cdabench
 import faulty
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from cdabench_plugins.gip_rls import GipRls
 from published_records import copy, ship
 

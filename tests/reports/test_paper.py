@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 import cdabench
 from cdabench.metrics.retrieval import Standing, auc_of_disease, recall_at
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from cdabench.reports.figures.bars import bars_figure
 from cdabench.reports.figures.drawings import section_figures
 from cdabench.reports.figures.stored import principal_plane, tsne_plane

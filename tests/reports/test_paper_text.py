@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import cdabench
 from cdabench.importing.registry import dataset_sources
 from cdabench.models.registry import registered_models
-from cdabench.records.store import read_records
+from cdabench.records.record_files import read_records
 from cdabench.reports.bibliography import Bibliography, bibtex_fields
 from cdabench.suites.schema import read_suite
 from cdabench.workflows.paper_studies import plan_studies

@@ -16,7 +16,8 @@ import cdabench
 from cdabench.metrics.values import METRICS
 from cdabench.protocols.mistakes import Mistake
 from cdabench.protocols.splitters import PROTOCOLS
-from cdabench.records.store import official_records, shipped_records, write_record
+from cdabench.records.record_files import write_record
+from cdabench.records.store import official_records, shipped_records
 from cdabench.reports import findings
 from cdabench.reports.board import make_boards
 from cdabench.reports.section_findings import section_verdict

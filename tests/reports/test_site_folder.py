@@ -4,7 +4,7 @@ import pytest
 
 from cdabench import InputError, get_model
 from cdabench.protocols.mistakes import Mistake
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from cdabench.reports import folder as module
 from cdabench.reports.board import make_boards
 from cdabench.reports.figures.drawings import board_figures

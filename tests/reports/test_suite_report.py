@@ -11,8 +11,8 @@ import pytest
 import cdabench
 from cdabench.protocols.mistakes import Mistake
 from cdabench.records import store as shipped
+from cdabench.records.record_files import write_record
 from cdabench.records.schema import Metric
-from cdabench.records.store import write_record
 from cdabench.reports.frames import suite_frame
 from cdabench.reports.published import claim
 from cdabench.reports.section_findings import section_verdict

@@ -8,7 +8,7 @@ import pytest
 import cdabench
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.protocols.mistakes import Mistake, Mistakes
-from cdabench.records.store import read_records, write_record
+from cdabench.records.record_files import read_records, write_record
 
 
 def test_full_matrix_kernels_give_gip_rls_the_published_auc(cli, real_data, workspace):

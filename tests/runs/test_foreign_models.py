@@ -12,7 +12,7 @@ import pytest
 from mlflow import MlflowClient
 
 import cdabench
-from cdabench.records.store import write_record
+from cdabench.records.record_files import write_record
 from cdabench.tracking import local
 
 NEAR = """

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 import cdabench
-from cdabench.records.store import read_records, shipped_records
+from cdabench.records.record_files import read_records
+from cdabench.records.store import shipped_records
 from cdabench.reports.figures.drawings import section_figures
 from cdabench.runs.job import Job
 from cdabench.runs.official import OfficialRuns
@@ -94,7 +95,8 @@ def test_a_run_that_was_left_out_is_skipped_with_its_reason(suite, ship, caplog,
     skipped = {"status": "skipped", "error": "It takes an hour.", "folds": (), "metrics": {}}
     controls = (x for x in SHIPPED.values() if x.model.control)
     ship(SHIPPED["mhda"].model_copy(update=skipped), *controls)
-    file = suite("models = 'mhda'")
+    assert cdabench.plan_suite(suite("models = 'mhda'")).status[0] == "waiting"
+    file = suite("models = 'official'")
     planned = cdabench.plan_suite(file).iloc[0]
     assert (planned.status, planned.reason) == ("skipped", "It takes an hour.")
     assert cdabench.suite_records(file)[0].status == "skipped"

@@ -18,7 +18,7 @@ import faulty
 from cdabench import split
 from cdabench.metrics.evaluation import evaluate_fold
 from cdabench.metrics.values import METRICS
-from cdabench.records.store import read_records
+from cdabench.records.record_files import read_records
 from cdabench.runs.job import Job
 from cdabench.runs.worker import Worker
 

@@ -11,7 +11,7 @@ import cdabench
 import faulty
 from cdabench import split
 from cdabench.protocols.fold import Labelled
-from cdabench.records.store import read_records
+from cdabench.records.record_files import read_records
 from cdabench.runs.execution import Execution
 from cdabench.runs.job import Job
 from cdabench.suites.schema import read_suite

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 import cdabench
 import faulty
 from cdabench.files import cache_path, locked
-from cdabench.records.store import read_records, write_record
+from cdabench.records.record_files import read_records, write_record
 from cdabench.tracking import local, mirror, tracker
 from waiting import free_port, listening, started, wait_until
 

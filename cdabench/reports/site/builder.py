@@ -19,12 +19,8 @@ from markupsafe import Markup
 from cdabench.files import PathLike, workspace_path
 from cdabench.metrics.values import METRICS, RANKING_METRIC
 from cdabench.protocols.mistakes import Mistake, describe
-from cdabench.records.store import (
-    accepted_submissions,
-    read_records,
-    shipped_records,
-    shipped_suites,
-)
+from cdabench.records.record_files import read_records
+from cdabench.records.store import accepted_submissions, shipped_records, shipped_suites
 from cdabench.reports import findings, provisos
 from cdabench.reports.board import Board
 from cdabench.reports.board_tables import EMPTY, board_columns

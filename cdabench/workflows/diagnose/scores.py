@@ -6,7 +6,7 @@ from cdabench.arrays import Floats
 from cdabench.files import PathLike
 from cdabench.importing.loading import with_inputs
 from cdabench.models.contract import checked_scores
-from cdabench.models.registry import build_model, registered_models
+from cdabench.models.registry import build_model, is_in_shipped_plugins, registered_models
 from cdabench.protocols.fold import Fold
 from cdabench.protocols.splits import Split
 from cdabench.records.schema import Record
@@ -26,7 +26,7 @@ def refitted(record: Record, split: Split) -> Scorer | None:
     """Return the scores of a run's model on a split, if it is shipped, untuned and quick."""
     part = record.model
     kind = registered_models().get(part.name)
-    if not (kind and kind.__module__.startswith("cdabench_plugins.")):
+    if not (kind and is_in_shipped_plugins(kind.__module__)):
         return None
     same = part.installed and not (part.file or part.arguments) and part.version == kind.version
     seconds = sum(fold.cpu_seconds or 0 for fold in record.folds)

@@ -1,7 +1,6 @@
 """Where each input of a submitted model comes from, and whether code builds it."""
 
 import pickle
-import re
 from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import cloudpickle
 
-from cdabench.dataset.side import BUILT_IN, InputSource
+from cdabench.dataset.side import InputSource
 from cdabench.errors import InputError
 from cdabench.importing.supply import downloaded, registered_inputs
 from cdabench.models.contract import Model
@@ -20,13 +19,13 @@ from cdabench.runs.worker import Worker
 from cdabench.workflows.submission.statement import FILE, StatedInput
 
 _OUR_SOURCES = {
-    "semantics": "MeSH 2022",
-    "organs": "MeSH 2022",
-    "disgenet_2016": "DisGeNET",
-    "disgenet_organ_2016": "DisGeNET",
-    "gtex_2015": "GTEx v4",
-    "archs4_2020": "ARCHS4",
-    "tcga_2019": "TCGA, through GEPIA2",
+    "semantics": ("MeSH", "2022"),
+    "organs": ("MeSH", "2022"),
+    "disgenet_2016": ("DisGeNET", "2016"),
+    "disgenet_organ_2016": ("DisGeNET", "2016"),
+    "gtex_2015": ("GTEx v4", "2015"),
+    "archs4_2020": ("ARCHS4", "2020"),
+    "tcga_2019": ("TCGA, through GEPIA2", "2019"),
 }
 
 
@@ -49,11 +48,8 @@ def input_notes(job: Job, stated: Mapping[str, StatedInput]) -> dict[str, InputN
 
 
 def _ours(job: Job, name: str) -> InputNote:
-    """The year of an input stands in its name or in that of its source."""
-    other = f"Part of {job.split.dataset.name}" if name in BUILT_IN else "cdabench's pinned tables"
-    source = _OUR_SOURCES.get(name, other)
-    year = re.search(r"(?<=[ _])20\d\d\b", f"{name} {source}")
-    return InputNote(source=source, date=year and year[0], made_by="cdabench", verified=True)
+    source, year = _OUR_SOURCES.get(name, (f"Part of {job.split.dataset.name}", None))
+    return InputNote(source=source, date=year, made_by="cdabench", verified=True)
 
 
 def _theirs(job: Job, name: str, stated: StatedInput) -> InputNote:

@@ -29,11 +29,14 @@ class Reason(NamedTuple):
         effect: how far it moved the pair's score; below 0 if it speaks against the pair.
         links: the training links that it rests on, each as a row and a column of the view.
             ``predict`` prints them with their names and PMIDs.
+        direction: 1 if it says that the circRNA or its gene is up in the disease, and -1 if down.
+            ``predict`` flags a reason that contradicts the user's own fold change.
     """
 
     text: str
     effect: float
     links: Sequence[tuple[int, int]] = ()
+    direction: int = 0
 
 
 type Explainer = Callable[[int, int], Iterable[Reason]]
@@ -88,9 +91,10 @@ class Journal:
                     raise ModelError(
                         f"view.explain needs Reasons with finite effects, not {reason!r}."
                     )
-            for text, effect, links in sorted(found, key=lambda x: -abs(x.effect))[:MAX_REASONS]:
+            found.sort(key=lambda reason: -abs(reason.effect))
+            for text, effect, links, direction in found[:MAX_REASONS]:
                 restored = [(int(rows[i]), int(columns[j])) for i, j in links]
-                yield Reason(str(text), float(effect), restored)
+                yield Reason(str(text), float(effect), restored, int(np.sign(direction)))
 
         return [list(strongest(*pair)) for pair in renumber(pairs, rows, columns).tolist()]
 

@@ -16,11 +16,11 @@ import numpy as np
 import cdabench
 from cdabench.testing import measure_fold
 from cdabench.text import markdown_table
-from circrank_data import mndr_only, past, with_knowledge, wrong_genes
+from circrank_data import mndr_only, past, with_knowledge, wrong_genes, wrong_screens
 
 V2 = "circr2disease-v2"
 EARLIER_CUTOFFS = (30_400_000, 31_000_000, 31_500_000)
-SWITCHES = ("knowledge", "semantics", "host_genes", "mirnas", "cooccurrence")
+SWITCHES = ("screens", "knowledge", "semantics", "host_genes", "mirnas", "cooccurrence")
 VARIANTS = {
     "circrank": {},
     **{f"without {name}": {name: False} for name in SWITCHES},
@@ -48,7 +48,9 @@ def official_splits():
 
 def design():
     dataset = past()
-    temporal = [cdabench.split(dataset, "temporal", cutoff=x).folds[0] for x in EARLIER_CUTOFFS]
+    temporal = [
+        cdabench.split(dataset, "temporal", cutoff=x, repeats=1).folds[0] for x in EARLIER_CUTOFFS
+    ]
     variants(dataset, [temporal, cdabench.split(dataset, "by-study", repeats=3).folds])
 
 
@@ -75,9 +77,9 @@ def aliases():
 
 
 def controls(times=10):
-    """Break the links, and then the knowledge. Each time has its own repeat of `by-study`."""
+    """Break the links, the knowledge and the screens. Each time has its own `by-study`."""
     dataset = with_knowledge(cdabench.load_dataset(V2))
-    for broken in (cdabench.rewire, wrong_genes):
+    for broken in (cdabench.rewire, wrong_genes, wrong_screens):
         datasets = [broken(dataset, seed) for seed in range(times)]
         for protocol in ("temporal", "by-study"):
             values = [
@@ -90,7 +92,7 @@ def controls(times=10):
 
 def mndr():
     dataset = mndr_only()
-    chosen = "circrank", "without knowledge", "plain sum"
+    chosen = "circrank", "without screens", "without knowledge"
     models = [cdabench.get_model("circrank", **VARIANTS[each]) for each in chosen]
     records = cdabench.run_records(models, dataset, "by-study", jobs=1)
     with_gene = np.mean(dataset.side.host_genes[dataset.links[:, 0]] != "")

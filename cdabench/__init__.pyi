@@ -14,6 +14,7 @@ from .dataset.inputs import MirnaLinks as MirnaLinks
 from .dataset.inputs import Names as Names
 from .dataset.inputs import PairTable as PairTable
 from .dataset.rewiring import rewire as rewire
+from .dataset.screens import ScreenTable as ScreenTable
 from .dataset.side import KNOWLEDGE as KNOWLEDGE
 from .dataset.side import Input as Input
 from .dataset.side import InputSource as InputSource

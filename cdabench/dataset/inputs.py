@@ -6,7 +6,7 @@ Each form has the methods of :class:`StoredInput`, so no other code needs to tel
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,17 @@ NAME = r"[a-z][a-z0-9_]{0,39}"
 _ANY_COUNT = np.iinfo(np.int32).max
 
 
+class Papers(NamedTuple):
+    """The PMIDs behind the links of a fold, with 0 for an unknown one.
+
+    ``training`` has the row and the PMID of each training link. ``held_out`` has the PMIDs of the
+    validation and test links.
+    """
+
+    training: Pairs
+    held_out: Ints
+
+
 class StoredInput(ABC):
     """A side input as a dataset holds it. ``size`` is the dataset's shape."""
 
@@ -55,6 +66,10 @@ class StoredInput(ABC):
     @abstractmethod
     def hashed(self) -> list[object]:
         """Return what the dataset's fingerprint takes from it."""
+
+    def for_training(self, papers: Papers | None) -> StoredInput:
+        """Return what a model may see in a fold. Only an input from papers differs by fold."""
+        return self
 
 
 @dataclass(frozen=True, eq=False)

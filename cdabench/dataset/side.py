@@ -9,7 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from cdabench.arrays import Floats, Ints, Texts
-from cdabench.dataset.inputs import NAME, InputTable, LncrnaLinks, MirnaLinks, Names, StoredInput
+from cdabench.dataset.inputs import (
+    NAME,
+    InputTable,
+    LncrnaLinks,
+    MirnaLinks,
+    Names,
+    Papers,
+    StoredInput,
+)
 from cdabench.dataset.validity import checked_numbers, checked_pairs, checked_texts
 from cdabench.errors import InputError, ModelError
 from cdabench.files import PathLike
@@ -28,10 +36,13 @@ KNOWLEDGE = (
     "tcga_2019",
 )
 """The inputs that are made from what is known of host genes. A name gives the source and year."""
+SCREENS = "screens"
+MADE = (*KNOWLEDGE, SCREENS)
+"""The inputs that cdabench makes for a model that declares them."""
 _RESERVED = frozenset(
     {"links", "profiles", "positives", "negatives", "validation", "params", "scores", "dataset"}
     | {"circrna_names", "disease_names", "test_dataset", "similarity", "candidates", "database"}
-    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN, *KNOWLEDGE}
+    | {"circrna_mirna", "mirna_disease", "mirna_lncrna", "lncrna_disease", *BUILT_IN, *MADE}
 ) - {"semantics"}
 """These name our own inputs, the files of a command, or those in a fold's folder."""
 
@@ -125,6 +136,11 @@ class SideInputs:
         """Add the inputs of ``other``. They replace those of the same name."""
         verified = (self.verified - other.stored.keys()) | other.verified
         return self.of({**self.stored, **other.stored}, self.shape, verified)
+
+    def for_training(self, papers: Papers | None) -> Self:
+        """Return what a model may see in a fold that has these papers."""
+        shown = {name: value.for_training(papers) for name, value in self.stored.items()}
+        return self.of(shown, self.shape, self.verified)
 
     def take(self, rows: Ints, columns: Ints) -> Self:
         """Choose and reorder circRNAs and diseases, leaving no trace of the old order."""

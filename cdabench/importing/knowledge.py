@@ -19,12 +19,14 @@ from cdabench.arrays import Floats, Ints, Pairs, incidence
 from cdabench.cache import cached
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.inputs import InputTable, PairTable
+from cdabench.dataset.side import MADE, SCREENS
 from cdabench.files import cache_path
 from cdabench.importing.diseases.organs import organs, place_of
 from cdabench.importing.diseases.thesaurus import load_thesaurus
 from cdabench.importing.download import UnreachableError, r_columns, recipe, reference_file
 from cdabench.importing.names.tables import load_tables
 from cdabench.importing.reading.cells import GENOMES
+from cdabench.importing.screens import screens_of
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +65,7 @@ class KnowledgeInputs:
         sites = [(place.organ, place.tumour) for place in self._places]
         distinct = list(dict.fromkeys(sites))
         counts = self._counts([alike[site] for site in distinct])
-        kinds = np.where(self._tumour, "tumours", "diseases")
-        about = (
-            f"{kind} of the {organs()[at].name}" if at >= 0 else ""
-            for kind, at in zip(kinds, self._organ, strict=True)
-        )
+        about = (place.site for place in self._places)
         return self._table(counts, about, np.array(list(map(distinct.index, sites))))
 
     def gtex_2015(self) -> PairTable:
@@ -128,14 +126,18 @@ MAKERS: dict[str, Callable[[KnowledgeInputs], InputTable]] = {
 def make_inputs(dataset: Dataset, names: Iterable[str]) -> dict[str, InputTable]:
     """Make those of the named inputs that have a maker, if the dataset has real host genes.
 
-    If the tables are out of reach, a user's file runs without them. An annotated dataset stops.
+    ``screens`` also needs the papers of the links. If the tables are out of reach, a user's file
+    runs without them. An annotated dataset stops.
     """
-    names = [name for name in names if name in MAKERS]
+    names = [name for name in names if name in MADE]
     if not names or dataset.synthetic or dataset.side.host_genes is None:
         return {}
     try:
         known = KnowledgeInputs(dataset.side.host_genes, dataset.diseases)
-        return {name: MAKERS[name](known) for name in names}
+        made = {name: MAKERS[name](known) for name in names if name in MAKERS}
+        if SCREENS in names and dataset.pmids is not None:
+            made[SCREENS] = screens_of(dataset)
+        return made
     except UnreachableError as error:
         if dataset.origin.annotated:
             raise

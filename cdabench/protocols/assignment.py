@@ -9,6 +9,7 @@ import numpy as np
 
 from cdabench.arrays import Bools, Ints, Pairs, generator, incidence, is_among, sort_pairs
 from cdabench.dataset.dataset import Dataset
+from cdabench.dataset.inputs import Papers
 from cdabench.errors import UnsupportedProtocolError
 from cdabench.protocols.fold import Fold, Labelled
 from cdabench.protocols.provenance import provenance
@@ -107,11 +108,19 @@ class Assignment:
             refit=refit,
             dated=self.dated,
             provenance=provenance(dataset),
+            papers=self._papers(dataset),
             exact_degrees=dataset.kind.exact_degrees,
             unused=dataset.links[self.links == Role.UNUSED],
             test_rows=None if self.rows is None else self.rows == Role.TEST,
             test_columns=None if self.columns is None else self.columns == Role.TEST,
         )
+
+    def _papers(self, dataset: Dataset) -> Papers | None:
+        if dataset.pmids is None:
+            return None
+        reports = np.column_stack([dataset.links[:, 0], dataset.pmids])
+        is_held_out = np.isin(self.links, (Role.VALIDATION, Role.TEST))
+        return Papers(reports[self.links == Role.TRAIN], np.unique(dataset.pmids[is_held_out]))
 
 
 def restated_pairs(dataset: Dataset, links: Pairs) -> Pairs:

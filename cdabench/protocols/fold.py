@@ -20,6 +20,7 @@ from cdabench.arrays import (
     renumber,
     sort_pairs,
 )
+from cdabench.dataset.inputs import Papers
 from cdabench.dataset.side import SideInputs
 from cdabench.models.view import TrainingView, with_validation_fitted
 
@@ -72,6 +73,7 @@ class Fold:
         dated: whether the validation links are the latest ones, and not a random part.
         provenance: a class for each circRNA, from how it is named and which lists it is on.
         exact_degrees: whether ``strata`` holds the numbers of links equal, and not their bins.
+        papers: those of its links, which decide what a model sees of the input ``screens``.
     """
 
     shape: tuple[int, int]
@@ -91,6 +93,7 @@ class Fold:
     dated: bool = False
     provenance: Ints | None = None
     exact_degrees: bool = True
+    papers: Papers | None = None
 
     @cached_property
     def fitted(self) -> Labelled:
@@ -137,7 +140,7 @@ class Fold:
             negatives=sort_pairs(renumber(self.train.negatives, rows, columns)),
             validation_pairs=validation[order],
             validation_labels=self.validation.labels[order],
-            side=side.select(inputs).take(rows, columns),
+            side=side.select(inputs).for_training(self.papers).take(rows, columns),
             device=device,
         )
         return with_validation_fitted(view) if self.refit else view

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cdabench.dataset.side import BUILT_IN, KNOWLEDGE
+from cdabench.dataset.side import BUILT_IN, MADE
 from cdabench.models.registry import is_in_shipped_plugins, registered_models
 from cdabench.records.schema import ModelPart, Record
 from cdabench.reports.labels import joined
@@ -17,7 +17,7 @@ _HASHED_VALUE = re.compile(r"<(\w+) [0-9a-f]{6}>")
 def replaced_inputs(model: ModelPart) -> list[str]:
     """Return the inputs that cdabench makes itself, and for which a run was given others."""
     given = model.unverified_inputs or ()
-    return [name for name in model.supplied if name in given and name in (*BUILT_IN, *KNOWLEDGE)]
+    return [name for name in model.supplied if name in given and name in (*BUILT_IN, *MADE)]
 
 
 def replacements(records: Iterable[Record]) -> list[str]:

@@ -30,6 +30,12 @@ class Place(NamedTuple):
     organ: int
     tumour: bool
 
+    @property
+    def site(self) -> str:
+        """Its organ's tumours or other diseases in words, or nothing if it has no organ."""
+        kind = "tumours" if self.tumour else "diseases"
+        return f"{kind} of the {organs()[self.organ].name}" if self.organ >= 0 else ""
+
 
 @cache
 def organs() -> list[Organ]:

@@ -17,6 +17,7 @@ HOST_GENE_SUM = "all on host genes"
 
 def evidence(side: SideInputs, fold: Fold) -> dict[str, Floats]:
     """Return each input's standardised scores, and the sum of those that come from host genes."""
+    side = side.for_training(fold.papers)
     found = {name: standardised(_scores(name, side[name], fold), fold) for name in side.available}
     if len(of_genes := [found[name] for name in found if name in OF_HOST_GENES]) > 1:
         found[HOST_GENE_SUM] = standardised(np.sum(of_genes, axis=0), fold)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cdabench.dataset.side import KNOWLEDGE, SideInputs
+from cdabench.dataset.side import MADE, SideInputs
 from cdabench.errors import InputError
 from cdabench.files import PathLike
 from cdabench.importing.loading import load_split, prepare_split
@@ -120,8 +120,9 @@ def _inputs(split: Split) -> SideInputs:
     """Return the inputs that a model could declare. One that is refused or out of reach is not."""
     data = split.dataset
     side = SideInputs(shape=data.shape)
-    for name in dict.fromkeys([*data.side.available, *data.sources, *KNOWLEDGE]):
+    for name in dict.fromkeys([*data.side.available, *data.sources, *MADE]):
         if name not in _WITHOUT_BIOLOGY:
             with suppress(InputError):
                 side = side.updated(find_inputs(data, [name], {}).side.select([name]))
-    return side.select([name for name in side.available if side[name].known.any()])
+    shown = side.for_training(split.folds[0].papers)
+    return side.select([name for name in side.available if shown[name].known.any()])

@@ -26,6 +26,7 @@ _OUR_SOURCES = {
     "gtex_2015": ("GTEx v4", "2015"),
     "archs4_2020": ("ARCHS4", "2020"),
     "tcga_2019": ("TCGA, through GEPIA2", "2019"),
+    "screens": ("CircFunBase, and the GEO series GSE83521 and GSE89143", "2019"),
 }
 
 

@@ -10,7 +10,16 @@ from pydantic import Field, model_validator
 from cdabench import KNOWLEDGE, Floats, Input, Model, Range, Size, TrainingView, hookimpl
 from cdabench_plugins.shared.options import refuse_unused
 
-_LEARNED_ONLY = ("knowledge", "mirnas", "names", "sequences", "cooccurrence", "activity", "penalty")
+_LEARNED_ONLY = (
+    "knowledge",
+    "screens",
+    "mirnas",
+    "names",
+    "sequences",
+    "cooccurrence",
+    "activity",
+    "penalty",
+)
 _SWITCHED = ("semantics", "host_genes", "mirnas", "names", "sequences")
 RIVALS = 24
 
@@ -26,7 +35,8 @@ class Circrank(Model):
     - links of its host gene's other circRNAs, to this disease;
     - links of circRNAs that share its miRNAs or stretches of its sequence, and miRNA paths;
     - its host gene's diseases in DisGeNET of 2016, its expression in the disease's organ in GTEx
-      and ARCHS4, and its change in that organ's tumours in TCGA.
+      and ARCHS4, and its change in that organ's tumours in TCGA;
+    - earlier screens that found it, or another circRNA of its gene, changed in that organ.
 
     Absent inputs are left out. Each training link is hidden in turn, and a softmax learns one
     weight for each kind by telling the link's disease from those of 24 other links. So a circRNA's
@@ -36,15 +46,17 @@ class Circrank(Model):
 
     Of a name it reads only the gene, where no host gene is given. Validation pairs and negatives
     are not used.
+
+    Three designs have been scored on the later links of `circr2disease-v2`, and this is the third.
     """
 
     name = "circrank"
-    version = 2
+    version = 3
     caveat = (
         "circrank was made by the authors of cdabench, and designed on the links of "
         "circr2disease-v2 before PMID 32000000."
     )
-    optional_inputs = (*_SWITCHED, *KNOWLEDGE)
+    optional_inputs = (*_SWITCHED, *KNOWLEDGE, "screens")
     quick = {"examples": 200}
     search_space = {"penalty": Range(1.0, 1000.0, log=True), "cooccurrence": [True, False]}
 
@@ -57,6 +69,8 @@ class Circrank(Model):
     """Use host genes."""
     knowledge: bool = True
     """Use what is known of host genes, and whether a disease is a tumour."""
+    screens: bool = True
+    """Use earlier screens that found the circRNA, or one of its gene, changed in the organ."""
     mirnas: bool = True
     """Use shared miRNAs and miRNA paths."""
     names: bool = True
@@ -82,7 +96,11 @@ class Circrank(Model):
     def used_inputs(self) -> tuple[Input, ...]:
         unused = _LEARNED_ONLY if self.combine == "sum" else ()
         inputs = tuple(x for x in _SWITCHED if getattr(self, x) and x not in unused)
-        return inputs + KNOWLEDGE * (self.knowledge and self.host_genes and not unused)
+        if unused or not self.host_genes:
+            return inputs
+        if self.knowledge:
+            inputs += KNOWLEDGE
+        return (*inputs, "screens") if self.screens else inputs
 
     def score(self, view: TrainingView, rng: Generator) -> Floats:
         from cdabench_plugins.circrank.evidence import reasons, weighted_sum

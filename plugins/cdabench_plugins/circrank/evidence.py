@@ -2,16 +2,30 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from cdabench import Floats, Ints, Reason
 
-type Words = tuple[str, Sequence[tuple[int, int]]] | None
-"""A sentence and the links that it rests on, or ``None`` if there is no fact to tell."""
 FAINT = 0.005
 """A smaller effect on a score is no reason."""
+
+
+class Fact(NamedTuple):
+    """A sentence on this disease or its organ. The other fields are those of a ``Reason``."""
+
+    text: str
+    links: Sequence[tuple[int, int]] = ()
+    direction: int = 0
+
+
+type Words = Fact | None
+
+
+def no_words(row: int, column: int, in_favour: bool) -> None:
+    """Stand for evidence that counts in the score, but says nothing of this disease or organ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +70,7 @@ def reasons(kinds: Sequence[Evidence], weights: Floats, row: int, column: int) -
     for kind, weight in zip(kinds, weights.tolist(), strict=True):
         effect = weight * kind.table.item(kind.group.item(row), column)
         if abs(effect) >= FAINT and (words := kind.words(row, column, effect > 0)):
-            yield Reason(words[0], effect, words[1])
+            yield Reason(words.text, effect, words.links, words.direction)
 
 
 def without_empty_rows(counts: csr_array) -> tuple[csr_array, Ints]:

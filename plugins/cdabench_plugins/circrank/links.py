@@ -7,13 +7,22 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from cdabench import Bools, Floats, Ints, Pairs, SideInputs, TrainingView, incidence
-from cdabench_plugins.circrank.evidence import Evidence, Words, centred, without_empty_rows
+from cdabench_plugins.circrank.evidence import (
+    Evidence,
+    Fact,
+    Words,
+    centred,
+    no_words,
+    without_empty_rows,
+)
 from cdabench_plugins.circrank.relatives import Relatives, host_genes, traits
 
 # The links' worth of doubt that a count must overcome. It grows as the evidence gets sharper,
 # and as the circRNAs that it comes from get more remote.
 BROAD, SHARP, EXACT, REMOTE = 1.0, 3.0, 10.0, 100.0
 _CITED = 2
+_CLOSE = 0.4
+"""A disease that is less similar than this is no reason. Any two cancers are a little similar."""
 
 
 class Links:
@@ -51,7 +60,7 @@ class Links:
         """Yield each kind that the inputs allow."""
         side = self._side
         if side.semantics is not None:
-            yield self._related(side.semantics**3 + 0.001)
+            yield self._related(side.semantics)
         if "organs" in side:
             yield self._tumour_or_not(side["organs"].values[:, 0] > 0)
         if cooccurrence:
@@ -86,28 +95,18 @@ class Links:
         group, height = self._own_counts[1], self._view.shape[0]
         return Evidence(table, group[:height], words, group[height:])
 
-    def _related(self, similarity: Floats) -> Evidence:
+    def _related(self, semantics: Floats) -> Evidence:
         def words(row: int, column: int, in_favour: bool) -> Words:
-            if in_favour:
-                return _if_any(
-                    "it is linked to related diseases", self._nearest(row, similarity[column])
-                )
-            return "its links are mostly to unrelated diseases", ()
+            own = _columns(self._links, row)
+            own = own[np.argsort(-semantics[column, own], kind="stable")[:_CITED]]
+            close = [(row, other) for other in own.tolist() if semantics[column, other] >= _CLOSE]
+            return Fact("it is linked to a related disease", close) if in_favour and close else None
 
-        return self._of_own(self._lift(self._own_counts[0], SHARP, similarity), words)
+        return self._of_own(self._lift(self._own_counts[0], SHARP, semantics**3 + 0.001), words)
 
     def _tumour_or_not(self, tumour: Bools) -> Evidence:
-        def words(row: int, column: int, in_favour: bool) -> Words:
-            kind = tumour == (tumour[column] == in_favour)
-            own = _columns(self._links, row)
-            what = "tumours" if tumour[column] == in_favour else "diseases other than tumours"
-            return f"{kind[own].sum()} of its {len(own)} link(s) are to {what}", self._nearest(
-                row, kind
-            )
-
-        return self._of_own(
-            self._lift(self._own_counts[0], BROAD, np.equal.outer(tumour, tumour) + 0.05), words
-        )
+        alike = np.equal.outer(tumour, tumour) + 0.05
+        return self._of_own(self._lift(self._own_counts[0], BROAD, alike), no_words)
 
     def _cooccurrence(self) -> Evidence:
         """Two diseases are alike if they are linked to the same genes, the circRNA's own aside."""
@@ -128,25 +127,18 @@ class Links:
             columns
         ]
         table = self._log_ratio(observed, self.popularity @ similarity * BROAD)
-
-        def words(row: int, column: int, in_favour: bool) -> Words:
-            if in_favour:
-                text = "it is linked to diseases that share host genes with this one"
-                return _if_any(text, self._nearest(row, shared[column] / sizes))
-            return "its diseases share few host genes with this one", ()
-
-        return self._of_own(table, words)
+        return self._of_own(table, no_words)
 
     def _siblings(self) -> Evidence:
         counts, group = without_empty_rows(self._of_gene - self._links)
 
         def words(row: int, column: int, in_favour: bool) -> Words:
-            subject = f"other circRNAs of {self.genes[row]} are linked"
             if not in_favour:
-                return f"{subject} mostly to other diseases", ()
+                return None
             linked = _columns(self._by_disease, column)
             rows = linked[(self._gene_of[linked] == self._gene_of[row]) & (linked != row)]
-            return f"{subject} to this disease", [(x, column) for x in rows[:_CITED].tolist()]
+            cited = [(other, column) for other in rows[:_CITED].tolist()]
+            return Fact(f"other circRNAs of {self.genes[row]} are linked to this disease", cited)
 
         return Evidence(self._lift(counts, EXACT), group, words)
 
@@ -156,25 +148,16 @@ class Links:
         def words(row: int, column: int, in_favour: bool) -> Words:
             subject = f"circRNAs that share its {name} are"
             if not in_favour:
-                return f"{subject} seldom linked to this disease", ()
+                return Fact(f"{subject} seldom linked to this disease")
             rows = relatives.closest(row, _columns(self._by_disease, column))[:_CITED]
-            return f"{subject} often linked to this disease", [(x, column) for x in rows.tolist()]
+            cited = [(other, column) for other in rows.tolist()]
+            return Fact(f"{subject} often linked to this disease", cited)
 
         return Evidence(self._lift(counts, REMOTE), group, words)
 
     @cached_property
     def _by_disease(self) -> csr_array:
         return csr_array(self._links.T)
-
-    def _nearest(self, row: int, nearness: Floats | Bools) -> list[tuple[int, int]]:
-        """Return the links of a circRNA whose diseases are nearest, and nearer than the least."""
-        own = _columns(self._links, row)
-        own = own[np.argsort(-nearness[own].astype(float), kind="stable")[:_CITED]]
-        return [(row, column) for column in own[nearness[own] > nearness.min()].tolist()]
-
-
-def _if_any(text: str, links: list[tuple[int, int]]) -> Words:
-    return (text, links) if links else None
 
 
 def _columns(matrix: csr_array, row: int) -> Ints:

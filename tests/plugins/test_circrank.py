@@ -1,6 +1,7 @@
 """circrank: its arithmetic, what it may depend on, and its skill on planted structure."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,6 @@ from scipy.sparse import csr_array
 import cdabench
 from cdabench.testing import first_view, measure_fold
 from cdabench_plugins.circrank import Circrank
-from cdabench_plugins.circrank.evidence import FAINT
 from cdabench_plugins.circrank.knowledge import SPREAD, GeneKnowledge
 from cdabench_plugins.circrank.links import Links
 from cdabench_plugins.circrank.relatives import Relatives, host_genes
@@ -104,15 +104,16 @@ def test_weights_recover_those_that_drew_the_links():
     assert weights == pytest.approx([1.5, 0], abs=0.1)
 
 
-def test_the_reasons_add_up_to_the_score_and_cite_training_links():
+def test_the_reasons_are_terms_of_the_score_and_cite_training_links():
     view = first_view()
     found, explain = scores(view), view._journal.explainer
     offsets = np.log((view.links.sum(axis=0) + 0.5) / (view.links.sum() + view.shape[1] / 2))
     cited = []
     for row, column in np.argwhere(view.links == 0)[::97].tolist():
         reasons = list(explain(row, column))
-        left = found[row, column] - offsets[column] - sum(each.effect for each in reasons)
-        assert abs(left) < 6 * FAINT
+        terms = [w * x.table[x.group[row], column] for x, w in zip(*explain.args, strict=True)]
+        assert found[row, column] == pytest.approx(offsets[column] + sum(terms), abs=1e-4)
+        assert all(np.isclose(terms, each.effect).any() for each in reasons)
         cited += [link for each in reasons for link in each.links]
     assert len(cited) > 20
     assert view.links[tuple(np.array(cited).T)].all()
@@ -135,7 +136,7 @@ def test_knowledge_favours_no_gene_and_no_disease_as_such(real_data):
     view = first_view(design)
     links = Links(view, view.side, view.positives)
     kinds = list(GeneKnowledge(view.side, links.genes, links.degree, links.popularity).evidence())
-    assert len(kinds) == 4
+    assert len(kinds) == 5
     for kind in kinds:
         values, known = kind.table[kind.group], kind.group > 0
         assert not values[~known].any()
@@ -143,6 +144,20 @@ def test_knowledge_favours_no_gene_and_no_disease_as_such(real_data):
         assert np.average(values[known] ** 2 @ links.popularity, weights=links.degree[known]) == (
             pytest.approx(SPREAD**2, rel=0.05)
         )
+
+
+def test_reasons_are_about_this_disease_and_true_to_their_figures(real_data):
+    view = first_view(past())
+    scores(view)
+    pairs = np.random.default_rng(0).integers(view.shape, size=(3000, 2)).tolist()
+    reasons = [reason for pair in pairs for reason in view._journal.explainer(*pair)]
+    levels = [re.search(r"(high|low) in .* at ([\d.]+) times", x.text) for x in reasons]
+    assert min(float(x[2]) for x in levels if x and x[1] == "high") >= 1.5
+    assert max(float(x[2]) for x in levels if x and x[1] == "low") < 0.7
+    for reason in reasons:
+        assert re.search("this disease|a related disease|of the |in normal ", reason.text)
+        change = re.search("-fold (up|down)", reason.text)
+        assert reason.direction == ({"up": 1, "down": -1}[change[1]] if change else 0)
 
 
 def test_relatives_equal_the_dense_product_without_the_own_gene():

@@ -69,7 +69,7 @@ class GeneKnowledge:
                 return None
             return Fact(
                 f"GTEx (2015) has {self._genes[row]} {'high' if in_favour else 'low'} in normal "
-                f"{table.about[column]}, at {level:.2g} times its mean over tissues"
+                f"{table.about[column]}, at {level:.2f} times its mean over tissues"
             )
 
         return self._standardised(table.distinct, table, words)

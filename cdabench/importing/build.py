@@ -15,6 +15,7 @@ from cdabench.errors import DataError
 from cdabench.importing.annotation import rna_links
 from cdabench.importing.card_text import tell
 from cdabench.importing.cleaning.draft import Circrna, finish, own_inputs, with_sequences
+from cdabench.importing.cleaning.layouts import layout_notes
 from cdabench.importing.cleaning.matrix import draft_from_matrix
 from cdabench.importing.cleaning.pairs import draft_from_pairs, in_order_of
 from cdabench.importing.compat import rules_of, with_edition
@@ -58,6 +59,8 @@ def build_file(files: Files, edition: int = EDITION, before: int | None = None) 
             what = key.replace("circrna", dataset.kind.label).replace("_", " ")
             taken += f"; {what} from {file.path.name}"
     tell(path.name, taken, dataset.card["cleaning"], dataset.kind)
+    for note in dataset.card.get("notes", ()):
+        logger.info("%s: %s", path.name, note)
     sources = {key: file.path.name for key, file in files.items()}
     return replace(dataset, card={**dataset.card, "sources": sources})
 
@@ -120,6 +123,8 @@ def _build(name: str, files: Files, rules: Rules) -> Dataset:
         "annotated": rules.annotate,
         "edition": rules.edition,
     }
+    if notes := layout_notes(table, draft, rules):
+        card["notes"] = notes
     origin = Origin(
         edition=rules.edition,
         unordered=tuple(side for side in SIDES if side not in draft.places),

@@ -29,6 +29,8 @@ def draft_from_matrix(matrix: Matrix, export: list[Mention], rules: Rules) -> Dr
     repeated = {"row": len(rows) - shape[0], "column": len(columns) - shape[1]}
     joined = {f"{what} joined to one of the same name": n for what, n in repeated.items() if n}
     cleaning = {"rows": matrix.shape[0], "dropped": {**matrix.dropped, **joined}}
+    if len(links) < len(pairs):
+        cleaning["repeated_links"] = len(pairs) - len(links)
     keys = list(map(rules.disease_keys, diseases)) if diseases else None
     places = {
         "circrna": Places.of(rows, used, matrix.shape[0]),

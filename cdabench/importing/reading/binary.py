@@ -1,6 +1,7 @@
 """Arrays in the files of MATLAB, NumPy, SciPy and HDF5, dense or sparse."""
 
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from cdabench.validation import resolve_name
 Format = Literal["text", "workbook", "MATLAB", "NumPy", "HDF5"]
 _HDF5 = b"\x89HDF"
 _PAIRS = "circRNA-disease pairs"
+_NO_PICKLES = "Pickles are not read, because opening one can run any code."
 
 
 def format_of(path: Path) -> Format:
@@ -23,6 +25,8 @@ def format_of(path: Path) -> Format:
         raise DataError(f"{path} is {'a folder' if path.is_dir() else 'missing'}: expected a file.")
     with path.open("rb") as stream:
         start = stream.read(1024)
+    if refusal := _refusal(start, {suffix.casefold() for suffix in path.suffixes[-2:]}):
+        raise DataError(f"{path.name} {refusal}")
     if _HDF5 in (start[:4], start[512:516]):
         return "HDF5"
     if start.startswith(b"\x93NUMPY") or (start.startswith(b"PK") and b".npy" in start[:300]):
@@ -32,6 +36,18 @@ def format_of(path: Path) -> Format:
     # MATLAB's oldest format has no mark.
     is_old = path.suffix.casefold() == ".mat" and b"\0\0" in start[:20]
     return "MATLAB" if start.startswith(b"MATLAB 5") or is_old else "text"
+
+
+def _refusal(start: bytes, suffixes: set[str]) -> str:
+    """Name a format that is not read. A compressed file shows it only by its suffix."""
+    is_torch = start.startswith(b"PK") and b"data.pkl" in start[:300]
+    if re.match(rb"\x80[\x02-\x05]", start) or is_torch or suffixes & {".pkl", ".pickle"}:
+        return f"is a pickle. {_NO_PICKLES} Save it as npy or csv."
+    if re.match(rb"RD[XA]\d\n|X\n\0\0\0", start) or suffixes & {".rds", ".rda", ".rdata"}:
+        return "is in R's own format, which is not read. Save it with write.csv."
+    if re.match(rb"PAR1\x15|ARROW1\0", start):
+        return "is a Parquet or Feather file, which is not read. Save it as csv."
+    return ""
 
 
 def is_binary(path: Path) -> bool:
@@ -50,7 +66,10 @@ def read_array(
     except DataError:
         raise
     except Exception as error:  # Each library has errors of its own.
-        raise DataError(f"{path.name} cannot be read as a file of {kind}: {error}.") from None
+        problem = f"{path.name} cannot be read as a file of {kind}: {str(error).rstrip('.')}."
+        if kind == "NumPy" and "object" in str(error).casefold():
+            problem += f" {_NO_PICKLES} Save it after astype(str) or astype(float)."
+        raise DataError(problem) from None
     names = [name for name, array in arrays.items() if suits(array)] or list(arrays)
     if variable:
         names = [variable if variable in arrays else resolve_name(variable, arrays, "variable")]
@@ -96,11 +115,7 @@ def _hdf5(path: Path) -> Iterator[tuple[str, Any]]:
             item, name = group[key], f"{group.name}/{key}".lstrip("/")
             marks = item.attrs
             if isinstance(item, h5py.Dataset):
-                check_limit(_PAIRS, item.size or 0, path.name)
-                values = np.asarray(
-                    item.asstr()[()] if h5py.check_string_dtype(item.dtype) else item[()]
-                )
-                yield name, values.T if "MATLAB_class" in marks else values  # It stores columns.
+                yield name, _hdf5_array(item, path.name)
             elif "MATLAB_sparse" in marks:
                 shape = int(marks["MATLAB_sparse"]), len(item["jc"]) - 1
                 yield name, csc_array(tuple(item[k][()] for k in ("data", "ir", "jc")), shape=shape)
@@ -116,6 +131,35 @@ def _hdf5(path: Path) -> Iterator[tuple[str, Any]]:
 
     with h5py.File(path, "r") as file:
         yield from walk(file)
+
+
+def _hdf5_array(item: Any, file: str) -> Any:
+    """Read one array. MATLAB stores columns, text as UTF-16, and each cell as a reference."""
+    import h5py
+
+    check_limit(_PAIRS, item.size or 0, file)
+    values = np.asarray(item.asstr()[()] if h5py.check_string_dtype(item.dtype) else item[()])
+    kind = _matlab_class(item)
+    if not kind:
+        return values
+    if item.attrs.get("MATLAB_empty"):
+        return np.array([], dtype=str if kind == "char" else float)
+    values = values.T
+    if kind == "char":
+        lines = np.atleast_2d(values).astype("<u2")
+        return np.array([line.tobytes().decode("utf-16-le") for line in lines])
+    if kind == "cell":
+        cells = np.full(values.shape, None)
+        for at, reference in np.ndenumerate(values):
+            if _matlab_class(cell := item.file[reference]) == "char":
+                cells[at] = " ".join(_hdf5_array(cell, file))
+        return cells
+    return values
+
+
+def _matlab_class(item: Any) -> str:
+    kind = item.attrs.get("MATLAB_class", "")
+    return kind.decode() if isinstance(kind, bytes) else str(kind)
 
 
 def is_numeric(array: Any) -> bool:

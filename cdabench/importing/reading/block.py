@@ -1,7 +1,8 @@
 """A block of numbers, with or without names above it and to its left."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
@@ -34,10 +35,35 @@ class Block:
 
 def read_block(grid: Sheet) -> Block | None:
     """Return the numbers in ``grid``, or ``None`` if it is not a table of numbers."""
+    if not ends_with_names(grid):
+        return _read_block(grid)
+    last = max(map(len, grid.rows)) - 1
+    block = _read_block(replace(grid, rows=[row[:last] for row in grid.rows]))
+    if block is None:
+        return None
+    names = grid.column(last, block.top, len(block.values))
+    return replace(block, row_names=list(map(clean, names)))
+
+
+def ends_with_names(grid: Sheet) -> bool:
+    """Whether the last column names the rows: it is the only text, and differs in every row."""
+    last = max(map(len, grid.rows)) - 1
+    heading, *body = (row for row in grid.rows if len(row) > last)
+    return (
+        last > 1
+        and len(body) > 1
+        and not re.search("remark|note|comment", heading[last].casefold())
+        and all(is_text(row[last]) and not any(map(is_text, row[:last])) for row in body)
+        and len({row[last] for row in body}) == len(body)
+        and all("".join(row[:last]).strip() for row in grid.rows)
+    )
+
+
+def _read_block(grid: Sheet) -> Block | None:
     sample = grid.rows[:_SAMPLE]
     left = min(next(i for i, cell in enumerate(row) if cell.strip()) for row in sample)
     tail = sample[len(sample) // 2 :]
-    kinds = Counter(_is_text(cell) for row in tail for cell in row[left + 1 :] if cell.strip())
+    kinds = Counter(is_text(cell) for row in tail for cell in row[left + 1 :] if cell.strip())
     if max(map(len, tail)) - left < 2 or kinds[False] <= 4 * kinds[True]:
         return None
     starts = (i for i, row in enumerate(sample) if _is_body(row[left + 1 :]))
@@ -49,7 +75,7 @@ def read_block(grid: Sheet) -> Block | None:
         end -= 1
     header = _header(grid, top, left)
     first = [row[left] if left < len(row) else "" for row in grid.rows[top:end]]
-    named = 2 * sum(map(_is_text, first)) > len(first)
+    named = 2 * sum(map(is_text, first)) > len(first)
     left += named or _is_index(first)
     body = [row[left:] for row in grid.rows[top:end]]
     if not body:
@@ -76,7 +102,7 @@ def read_block(grid: Sheet) -> Block | None:
 
 def _header(grid: Sheet, top: int, left: int) -> list[str]:
     width = len(grid.rows[top]) - left if top < len(grid.rows) else 0
-    above = [row for row in grid.rows[:top] if sum(map(_is_text, row)) > max(width / 2, 2)]
+    above = [row for row in grid.rows[:top] if sum(map(is_text, row)) > max(width / 2, 2)]
     if len(above) > 1:
         raise DataError(
             f"{grid.name} has {len(above)} rows of headings above its numbers. "
@@ -95,18 +121,19 @@ def _fill(block: Block, index: int, row: list[str]) -> None:
 
 
 def _column_names(names: list[str], width: int) -> list[str] | None:
-    if 2 * sum(map(_is_text, names)) <= width:
+    if 2 * sum(map(is_text, names)) <= width:
         return None
     return [name for name, _ in zip_longest(names[:width], range(width), fillvalue="")]
 
 
-def _is_text(cell: str) -> bool:
+def is_text(cell: str) -> bool:
+    """Whether a cell holds something that is not a number."""
     return bool(clean(cell)) and parse_number(cell) is None
 
 
 def _is_body(cells: list[str]) -> bool:
     filled = [cell for cell in cells if clean(cell)]
-    return 2 * sum(map(_is_text, filled)) < len(filled)
+    return 2 * sum(map(is_text, filled)) < len(filled)
 
 
 def _is_index(cells: list[str]) -> bool:

@@ -12,9 +12,16 @@ from cdabench.errors import DataError
 from cdabench.importing.limits import check_limit
 from cdabench.importing.reading.binary import is_binary, is_numeric, read_array
 from cdabench.importing.reading.block import Block, read_block
-from cdabench.importing.reading.cells import clean
+from cdabench.importing.reading.cells import clean, parse_number
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.sheet import Sheet, read_sheets
+from cdabench.importing.reading.square import (
+    SLACK,
+    column_of_each_row,
+    is_symmetric,
+    unpaired_error,
+)
+from cdabench.importing.reading.text_columns import misplaced_text, without_row_numbers
 
 
 @dataclass(frozen=True)
@@ -26,9 +33,6 @@ class Numbers:
     columns: list[str] | None = None
 
 
-_SLACK = 1e-4
-
-
 def read_input(
     path: Path, options: ReadOptions, *, square: bool = False
 ) -> Numbers | list[tuple[str, str]]:
@@ -36,7 +40,7 @@ def read_input(
     if is_binary(path):
         _, array = read_array(path, options.variable, _is_square if square else is_numeric, "input")
         return from_memory(array, path.name)
-    sheets = read_sheets(path, options)
+    sheets = list(map(without_row_numbers, read_sheets(path, options)))
     found = (read_block(sheet) or (None if square else _pairs(sheet)) for sheet in sheets)
     tables = [table for table in found if table]
     if len(tables) > 1:
@@ -48,9 +52,8 @@ def read_input(
             if square
             else "neither a table of numbers nor two columns of names"
         )
-        raise DataError(
-            f"{path.name} is {what}. A table may have text only in its first row and first column."
-        )
+        rule = "A table may have text only in its first row and first column."
+        raise DataError(f"{path.name} is {what}. {misplaced_text(sheets[0]) or rule}")
     if isinstance(table := tables[0], list):
         return table
     _refuse_thousands(table)
@@ -62,7 +65,10 @@ def read_input(
 def from_memory(table: Any, name: str) -> Numbers:
     """Take an array, dense or sparse, or a DataFrame that is indexed by names."""
     check_limit("cells", int(np.prod(table.shape)), name)
-    values = table.toarray() if hasattr(type(table), "toarray") else np.asarray(table)
+    if hasattr(type(table), "select_dtypes"):
+        values = _frame_values(table, name)
+    else:
+        values = table.toarray() if hasattr(type(table), "toarray") else np.asarray(table)
     if values.dtype.kind not in "biuf" or values.ndim != 2:
         raise DataError(f"{name} is no table of numbers: it has {values.dtype}, {values.shape}.")
     values = values.astype(float)
@@ -71,18 +77,30 @@ def from_memory(table: Any, name: str) -> Numbers:
     return Numbers(values, _names(table, "index"), _names(table, "columns"))
 
 
+def with_paired_columns(table: Numbers, name: str) -> Numbers:
+    """Leave a similarity with names for its rows alone, and its columns in the same order."""
+    values, rows, columns = table.values, table.rows, table.columns
+    if not columns:
+        return table
+    if rows is None:
+        return Numbers(values, columns) if is_symmetric(values) else table
+    order = column_of_each_row(values, rows, columns, name)
+    return table if order is None else Numbers(values[:, order], rows)
+
+
 def as_similarity(table: Numbers | list[tuple[str, str]], name: str) -> Numbers:
     """Return a symmetric table in [0, 1] with a unit diagonal, or say why this is none."""
     if isinstance(table, list) or len(table.values) != table.values.shape[1]:
         shape = np.shape(table if isinstance(table, list) else table.values)
         raise DataError(f"{name} is not a square table of numbers: its shape is {shape}.")
-    values = table.values
-    check_limit("diseases", len(values), name)
+    check_limit("diseases", len(table.values), name)
+    table = with_paired_columns(table, name)
     if table.rows and table.columns:
-        values = values[_row_order(table.rows, table.columns, name)]
+        raise unpaired_error(table.rows, table.columns, name)
+    values = table.values
     for wrong, problem in (
-        (~((values >= 0) & (values <= 1 + _SLACK)), "is not a number from 0 to 1"),
-        (~np.isclose(values, values.T, rtol=0, atol=_SLACK), "differs from its mirror image"),
+        (~((values >= 0) & (values <= 1 + SLACK)), "is not a number from 0 to 1"),
+        (~np.isclose(values, values.T, rtol=0, atol=SLACK), "differs from its mirror image"),
     ):
         if wrong.any():
             row, column = np.argwhere(wrong)[0]
@@ -103,16 +121,14 @@ def _is_square(array: Any) -> bool:
     return is_numeric(array) and bool(array.shape[0] == array.shape[1])
 
 
-def _row_order(rows: list[str], columns: list[str], name: str) -> list[int]:
-    position = {row.casefold(): index for index, row in enumerate(rows)}
-    wanted = [column.casefold() for column in columns]
-    unpaired = position.keys() ^ set(wanted)
-    if unpaired or len(position) < len(rows):
-        example = f" {min(unpaired)!r} is in only one of them." if unpaired else ""
-        raise DataError(
-            f"{name} must name each disease once in its rows and once in its columns.{example}"
-        )
-    return [position[column] for column in wanted]
+def _frame_values(frame: Any, name: str) -> Any:
+    for heading, dtype in frame.dtypes.items():
+        if dtype.kind not in "biuf":
+            raise DataError(
+                f"{name} has {dtype} in its column {heading!r}, and not numbers. If these are the "
+                f"names, call set_index({heading!r}). Otherwise drop the column or convert it."
+            )
+    return frame.astype(float).to_numpy()
 
 
 def _names(table: Any, axis: str) -> list[str] | None:
@@ -146,4 +162,6 @@ def _pairs(sheet: Sheet) -> list[tuple[str, str]]:
     """A header or a title needs no care here, since it names nothing in the dataset."""
     rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
     pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
+    if any((parse_number(first) or 0) % 1 for first, _ in pairs):
+        return []  # A fraction is a feature, and not the id of a thing.
     return pairs if 2 * len(pairs) > len(rows) and max(map(len, rows)) == 2 else []

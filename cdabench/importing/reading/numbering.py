@@ -23,12 +23,7 @@ def read_names(path: Path, options: ReadOptions, *, are_ids: bool = False) -> li
     Only if they ``are_ids`` may the names themselves be numbers.
     """
     if is_binary(path):
-        _, array = read_array(
-            path, options.variable, lambda candidate: candidate.dtype.kind in "OSU", "names"
-        )
-        return [
-            clean(name.decode() if isinstance(name, bytes) else str(name)) for name in array.ravel()
-        ]
+        return _array_names(path, options.variable, are_ids)
     sheet, *others = read_sheets(path, options, one_column=True)
     rows = [[cell for cell in map(clean, row) if cell] for row in sheet.rows]
     if (
@@ -61,6 +56,24 @@ def read_names(path: Path, options: ReadOptions, *, are_ids: bool = False) -> li
             raise DataError(f"{path.name} does not number its names one by one.")
         return [name for _, name in sorted(by_number.items())]
     return [row[0] for row in rows]
+
+
+def _array_names(path: Path, variable: str | None, are_ids: bool) -> list[str]:
+    name, array = read_array(path, variable, lambda found: found.dtype.kind in "OSU", "names")
+    place = f"{path.name} ({name})"
+    if sum(size > 1 for size in array.shape) > 1 or not array.size:
+        raise DataError(f"{place} must be one list of names, but its shape is {array.shape}.")
+    if not isinstance(array, np.ndarray) or array.dtype.kind not in ("OSUiu" if are_ids else "OSU"):
+        raise DataError(
+            f"{place} holds no text. In MATLAB, save names as a cell array, which cellstr makes."
+        )
+    names = []
+    for number, cell in enumerate(array.ravel().tolist(), 1):
+        text = cell.decode(errors="replace") if isinstance(cell, bytes) else cell
+        if not isinstance(text, (str, int) if are_ids else str) or not clean(str(text)):
+            raise DataError(f"Entry {number} of {place} is not a name: it is empty, or not text.")
+        names.append(clean(str(text)))
+    return names
 
 
 def named_matrix(matrix: Matrix, names: Mapping[str, list[str]]) -> Matrix:

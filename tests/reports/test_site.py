@@ -416,7 +416,7 @@ def test_a_suite_alone_is_a_site_whose_names_stay_in_view(page, tmp_path, worksp
     suite.write_text(
         f"datasets = 'demo'\n[[grid]]\ntitle = '{HOSTILE[0]}'\nmodels = 'gip-rls'\n"
         "figures = 'roc'\npublished = { gip-rls = { auc = 0.961 } }\n"
-        "[[grid]]\ntitle = 'Index'\nmodels = 'rwr'"
+        "[[grid]]\ntitle = 'Index'\nmodels = 'rwr'\nseed = 1"
     )
     page.set_viewport_size({"width": 390, "height": 700})
     page.goto(cdabench.write_leaderboard(suite_report(suite), tmp_path / "out", "html").as_uri())

@@ -18,7 +18,8 @@ STUDIES = (
 
 def study(model, dataset, disease, top):
     options = {"disease": disease, "top": top, "databases": LATER, "backtest": False}
-    rank = partial(cdabench.rank_candidates, dataset=dataset, **options)
+    # The papers' lists have no limit for a host gene.
+    rank = partial(cdabench.rank_candidates, dataset=dataset, per_gene=0, **options)
     found = [rank(model), rank("circrank")]
     print(f"## {dataset}, {disease or 'all diseases'}\n")
     shares = {share.ranking: share for each in found for share in each.shares}
@@ -39,7 +40,7 @@ def study(model, dataset, disease, top):
 
 def cells(candidate, disease):
     return [
-        f"{candidate.rank}{'=' * (candidate.tied > 1)}",
+        candidate.place,
         candidate.circrna if disease else f"{candidate.circrna}, {candidate.disease}",
         first_paper(candidate) or ("none given" if candidate.reports else None),
     ]

@@ -73,7 +73,7 @@ def candidates():
         for label, options in {
             "The top 25": [],
             "Without other databases": ["--no-confirm"],
-            "All rows, as CSV": ["--top", "50000", "--format", "csv"],
+            "All rows, as CSV": ["--top", "50000", "--per-gene", "0", "--format", "csv"],
         }.items():
             seconds, peak = cost(*command, "--candidates", file, "--genome", "hg19", *options)
             print(f"{label}: {seconds:.1f} s, {peak:.2f} GB")

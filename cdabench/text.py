@@ -33,6 +33,12 @@ def paragraph(text: str) -> str:
     return textwrap.fill(cell(text), min(terminal_width(), 100), break_on_hyphens=False)
 
 
+def first_few(names: Sequence[str], count: int) -> str:
+    """Join the first names, and count the rest."""
+    more = f", and {len(names) - count} more" if len(names) > count else ""
+    return ", ".join(names[:count]) + more
+
+
 def plain_table(header: Sequence[str], rows: Rows) -> str:
     """Lay out a table for the terminal. The widest text wraps, so that figures never do."""
     from rich import box, console, table

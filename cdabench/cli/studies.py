@@ -34,6 +34,21 @@ from cdabench.validation import resolve_name
     "--candidates", type=options.FILE, help="Rank only the circRNAs of this list or table."
 )
 @click.option(
+    "--filter",
+    multiple=True,
+    metavar="EXPRESSION",
+    help='Keep the rows of --candidates that pass, as in "padj < 0.05 and abs(log2FC) > 1"; '
+    "may be repeated.",
+)
+@click.option(
+    "--per-gene",
+    type=int,
+    default=1,
+    show_default=True,
+    metavar="K",
+    help="The most rows of one host gene in a list; 0 for no limit.",
+)
+@click.option(
     "--database",
     "databases",
     multiple=True,
@@ -78,7 +93,8 @@ def predict(
 ) -> None:
     """Train on all known links, and rank unknown pairs for the lab."""
     from cdabench.importing.reading.options import companions
-    from cdabench.workflows.predict.formats import choose_format, render_summary
+    from cdabench.workflows.predict.formats import choose_format
+    from cdabench.workflows.predict.terminal import render_summary
 
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--format {form} cannot be combined with --json.")

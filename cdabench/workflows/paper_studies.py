@@ -190,10 +190,9 @@ def _case(subject: Subject, found: Prediction) -> Study:
 
 def _lines(candidate: Candidate) -> Iterator[Line]:
     """A candidate has a line for each database that reports it."""
-    rank = f"{candidate.rank}{'=' if candidate.tied > 1 else ''}"
     absent = "not checked" if candidate.confirmed is None else "unconfirmed"
     first, *others = list(map(str, candidate.reports)) or [absent]
-    texts = (rank, candidate.circrna, candidate.host_gene or cell(None), first)
+    texts = (candidate.place, candidate.circrna, candidate.host_gene or cell(None), first)
     yield Line(tuple(map(Cell, texts)))
     for report in others:
         yield Line((Cell(), Cell(), Cell(), Cell(report)))

@@ -66,7 +66,8 @@ def test_a_table_keeps_its_names_and_cells_whatever_they_hold(own, tmp_path):
     book = openpyxl.load_workbook(cdabench.write_prediction(found, tmp_path / "out.xlsx"))
     assert "f" not in {cell.data_type for sheet in book for row in sheet.rows for cell in row}
     assert list(book["unresolved"].values) == [("input",), ("circNew",), ("circnew",)]
-    assert list(book["known"].values)[1][:3] == ("circB", "glioma", 13)
+    known = dict(zip(*book["known"].values, strict=True))
+    assert (known["circrna"], known["disease"], known["pmid"]) == ("circB", "glioma", 13)
 
 
 def test_a_list_of_known_links_alone_names_them(own, tmp_path):

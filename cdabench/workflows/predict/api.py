@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -26,24 +26,24 @@ from cdabench.rna import DEFAULT_KIND
 from cdabench.runs.execution import Execution
 from cdabench.validation import applied_to, public
 from cdabench.workflows.predict.backtest import Expectation, expect
-from cdabench.workflows.predict.confirmation import Confirmation, confirm
+from cdabench.workflows.predict.confirmation import confirm
+from cdabench.workflows.predict.controls import Controls, high_scoring
+from cdabench.workflows.predict.filters import Comparison, parse_filter, select
 from cdabench.workflows.predict.fitting import Fitter, all_links
 from cdabench.workflows.predict.listing import Lister
+from cdabench.workflows.predict.measurements import measure
 from cdabench.workflows.predict.notes import (
     database_notes,
     input_notes,
     list_notes,
+    measurement_notes,
     new_disease_note,
+    tie_notes,
 )
-from cdabench.workflows.predict.ranking import (
-    Question,
-    Ranking,
-    ask,
-    known_links,
-    listed_pairs,
-    popularity,
-)
-from cdabench.workflows.predict.result import Prediction, Share
+from cdabench.workflows.predict.question import ask, listed_pairs, refuse_all_tied
+from cdabench.workflows.predict.result import Prediction
+from cdabench.workflows.predict.shares import confirmed_shares
+from cdabench.workflows.predict.user_table import UserTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +60,8 @@ def rank_candidates(
     circrna: str | None = None,
     top: int = DEFAULT_TOP,
     candidates: PathLike | None = None,
+    filter: str | Sequence[str] | None = None,
+    per_gene: int = 1,
     databases: Sequence[DatasetLike] | None = None,
     backtest: bool = True,
     params: Mapping[str, Any] | None = None,
@@ -78,18 +80,20 @@ def rank_candidates(
             listed, with its rank among the disease's candidates. The disease may be any in MeSH.
             Several diseases give their lists one after the other, each of ``top`` pairs.
         candidates: a file of circRNAs, with or without host genes, to rank instead of all.
+        filter: comparisons on that file's columns, such as ``"padj < 0.05 and baseMean > 10"``.
+        per_gene: the most rows of one host gene in a list, or 0 for no limit.
         read_options: for the dataset's file, the candidates and the databases' files.
         allow_inputs: inputs to use although the screen refuses them.
         databases: where to look the pairs up; by default in every other registered dataset.
         backtest: fit once more, without some links, to say what to expect of the list.
     """
-    if top < 1:
-        raise InputError(f"--top must be at least 1, not {top}.")
+    _check_counts(top, per_gene, circrna)
+    comparisons = _comparisons(() if filter is None else filter, candidates)
     execution = Execution(device=device, timeout=timeout)
     built, *others = configure(model, params or {})
     if others:
         raise InputError("predict takes one model at a time.")
-    database = next(filter(None, (file_of(source, workspace) for source in databases or ())), None)
+    database = next((file for x in databases or () if (file := file_of(x, workspace))), None)
     listed_in = None if candidates is None else Path(candidates).expanduser()
     files = {"candidates": listed_in, "database": database, **input_files(inputs)}
     plan = plan_reading(dataset, read_options, workspace, files)
@@ -101,57 +105,70 @@ def rank_candidates(
     listed: dict[int, Listed] = {}
     if candidates is not None:
         data, listed = with_circrnas(data, candidates, **plan.options("candidates"))
-    columns = []
-    for name in [disease] if isinstance(disease, str) else disease or ():
-        data, column = with_disease(data, name)
-        if column not in columns:
-            columns.append(column)
+    data, columns = _with_diseases(data, () if disease is None else disease)
     used = find_inputs(data, built.used_inputs(), sources, allow=allow_inputs)
     data = replace(data, side=used.side)
+
+    table = UserTable.of(listed)
+    selection = select(table, comparisons)
+    lines = table.by_row(selection.kept)
     row = None if circrna is None else find_circrna(data, circrna)
-    if row is not None and listed and row not in listed:
-        raise InputError(f"{circrna} is not among the circRNAs of {candidates}.")
-    pmids = known_links(given_data)
+    if row is not None and listed and row not in lines:
+        which = " that pass the --filter" if comparisons else ""
+        raise InputError(f"{circrna} is not among the circRNAs of {candidates}{which}.")
+    measured = measure(table, selection, data.shape[0])
+    controls = Controls(given_data, data)
+    lister = Lister(data, given_data.shape[0], listed, lines, measured, controls.pmids)
     each: Sequence[int | None] = [*columns] or [None]
-    asked = [ask(data, pmids, list(listed), row, column, top, seed) for column in each]
+    options = {"top": top, "per_gene": per_gene, "seed": seed}
+    asked = [ask(lister, controls, row, column, **options) for column in each]
     questions = [question for question, _ in asked]
-    known = [pair for _, pairs in asked for pair in pairs]
-    pool = np.any([question.pool for question in questions], axis=0)
+    ranked = np.any([question.pool.any(axis=1) for question in questions], axis=0)
     confirmation = confirm(data, databases, workspace, plan.options("database"))
 
-    lister = Lister(data, listed, pmids)
     unlinked = [column for column in columns if column not in data.links[:, 1]]
     told = [new_disease_note(data, column) for column in unlinked]
     with closing(Fitter(built, execution)) as fitter:
         scored = fitter.fit(all_links(data, seed), partial(listed_pairs, questions))
+        for question in questions:
+            refuse_all_tied(question, scored.scores, lister, built)
         expectations: list[Expectation] = []
         if backtest:
-            had_links = lister.degree[pool.any(axis=1)] > 0
+            had_links = lister.degree[ranked] > 0
             tested = _as_given(data, given_data)
             all_new = bool(columns) and unlinked == columns
             expectations, note = expect(fitter, tested, seed, had_links, new_disease=all_new)
             told.append(note)
     told += input_notes(used, built.used_inputs(), backtest=bool(expectations))
+
     reasons = iter(scored.reasons or repeat([]))
-    answers = [question.answer(scored.scores) for question in questions]
-    lists = [
-        [
-            lister.candidate((i, j), tie, float(scored.scores[i, j]), next(reasons), confirmation)
-            for (i, j), tie in ranking.places(chosen)
-        ]
-        for ranking, chosen in answers
-    ]
+    rankings, lists, known = [], [], []
+    for question, left_out in asked:
+        ranking, chosen = question.answer(scored.scores)
+        places = ranking.places(chosen)
+        unlisted = question.unlisted_rows(scored.scores, ranking.pairs[chosen])
+        own = lister.candidates(places, scored.scores, reasons, unlisted, confirmation)
+        rankings.append(ranking)
+        lists.append(own)
+        known += left_out if listed else high_scoring(left_out, scored.scores, own[-1].score)
     found = [candidate for own in lists for candidate in own]
-    rankings = [ranking for ranking, _ in answers]
-    shares = list(_shares(built.name, rankings, data, questions, confirmation))
     notes = [
-        *list_notes(built.name, data, lists, int(pool.sum()), known),
+        *list_notes(built.name, data, questions, [x for _, left_out in asked for x in left_out]),
+        *measurement_notes(measured, ranked, found),
+        *tie_notes(lists, measured),
         *told,
         *database_notes(confirmation),
     ]
-    unresolved = list(lister.unresolved(given_data.shape[0]))
     return Prediction(
-        found, shares, confirmation, notes, expectations, lister.known(known), unresolved
+        found,
+        list(confirmed_shares(built.name, rankings, data, questions, confirmation)),
+        confirmation,
+        notes,
+        expectations,
+        lister.known(known),
+        list(lister.unresolved()),
+        measured.key_columns,
+        data.diseases[columns].tolist(),
     )
 
 
@@ -159,8 +176,8 @@ def rank_candidates(
 def predict(prediction: Prediction) -> pd.DataFrame:
     """Return a row for each of the best unknown pairs. See :func:`rank_candidates`.
 
-    The frame's ``attrs`` hold the confirmed ``shares``, the ``notes``, the ``expectations``, and
-    of a list of candidates the ``known`` links and the ``unresolved`` names.
+    The frame's ``attrs`` hold the confirmed ``shares``, the ``notes``, the ``expectations``, the
+    pairs that are or may be ``known``, and the ``unresolved`` names of a list of candidates.
     """
     return prediction.frame()
 
@@ -173,24 +190,26 @@ def _as_given(extended: Dataset, dataset: Dataset) -> Dataset:
     return replace(dataset, side=side)
 
 
-def _shares(
-    model: str,
-    own: Sequence[Ranking],
-    dataset: Dataset,
-    questions: Sequence[Question],
-    confirmation: Confirmation,
-) -> Iterator[Share]:
-    if not confirmation.checked or questions[0].row is not None:
-        return
-    masks = [confirmation.mask(dataset.shape, same_family=counted) for counted in (True, False)]
-    tops = [ranking.top for ranking in own]
-    by_degree = popularity(dataset)
-    popular = [Ranking.of(by_degree, question.pool, question.top) for question in questions]
-    shares = {
-        model: [[ranking.expected_share(mask) for ranking in own] for mask in masks],
-        "popularity": [[ranking.expected_share(mask) for ranking in popular] for mask in masks],
-        "chance": [[mask[question.pool].mean() for question in questions] for mask in masks],
-    }
-    for name, by_mask in shares.items():
-        anywhere, outside = (np.array(by_mask) @ tops).tolist()
-        yield Share(name, sum(tops), anywhere, anywhere / sum(tops), outside)
+def _check_counts(top: int, per_gene: int, circrna: str | None) -> None:
+    if top < 1:
+        raise InputError(f"--top must be at least 1, not {top}.")
+    if per_gene < 0:
+        raise InputError(f"--per-gene must be at least 1, or 0 for no limit, not {per_gene}.")
+    if per_gene > 1 and circrna is not None:
+        raise InputError("--per-gene has no effect with --circrna.")
+
+
+def _with_diseases(dataset: Dataset, names: str | Sequence[str]) -> tuple[Dataset, list[int]]:
+    columns = []
+    for name in [names] if isinstance(names, str) else names:
+        dataset, column = with_disease(dataset, name)
+        if column not in columns:
+            columns.append(column)
+    return dataset, columns
+
+
+def _comparisons(expressions: str | Sequence[str], candidates: PathLike | None) -> list[Comparison]:
+    given = [expressions] if isinstance(expressions, str) else expressions
+    if given and candidates is None:
+        raise InputError("--filter selects rows of your own list, so it needs --candidates.")
+    return [comparison for expression in given for comparison in parse_filter(expression)]

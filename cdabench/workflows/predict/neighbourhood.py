@@ -1,5 +1,6 @@
 """The known links that lie nearest to a candidate. They are context, not a model's reasons."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +32,12 @@ class Neighbour(NamedTuple):
 class Neighbourhoods:
     """Finds the links of a pair's circRNA, of that circRNA's host gene, and of its disease.
 
-    A link's nearness is the similarity of the circRNAs times that of the diseases.
+    A link's nearness is the similarity of the circRNAs times that of the diseases. ``names``
+    replace the dataset's labels of the circRNAs.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, names: Sequence[str] = ()) -> None:
+        self._names = names or dataset.circrnas
         self._dataset, side = dataset, dataset.side
         links = incidence(dataset.links, dataset.shape)
         self._diseases = {"shared circRNAs": cosine(links.T.tocsr())}
@@ -79,7 +82,7 @@ class Neighbourhoods:
         leads[np.unique((own.astype(int) + kin)[near], return_index=True)[1]] = True
         return [
             Neighbour(
-                self._dataset.circrnas[rows[at]],
+                self._names[rows[at]],
                 self._dataset.diseases[columns[at]],
                 "" if own[at] else f"host gene {gene}" if kin[at] else _relation(of_circrnas, at),
                 "" if columns[at] == column else _relation(of_diseases, at),

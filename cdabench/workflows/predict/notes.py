@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from cdabench.arrays import Bools
 from cdabench.dataset.dataset import Dataset
 from cdabench.dataset.side import RunInputs
-from cdabench.workflows.predict.confirmation import Confirmation, Pair
+from cdabench.workflows.predict.confirmation import Confirmation
+from cdabench.workflows.predict.controls import Control
+from cdabench.workflows.predict.measurements import SIGNIFICANT, Measurements
+from cdabench.workflows.predict.question import Question
 from cdabench.workflows.predict.result import Candidate
 
 
 def list_notes(
-    model: str,
-    dataset: Dataset,
-    lists: Sequence[Sequence[Candidate]],
-    ranked: int,
-    known: Sequence[Pair],
+    model: str, dataset: Dataset, questions: Sequence[Question], left_out: Sequence[Control]
 ) -> Iterator[str]:
-    """Say what was ranked, and whether the list ends inside a tie."""
+    """Say what was ranked, and what was left out."""
+    ranked = sum(int(question.pool.sum()) for question in questions)
+    known = {control.pair for control in left_out if control.is_known}
     yield (
         f"{model}, trained on all {len(dataset.links)} links of {dataset.name}, ranked "
         f"{ranked} unknown pair(s) and left out {len(known)} known. "
@@ -25,8 +27,22 @@ def list_notes(
     )
     if dataset.synthetic:
         yield f"{dataset.name} is synthetic and says nothing of biology."
-    if aliased := len(set(known) - set(map(tuple, dataset.links.tolist()))):
+    if aliased := len(known - set(map(tuple, dataset.links.tolist()))):
         yield f"{aliased} of the known pairs are in {dataset.name} only under an alias."
+    if restated := len(left_out) - len(known):
+        yield (
+            f"{restated} more pair(s) were left out because they may be a known link under "
+            "another name, or through a parent or subtype of the disease."
+        )
+    if any(question.is_limited for question in questions):
+        count = questions[0].per_gene
+        best = "pair" if count == 1 else f"{count} pairs"
+        yield f"Each host gene is listed only with its best {best}."
+
+
+def tie_notes(lists: Sequence[Sequence[Candidate]], measured: Measurements) -> Iterator[str]:
+    """Say which lists end inside a tie."""
+    deciding = "lots" if measured.p_values is None else f"your {measured.p_heading} and then lots"
     for listed in lists:
         last = listed[-1]
         shown = sum(candidate.rank == last.rank for candidate in listed)
@@ -34,9 +50,38 @@ def list_notes(
         if shown < last.tied:
             yield (
                 f"The list{which} cuts a tie: {last.tied} pairs share rank {last.rank}, and it "
-                f"shows {shown} of them. Those left out are just as good; lots decide the order "
-                "within a tie."
+                f"shows {shown} of them. Those left out score just as well; {deciding} decide the "
+                "order within a tie."
             )
+
+
+def measurement_notes(
+    measured: Measurements, ranked: Bools, candidates: Sequence[Candidate]
+) -> Iterator[str]:
+    """Say how the user's own columns were used. ``ranked`` marks the rows that were ranked."""
+    yield from measured.notes
+    if (significant := measured.significant) is not None:
+        count, total = int(significant[ranked].sum()), int(ranked.sum())
+        rule = f"significant ({measured.p_heading} < {SIGNIFICANT})"
+        if 0 < count < total:
+            yield (
+                f"The {rule} circRNAs are put first: {count} of the {total} that were ranked. "
+                f"The model orders each part. A --filter on {measured.p_heading} replaces this "
+                "rule."
+            )
+        else:
+            yield (
+                f"{'All' if count else 'None'} of the {total} circRNAs that were ranked are "
+                f"{rule}, so the order is the model's alone."
+            )
+    if compared := [x.conflict for x in candidates if x.conflict is not None]:
+        yield (
+            f"{len(compared)} listed row(s) have a reason with a direction, and in {sum(compared)} "
+            f"it is opposite to your {measured.direction_heading!r} (CONFLICT). This assumes that "
+            "up in your table means up in the disease. If your contrast is control against "
+            "disease, the flagged reasons agree with you and the others do not. A flag changes no "
+            "rank."
+        )
 
 
 def input_notes(inputs: RunInputs, used: Sequence[str], *, backtest: bool) -> Iterator[str]:

@@ -1,29 +1,37 @@
-"""Choosing the unknown pairs that the user asks about, and ranking them with ties."""
+"""Ranking pairs with ties, and with a limit on the pairs of each host gene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from cdabench.arrays import Bools, Floats, Ints, Pairs, generator
+from cdabench.arrays import Bools, Floats, Ints, Pairs
 from cdabench.dataset.dataset import Dataset
-from cdabench.errors import InputError
 from cdabench.metrics.ties import Tolerance
 from cdabench.workflows.predict.confirmation import Pair, earliest_papers, placed_links
 
 
+class _Limit(NamedTuple):
+    """For each pair, its gene, and the chance that it is among the gene's best ``per_gene``."""
+
+    per_gene: int
+    genes: Ints
+    chances: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The ``pairs`` that may be among the first ``top``, in row-major order.
+    """The ``pairs`` that may be among the first ``top``.
 
-    For each, how many candidates score higher, and how many tie with it, itself included.
+    For each, how many candidates stand higher, and how many tie with it, itself included.
     """
 
     top: int
     pairs: Pairs
     above: Ints
     tied: Ints
+    limit: _Limit | None = None
 
     @classmethod
     def of(cls, scores: Floats, candidates: Bools, top: int) -> Self:
@@ -37,9 +45,56 @@ class Ranking:
         rivals = ordered[ordered >= tolerance.bounds(lowest)[0]].astype(np.float64)
         return cls(top, pairs, *tolerance.standing(scores[tuple(pairs.T)], rivals))
 
-    def first(self, rng: np.random.Generator) -> Ints:
-        """Return the places in ``pairs`` of the first ``top``. Lots decide within a tie."""
-        return np.lexsort((rng.permutation(len(self.above)), self.above))[: self.top]
+    @classmethod
+    def in_turn(cls, scores: Floats, parts: Sequence[Bools], top: int) -> Self:
+        """Rank all cells of each part above those of the next, whatever their scores."""
+        found, taken = [], 0
+        for part in parts:
+            if taken < top and part.any():
+                ranking = cls.of(scores, part, top - taken)
+                found.append((ranking.pairs, ranking.above + taken, ranking.tied))
+                taken += ranking.top
+        pairs, above, tied = map(np.concatenate, zip(*found, strict=True))
+        return cls(taken, pairs, above, tied)
+
+    def limited(self, genes: Ints, per_gene: int, top: int) -> Self:
+        """Rank only the best ``per_gene`` pairs of each gene. A row whose gene is -1 has no limit.
+
+        Lots choose among a gene's tied pairs. They change no rank, as those pairs are equal.
+        """
+        own = genes[self.pairs[:, 0]]
+        own = np.where(own < 0, genes.max() + 1 + np.arange(len(own)), own)
+        starts = own * (self.above.max() + 1)
+        keys = starts + self.above
+        ordered = np.sort(keys)
+        lower, upper = (np.searchsorted(ordered, keys, side) for side in ("left", "right"))
+        better = lower - np.searchsorted(ordered, starts)
+        chances = np.clip((per_gene - better) / (upper - lower), 0, 1)
+        counts = np.rint(np.bincount(self.above, chances)).astype(np.int64)
+        above = (np.cumsum(counts) - counts)[self.above]
+        kept = (chances > 0) & (above < top)
+        limit = _Limit(per_gene, own[kept], chances[kept])
+        top = min(top, int(counts.sum()))
+        return type(self)(top, self.pairs[kept], above[kept], counts[self.above[kept]], limit)
+
+    def first(self, rng: np.random.Generator, p_values: Floats | None = None) -> Ints:
+        """Return the places in ``pairs`` of the first ``top``.
+
+        The ``p_values`` of the dataset's rows decide within a tie, and then lots do.
+        """
+
+        def in_order(places: Ints) -> Ints:
+            evidence = [] if p_values is None else [p_values[self.pairs[places, 0]]]
+            return places[np.lexsort((rng.permutation(len(places)), *evidence, self.above[places]))]
+
+        order = in_order(np.arange(len(self.above)))
+        if self.limit:
+            by_gene = order[np.argsort(self.limit.genes[order], kind="stable")]
+            genes = self.limit.genes[by_gene]
+            within = np.arange(len(genes)) - np.searchsorted(genes, genes)
+            # New lots, or a gene with many tied pairs would be more likely to come first.
+            order = in_order(by_gene[within < self.limit.per_gene])
+        return order[: self.top]
 
     def places(self, chosen: Ints) -> list[tuple[Pair, tuple[int, int]]]:
         """Return each chosen pair, with the numbers of pairs above it and tied with it."""
@@ -49,46 +104,9 @@ class Ranking:
     def expected_share(self, marked: Bools) -> float:
         """Return the share of marked cells in the first ``top``, averaged over all lots."""
         chances = np.clip((self.top - self.above) / self.tied, 0, 1)
+        if self.limit:
+            chances *= self.limit.chances
         return float(np.average(marked[tuple(self.pairs.T)], weights=chances))
-
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    """The ``top`` of the pairs in ``pool`` are wanted, or only the one in ``row``."""
-
-    pool: Bools
-    top: int
-    seed: int
-    row: int | None = None
-
-    def answer(self, scores: Floats) -> tuple[Ranking, Ints]:
-        """Return the ranking, and the places in it that are listed."""
-        if self.row is None:
-            ranking = Ranking.of(scores, self.pool, self.top)
-            return ranking, ranking.first(generator(self.seed, "lots"))
-        ranking = Ranking.of(scores, self.pool, len(scores))
-        return ranking, np.flatnonzero(ranking.pairs[:, 0] == self.row)
-
-
-def listed_pairs(questions: Sequence[Question], scores: Floats) -> Pairs:
-    """Return the pairs that are listed, question by question."""
-    answers = (question.answer(scores) for question in questions)
-    return np.concatenate([ranking.pairs[chosen] for ranking, chosen in answers])
-
-
-def popularity(dataset: Dataset) -> Floats:
-    """Score a pair by (links of its circRNA + 1) x (links of its disease + 1).
-
-    The disease's count alone would leave all candidates of one disease tied.
-    """
-    ends = zip(dataset.links.T, dataset.shape, strict=True)
-    rows, columns = (
-        np.bincount(indices, minlength=size).astype(np.float32) + 1 for indices, size in ends
-    )
-    return np.outer(rows, columns)
-
-
-_NAMED = 20
 
 
 def known_links(dataset: Dataset) -> dict[Pair, int]:
@@ -99,39 +117,3 @@ def known_links(dataset: Dataset) -> dict[Pair, int]:
     """
     own = ((pair, at) for at, pair in enumerate(map(tuple, dataset.links.tolist())))
     return earliest_papers(dataset, [*own, *placed_links(dataset, dataset)])
-
-
-def ask(
-    dataset: Dataset,
-    pmids: Mapping[Pair, int],
-    listed: list[int],
-    row: int | None,
-    column: int | None,
-    top: int,
-    seed: int,
-) -> tuple[Question, list[Pair]]:
-    """Return what is to be ranked, and the known links that are left out of it.
-
-    With both a ``row`` and a ``column``, that pair is ranked among the column's. No ``listed`` rows
-    means all.
-    """
-    one_pair = row is not None and column is not None
-    rows = [row] if row is not None and not one_pair else listed
-    pool = np.zeros(dataset.shape, dtype=bool)
-    pool[rows or slice(None), slice(None) if column is None else column] = True
-    known = sorted(pair for pair in pmids if pool[pair])
-    for pair in known:
-        pool[pair] = False
-    left = pool.any()
-    refused = [pair for pair in known if pair == (row, column) or not left]
-    if refused:
-        links = []
-        for i, j in refused[:_NAMED]:
-            paper = f" (PMID {pmids[i, j]})" if pmids[i, j] else ""
-            links.append(f"{dataset.circrnas[i]} to {dataset.diseases[j]}{paper}")
-        more = f", and {len(refused) - _NAMED} more" if len(refused) > _NAMED else ""
-        raise InputError(
-            f"Nothing is left to rank: {dataset.name} already links {', '.join(links)}{more}. "
-            "Only unknown pairs are ranked."
-        )
-    return Question(pool, top, seed, row if one_pair else None), known

@@ -9,27 +9,42 @@ from typing import TYPE_CHECKING, NamedTuple
 from cdabench.workflows.predict.backtest import Expectation
 from cdabench.workflows.predict.confirmation import Confirmation, Report
 from cdabench.workflows.predict.neighbourhood import Neighbour
+from cdabench.workflows.predict.user_table import Value
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NEAREST_IN_TABLE = 3
-type Value = str | float | None
 type Row = dict[str, Value]
 
 
 class ListEntry(NamedTuple):
-    """A circRNA of the user's list: its name there, its position, and the user's other cells."""
+    """A circRNA of the user's list: its name there, its position, and the user's other cells.
+
+    Attributes:
+        dataset_name: what the dataset calls it, if the dataset has it.
+        significant: by the user's adjusted p-value; ``None`` if no such column is used.
+        direction: ``up`` or ``down`` by the user's table, or empty.
+    """
 
     input: str
     position: str
     cells: list[tuple[str, Value]]
+    dataset_name: str
+    significant: bool | None
+    direction: str
 
 
 class Candidate(NamedTuple):
     """An unknown pair. ``tied`` counts the pairs that share its rank, itself included.
 
-    ``known_links`` counts its circRNA's links, and so says how well studied that is.
+    Attributes:
+        circrna: the user's name for it, or else the dataset's.
+        known_links: the number of its circRNA's links, which says how well studied that is.
+        other_junctions: the host gene's circRNAs that were ranked and are not listed, best first.
+        pmids: the papers of its reports and of its reasons.
+        conflict: whether a reason's direction is opposite to the user's; ``None`` if no
+            directions could be compared.
     """
 
     rank: int
@@ -45,15 +60,31 @@ class Candidate(NamedTuple):
     known_links: int
     reasons: list[str]
     entry: ListEntry | None
+    other_junctions: list[str]
+    pmids: list[int]
+    conflict: bool | None
+
+    @property
+    def place(self) -> str:
+        """The rank, with ``=`` after it if it is shared."""
+        return f"{self.rank}=" if self.tied > 1 else str(self.rank)
 
 
 class Known(NamedTuple):
-    """A link that the dataset has for a circRNA of the user's list. ``pmid`` is 0 if unknown."""
+    """A positive control: a pair that is a link of the dataset, or may be one.
+
+    Attributes:
+        pmid: the link's earliest paper, or 0.
+        may_be: the link that the pair may restate, and how. It is empty for a link itself.
+    """
 
     circrna: str
     disease: str
     pmid: int
-    entry: ListEntry
+    entry: ListEntry | None
+    may_be: str
+    host_gene: str
+    circbase: str
 
 
 class Share(NamedTuple):
@@ -72,8 +103,10 @@ class Prediction:
 
     Attributes:
         expectations: how the model did on links that were hidden from it.
-        known: the links that the user's list has already, which are not ranked.
+        known: the positive controls, which are not ranked.
         unresolved: the names of the user's list that neither the dataset nor a table knows.
+        key_columns: the places among the user's cells of those that are shown first.
+        diseases: the diseases that were asked for, each of which has a list of its own.
     """
 
     candidates: list[Candidate]
@@ -83,6 +116,8 @@ class Prediction:
     expectations: list[Expectation] = field(default_factory=list)
     known: list[Known] = field(default_factory=list)
     unresolved: list[str] = field(default_factory=list)
+    key_columns: list[int] = field(default_factory=list)
+    diseases: list[str] = field(default_factory=list)
 
     def rows(self) -> list[Row]:
         """Return the candidates as flat rows, with the user's own columns last."""
@@ -101,26 +136,38 @@ class Prediction:
                 "known_links": candidate.known_links,
                 "reasons": "; ".join(candidate.reasons),
                 "circbase": candidate.circbase,
+                "other_junctions": "; ".join(candidate.other_junctions),
+                "pmids": "; ".join(map(str, candidate.pmids)),
             }
             for candidate in self.candidates
         ]
-        return _with_entries(
-            rows, [candidate.entry for candidate in self.candidates if candidate.entry]
-        )
+        for row, candidate in zip(rows, self.candidates, strict=True):
+            if candidate.entry:
+                row["direction_conflict"] = candidate.conflict
+        return _with_entries(rows, [x.entry for x in self.candidates if x.entry])
 
     def known_rows(self) -> list[Row]:
-        """Return the known links as flat rows."""
+        """Return the positive controls as flat rows."""
         rows: list[Row] = [
-            {"circrna": link.circrna, "disease": link.disease, "pmid": link.pmid or None}
+            {
+                "circrna": link.circrna,
+                "disease": link.disease,
+                "pmid": link.pmid or None,
+                "may_be": link.may_be,
+                "host_gene": link.host_gene,
+                "circbase": link.circbase,
+            }
             for link in self.known
         ]
-        return _with_entries(rows, [link.entry for link in self.known])
+        return _with_entries(rows, [link.entry for link in self.known if link.entry])
 
     def frame(self) -> pd.DataFrame:
         """Return the rows as a DataFrame, with all else that is told of them in its ``attrs``."""
         import pandas as pd
 
-        frame = pd.DataFrame(self.rows()).astype({"confirmed": "boolean"})
+        frame = pd.DataFrame(self.rows())
+        flags = frame.columns.intersection(["confirmed", "is_significant", "direction_conflict"])
+        frame = frame.astype(dict.fromkeys(flags, "boolean"))
         frame.attrs = {
             "shares": [share._asdict() for share in self.shares],
             "notes": self.notes,
@@ -134,12 +181,20 @@ class Prediction:
 def _with_entries(rows: list[Row], entries: Sequence[ListEntry]) -> list[Row]:
     if not entries:
         return rows
-    taken = [*rows[0], "position", "input"]
-    headings = _unclashed((heading for heading, _ in entries[0].cells), taken)
-    return [
+    rows = [
         row
-        | {"position": entry.position, "input": entry.input}
-        | {heading: value for heading, (_, value) in zip(headings, entry.cells, strict=True)}
+        | {
+            "your_direction": entry.direction,
+            "is_significant": entry.significant,
+            "dataset_name": entry.dataset_name,
+            "position": entry.position,
+            "input": entry.input,
+        }
+        for row, entry in zip(rows, entries, strict=True)
+    ]
+    headings = _unclashed((heading for heading, _ in entries[0].cells), rows[0])
+    return [
+        row | {heading: value for heading, (_, value) in zip(headings, entry.cells, strict=True)}
         for row, entry in zip(rows, entries, strict=True)
     ]
 

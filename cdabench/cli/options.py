@@ -133,6 +133,10 @@ _COLUMNS = {
     "host_gene": "host genes",
     "sequence": "sequences",
     "position": "coordinates",
+    "chromosome": "chromosomes",
+    "start": "start positions",
+    "end": "end positions",
+    "strand": "strands; or none",
     "label": "1 for a link and 0 for none; or none",
 }
 _READING: dict[str, dict[str, Any]] = {
@@ -155,7 +159,7 @@ _READING: dict[str, dict[str, Any]] = {
     "first_index": {"type": click.Choice(["0", "1"]), "help": "Where index pairs count from."},
     "encoding": {"metavar": "NAME", "help": "A text file's encoding.  [default: detected]"},
     "similarity": {"metavar": "FILE", "help": "Disease similarity to use in place of MeSH."},
-    "no_header": {"is_flag": True, "help": "The list of pairs has no header row."},
+    "no_header": {"is_flag": True, "help": "The list has no header row."},
     "transpose": {"is_flag": True, "help": "The matrix has diseases in its rows."},
     "keep_names": {"is_flag": True, "help": "Merge no aliases or spellings."},
     "all_species": {"is_flag": True, "help": "Keep the rows that are not human."},

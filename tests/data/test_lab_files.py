@@ -38,7 +38,8 @@ def listed(real_data):
 )
 def test_a_labs_table_gives_its_candidates_and_says_so(cases, listed, caplog, file, count, first):
     caplog.set_level(logging.INFO, "cdabench")
-    names, _ = listed(cases / file)
+    # The names are invented, and a list of which nothing is known would be refused.
+    names, _ = listed(cases / file, keep_names=True)
     assert len(names) == count
     assert names[0].startswith(first)
     assert f"{file}: {count} circRNAs (" in caplog.text
@@ -52,11 +53,11 @@ def test_other_names_of_a_known_circrna_are_that_circrna(cases, listed):
 
 @pytest.mark.usefixtures("real_data")
 def test_a_reading_option_reaches_the_candidates(cases, cli):
-    rank = ["predict", "--model", "katzhcda", "--dataset", "circr2disease-v2", "--no-confirm"]
+    rank = ["predict", "--model", "null-random", "--dataset", "circr2disease-v2", "--no-confirm"]
     rank += ["--disease", "Stomach Neoplasms", "--candidates", cases / "10_up_down_sheets.xlsx"]
     result = cli(*rank, "--sheet", "UP")
     assert "3 circRNAs (sheet UP" in result.stderr
-    assert result.stdout.count("Gastric cancer") >= 3
+    assert all(f"hsa_circRNA_99000{n}" in result.stdout for n in range(3))
 
 
 @pytest.mark.usefixtures("real_data")
@@ -66,7 +67,7 @@ def test_each_file_of_a_command_can_have_its_own_option(cases, save):
     links = save({"old": [header, *pairs[:4]], "new": [header, *pairs]}, "links.xlsx")
     options = {"sheet": "new", "candidates.sheet": "DOWN"}
     found = predict(
-        "katzhcda",
+        "null-random",
         links,
         disease="glioma",
         candidates=cases / "10_up_down_sheets.xlsx",
@@ -76,7 +77,11 @@ def test_each_file_of_a_command_can_have_its_own_option(cases, save):
     assert len(found) == 3
     with pytest.raises(InputError, match="Did you mean candidates"):
         predict(
-            "katzhcda", links, candidates=links, read_options={"candidate.sheet": "a"}, databases=[]
+            "null-random",
+            links,
+            candidates=links,
+            read_options={"candidate.sheet": "a"},
+            databases=[],
         )
 
 
@@ -152,7 +157,7 @@ def test_a_last_column_of_remarks_is_no_disease(save):
 def test_a_position_is_read_however_its_numbers_are_written(listed, save, start):
     rows = [["chr1", start, "100900", "+"], ["chr2", "20000", "20900", "-"]]
     for table in (rows, [["Chr", "Start", "End", "Strand"], *rows]):
-        assert listed(save(table, delimiter="\t"))[0][0] == "chr1:100000-100900:+"
+        assert listed(save(table, delimiter="\t"), keep_names=True)[0][0] == "chr1:100000-100900:+"
 
 
 @pytest.mark.parametrize(

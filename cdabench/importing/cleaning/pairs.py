@@ -14,13 +14,17 @@ from cdabench.importing.cleaning.draft import Circrna, Draft, Places, earliest
 from cdabench.importing.diseases.spelling import loose_key, spelling_key
 from cdabench.importing.names.circrnas import alias_keys, is_identity, split_aliases
 from cdabench.importing.names.identities import Identities, identify
+from cdabench.importing.names.resolver import Resolution
 from cdabench.importing.reading.listing import Listing, Mention
 from cdabench.importing.rules import Rules
 
 
-def draft_from_pairs(listing: Listing, rules: Rules) -> Draft:
-    """Merge records into links. With ``keep_names``, only letter case is ignored."""
-    resolved, keep_names = rules.resolve(listing.records), rules.keep_names
+def draft_from_pairs(listing: Listing, rules: Rules, resolved: Resolution | None = None) -> Draft:
+    """Merge records into links. With ``keep_names``, only letter case is ignored.
+
+    The rules resolve the records, unless they are ``resolved`` already.
+    """
+    resolved, keep_names = resolved or rules.resolve(listing.records), rules.keep_names
     records = resolved.mentions
     identities = _as_written(records) if keep_names else identify(records)
     keys_of = cache(rules.disease_keys)
@@ -120,8 +124,12 @@ def _twins(
 
 
 def _as_written(records: list[Mention]) -> Identities:
-    of = {record.form: record.circrna.casefold() for record in records}
-    keys = {name: (*filter(None, form[2:]), *alias_keys(name)) for form, name in sorted(of.items())}
+    """In a lab's list, which has no diseases, one name may stand for several junctions."""
+    of = {x.form: x.circrna.casefold() + ("" if x.disease else f" {x.identity}") for x in records}
+    keys = {
+        name: (*filter(None, form[2:]), *alias_keys(form[0].casefold()))
+        for form, name in sorted(of.items())
+    }
     return Identities(of, keys, [])
 
 

@@ -20,6 +20,7 @@ from cdabench.importing.names.circrnas import (
     is_identity,
     split_aliases,
 )
+from cdabench.importing.names.list_resolver import OWN
 from cdabench.importing.names.resolver import stated_key
 from cdabench.importing.reading.cells import clean
 from cdabench.importing.reading.listing import Mention
@@ -70,7 +71,11 @@ class Finder:
         aliases = split_aliases(mention.circrna)
         of_array = is_identity(mention.identity) and mention.circrna.casefold().startswith(PROBE)
         exact = of_array or mention.position or circbase_id(map(circrna_key, aliases))
-        if not exact and (found := self._index.find(list(map(stated_key, aliases)))):
+        if (
+            not exact
+            and not mention.identity.startswith(OWN)
+            and (found := self._index.find(list(map(stated_key, aliases))))
+        ):
             return found
         if mention.identity.startswith(UNSURE):
             return [at for at in [self.labelled(mention.circrna)] if at is not None]

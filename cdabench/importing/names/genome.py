@@ -106,7 +106,7 @@ class Genes:
         words = (word for word in re.split(r"[\W_]+", rest.upper()) if len(word) > 2)
         return next((word for word in words if self.symbols.get(word) == word), "")
 
-    def at(self, genome: str, locus: Locus) -> str:
+    def at(self, genome: str, locus: Locus, *, either_strand: bool = True) -> str:
         """Return the gene that overlaps most, preferring the same strand, then coding genes."""
         best = (False, -1, 0, 0, "")
         for place in {locus.start // BIN, locus.end // BIN}:
@@ -117,4 +117,4 @@ class Genes:
                     best = max(
                         best, (locus.strand in ("", strand), rank, overlap, start - end, symbol)
                     )
-        return best[-1]
+        return best[-1] if best[0] or either_strand else ""

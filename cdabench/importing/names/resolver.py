@@ -58,12 +58,17 @@ def stated_key(alias: str) -> str:
 
 
 def resolve(
-    mentions: Sequence[Mention], known: Junctions, genes: Genes, genome: str | None, file: str
+    mentions: Sequence[Mention],
+    known: Junctions,
+    genes: Genes,
+    genome: str | None,
+    file: str,
+    *,
+    by_name: bool = False,
 ) -> Resolution:
-    """Resolve the mentions of one file together."""
+    """Resolve the mentions of one file together. ``by_name`` leaves their positions unread."""
     forms = [
-        (mention.circrna, mention.aliases, mention.position, mention.host_gene, mention.human)
-        for mention in mentions
+        (x.circrna, x.aliases, x.position, x.host_gene, x.human and not by_name) for x in mentions
     ]
     parsed = {form: _parse(*form) for form in dict.fromkeys(forms)}
     resolver = _Resolver(list(parsed.values()), known, genes, genome, file)
@@ -81,10 +86,10 @@ def resolve(
     )
 
 
-def _parse(name: str, others: str, position: str, _gene: str, human: bool) -> _Parsed:
+def _parse(name: str, others: str, position: str, _gene: str, placed: bool) -> _Parsed:
     aliases = split_aliases(name) + split_aliases(others)
-    named = next(filter(None, map(parse_locus, aliases)), None) if human else None
-    given = parse_locus(position) if position and human else None
+    named = next(filter(None, map(parse_locus, aliases)), None) if placed else None
+    given = parse_locus(position) if position and placed else None
     if named and given and not named.strand and named.end == given.end:
         named = named._replace(strand=given.strand)
     return _Parsed(aliases, circbase_id(map(circrna_key, aliases)), named or given, bool(named))

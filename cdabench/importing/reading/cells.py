@@ -16,6 +16,9 @@ _PLAIN = (
     | dict.fromkeys([0x2018, 0x2019], "'")
     | dict.fromkeys([0xAD, 0x200B, 0x200C, 0x200D, 0x200E, 0x200F, 0x2060, 0xFEFF], "")
 )
+_STRANDS = dict.fromkeys(["+", "++", "1", "plus"], "+") | dict.fromkeys(
+    ["-", "--", "\u2212", "\u2013", "-1", "minus"], "-"
+)
 _HTML_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|su[bp])\b[^<>]*>", re.IGNORECASE)
 _LABELLED_PMID = re.compile(r"(?:pmid|pubmed)\W{0,3}(\d{1,8})(?!\d)", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,2}(?:[,.' ]\d{3}){1,2}")
@@ -95,6 +98,11 @@ def parse_base(cell: str) -> str:
     return str(int(parse_number(text) or 0)) if is_index(text) and not rounded else ""
 
 
+def parse_strand(cell: str) -> str:
+    """Return + or -, also from Ensembl's 1 and -1 and from words, or else nothing."""
+    return _STRANDS.get(cell.strip().strip("'").casefold(), "")
+
+
 def is_identifier(cell: str) -> bool:
     """Whether a cell holds a circRNA's id or position, and so cannot be a heading."""
     return bool(_IDENTIFIER.search(clean(cell)))
@@ -127,6 +135,11 @@ _LOCUS = re.compile(
     rf"(?:^|chr)({CHROMOSOME})[:_] ?{_NUMBER} ?(?:[-|_:]|\.\.) ?{_NUMBER}[:_|/ (]*([+-]?)[.)]*$",
     re.IGNORECASE,
 )
+_INNER_LOCUS = re.compile(
+    rf"(?:^|chr)({CHROMOSOME})[:_|] ?(?:([+-]):)?{_NUMBER} ?(?:[-|_:]|\.\.) ?{_NUMBER}(?![\da-z])"
+    r"(?:[:_|/ (]*([+-])(?![\da-z]))?",
+    re.IGNORECASE,
+)
 
 
 class Locus(NamedTuple):
@@ -148,3 +161,13 @@ def parse_locus(text: str) -> Locus | None:
         return None
     start, end = sorted(int(number.replace(",", "")) for number in found.group(2, 3))
     return Locus(found[1].upper().replace("MT", "M"), start, end, found[4])
+
+
+def find_locus(text: str) -> Locus | None:
+    """Read the one position in an id that goes on, as with a gene or with exons."""
+    found = _INNER_LOCUS.findall(text)
+    if len(found) != 1:
+        return None
+    chromosome, before, *numbers, after = found[0]
+    start, end = sorted(int(number.replace(",", "")) for number in numbers)
+    return Locus(chromosome.upper().replace("MT", "M"), start, end, before or after)

@@ -1,15 +1,17 @@
 """Finding the header of a list of pairs, and the column that plays each role."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cdabench.errors import DataError
 from cdabench.importing.reading.cells import (
     clean,
+    find_locus,
     is_identifier,
     is_index,
     names_circrnas,
     names_rna,
+    parse_base,
     parse_number,
 )
 from cdabench.importing.reading.options import ReadOptions
@@ -19,6 +21,7 @@ from cdabench.validation import flag
 
 HEADER_ROWS = 50
 PAIR = ("circrna", "disease")
+NAMES = ("circrna",)
 COORDINATES = ("chromosome", "start", "end")
 _OPTIONAL = ("label", "position", "strand", *COORDINATES)
 _CIRCRNA = "(?:circrna|circularrna|circ|ncrna|rna)s?"
@@ -40,10 +43,11 @@ _HEADINGS = {
     "sequence": [f"({_CIRCRNA})?(sequence|seq)"],
     "label": ["label|association|associated|link|linked|class|y"],
     "position": ["(genomic|genome)?(region|position|location|locus|coordinates?)"],
-    "chromosome": ["chr|chrom|chromosome|seqnames?"],
-    "start": [f"({_CIRCRNA}|tx|chrom)?start"],
-    "end": [f"({_CIRCRNA}|tx|chrom)?(end|stop)"],
-    "strand": ["strand"],
+    "chromosome": [f"({_CIRCRNA})?(chr|chrom|chromosome)|seqnames?"],
+    # The second patterns are the headings of isoCirc and circRNAprofiler.
+    "start": [f"({_CIRCRNA}|tx|chrom)?start", "startcoor0based|startupbse"],
+    "end": [f"({_CIRCRNA}|tx|chrom)?(end|stop)", "endcoor|enddownbse"],
+    "strand": [f"({_CIRCRNA})?strand", "genestrand"],
 }
 
 
@@ -61,6 +65,8 @@ def find_layout(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAI
     """Return the layout, or ``None`` if no row near the top has the ``needed`` headings."""
     if options.no_header:
         return _by_number(grid, options, needed)
+    if needed == NAMES and (layout := _by_numbered_coordinates(grid, options)):
+        return layout
     # A title can look like a heading, so the header must be about as wide as the data.
     widths = sorted(sum(map(bool, row)) for row in grid.rows[: 2 * HEADER_ROWS])
     name_headings = _name_headings(grid, options, needed)
@@ -70,10 +76,16 @@ def find_layout(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAI
         found = _roles(row, options, name_headings)
         placed = {"circrna"} if "position" in found or found.keys() >= set(COORDINATES) else set()
         if (found.keys() | placed) >= set(needed) and not _is_data(grid, index, found):
+            if needed == NAMES:
+                return _list_layout(grid, index, found, options)
             return _layout(grid, index, found, options)
-    if options.columns:
+    if needed == PAIR:
+        return None if options.columns else _bare_pairs(grid)
+    if options.circrna_column and not options.circrna_column.isdecimal():
         return None
-    return _bare_pairs(grid) if needed == PAIR else _bare_names(grid) or _by_content(grid)
+    if options.circrna_column:
+        return _by_number(grid, options, needed)
+    return (None if options.columns else _bare_names(grid)) or _by_content(grid, options)
 
 
 def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] = PAIR) -> DataError:
@@ -88,6 +100,15 @@ def missing_columns(grid: Sheet, options: ReadOptions, needed: tuple[str, ...] =
         "is no header, add --no-header and give column numbers. A matrix has its names in the "
         "first row and column."
     )
+    if needed == NAMES:
+        advice = (
+            "Name the column of names with --circrna-column, or those of the positions with "
+            "--chromosome-column, --start-column, --end-column and --strand-column. If there is no "
+            "header, add --no-header and give column numbers."
+        )
+        asked = ""
+        if unknown := [given for role, given in options.columns.items() if role not in found]:
+            return _no_column(grid, row, unknown[0])
     what = " or ".join(absent).replace("circrna", kinds()[options.rna or DEFAULT_KIND].label)
     return DataError(
         f"{grid.name} has no {what} column{asked}. Its header seems to be: {_show(row)}. {advice}"
@@ -164,7 +185,7 @@ def _layout(grid: Sheet, index: int, found: dict[str, list[int]], options: ReadO
     row = grid.rows[index]
     for role, given in options.columns.items():
         if role not in found:
-            raise DataError(f"{grid.name} has no column {given!r}. Its header is: {_show(row)}.")
+            raise _no_column(grid, row, given)
     aliases = tuple(found.pop("alias", ()))
     for role, at in found.items():
         if len(at) > 1 and role not in _OPTIONAL:
@@ -175,8 +196,58 @@ def _layout(grid: Sheet, index: int, found: dict[str, list[int]], options: ReadO
     return Layout(index + 1, len(row), _distinct({r: at[0] for r, at in found.items()}), aliases)
 
 
+def _no_column(grid: Sheet, header: list[str], given: str) -> DataError:
+    return DataError(f"{grid.name} has no column {given!r}. Its header is: {_show(header)}.")
+
+
+def _list_layout(
+    grid: Sheet, index: int, found: dict[str, list[int]], options: ReadOptions
+) -> Layout:
+    """Lay out a lab's list, which often has several columns of names, and none of diseases."""
+    for role in ("disease", "label", "pmid", "year"):
+        if role not in options.columns:
+            found.pop(role, None)
+    if "circrna" in found:
+        found["alias"] = found["circrna"][1:] + found.get("alias", [])
+        found["circrna"] = found["circrna"][:1]
+    layout = _layout(grid, index, found, options)
+    return layout if options.position_column else _with_positions(grid, layout)
+
+
+def _by_numbered_coordinates(grid: Sheet, options: ReadOptions) -> Layout | None:
+    """With column numbers, the data begin where those columns hold a start and an end."""
+    given = [options.columns.get(role, "") for role in ("start", "end")]
+    if not all(number.isdecimal() and int(number) for number in given):
+        return None
+    starts, ends = (grid.column(int(number) - 1, 0, HEADER_ROWS) for number in given)
+    for index, pair in enumerate(zip(starts, ends, strict=True)):
+        if all(map(parse_base, pair)):
+            if index and len(header := grid.rows[index - 1]) >= len(grid.rows[index]):
+                return _list_layout(grid, index - 1, _roles(header, options), options)
+            return replace(_by_number(grid, options, NAMES), start=index)
+    return None
+
+
+def _with_positions(grid: Sheet, layout: Layout) -> Layout:
+    """Add the column that holds positions, if the names are not public ids and no heading says."""
+    named = [layout.columns.get("circrna", 0), *layout.aliases]
+    samples = [grid.column(at, layout.start, HEADER_ROWS) for at in range(layout.width)]
+    placed = [
+        at
+        for at, cells in enumerate(samples)
+        if 2 * sum(bool(find_locus(clean(cell))) for cell in cells) > len(cells)
+    ]
+    has_ids = any(re.match("hsa|ascrp", cell, re.I) for at in named for cell in samples[at])
+    is_settled = "start" in layout.columns or {*named, layout.columns.get("position")} & {*placed}
+    if has_ids or is_settled or len(placed) != 1:
+        return layout
+    return replace(layout, columns=layout.columns | {"position": placed[0]})
+
+
 def _by_number(grid: Sheet, options: ReadOptions, needed: tuple[str, ...]) -> Layout:
     width = max(map(len, grid.rows[:HEADER_ROWS]))
+    if needed == NAMES and options.columns.keys() & {"position", *COORDINATES}:
+        needed = ()
     columns = {}
     for role, given in ({r: str(n) for n, r in enumerate(needed, 1)} | options.columns).items():
         if not (given.isdecimal() and 0 < int(given) <= width):
@@ -227,22 +298,47 @@ def _bare_names(grid: Sheet) -> Layout | None:
     return Layout(title + bool(re.fullmatch(heading, _heading(first[0]))), 1, {"circrna": 0})
 
 
-def _by_content(grid: Sheet) -> Layout | None:
+def _by_content(grid: Sheet, options: ReadOptions) -> Layout | None:
     """Find a list's names by their looks, as under the heading ID, or under none."""
     top = grid.rows[:HEADER_ROWS]
-    start = next(
-        (i for i, row in enumerate(top) if any(names_circrnas([cell]) for cell in row)), None
-    )
+    start = next((i for i, row in enumerate(top) if any(_are_names([x]) for x in row)), None)
     if start is None:
         return None
     width = max(map(len, top[start:]))
-    named = [at for at in range(width) if names_circrnas(grid.column(at, start, 2 * HEADER_ROWS))]
+    start = _first_of_data(grid, start, width)
+    named = [at for at in range(width) if _are_names(grid.column(at, start, 2 * HEADER_ROWS))]
     named.sort(key=lambda at: "ASCRP" in "".join(grid.column(at, start, HEADER_ROWS)).upper())
-    found = _roles(top[start - 1], ReadOptions()) if start else {}
-    columns = {role: at[0] for role, at in found.items() if role != "alias" and at[0] not in named}
-    return (
-        Layout(start, width, columns | {"circrna": named[0]}, tuple(named[1:])) if named else None
-    )
+    if not named:
+        return None
+    header = top[start - 1] if start else [""] * width
+    found = _roles(header, options)
+    if unknown := [given for role, given in options.columns.items() if role not in found]:
+        raise _no_column(grid, header, unknown[0])
+    columns = {
+        role: at[0]
+        for role, at in found.items()
+        if role != "alias" and (at[0] not in named or role in options.columns)
+    }
+    aliases = {*named[1:], *(found["alias"] if "alias" in options.columns else ())}
+    return Layout(start, width, columns | {"circrna": named[0]}, tuple(sorted(aliases)))
+
+
+def _are_names(cells: list[str]) -> bool:
+    placed = sum(bool(find_locus(clean(cell))) for cell in cells)
+    return names_circrnas(cells) or 2 * placed > len(cells)
+
+
+def _first_of_data(grid: Sheet, start: int, width: int) -> int:
+    """A heading can look like a name, and a name like a heading. The numbers beside them tell."""
+    for at in range(1, width):
+        own, *below = map(clean, grid.column(at, start, HEADER_ROWS))
+        if not below or any(parse_number(cell) is None for cell in below if cell):
+            continue
+        if own and any(below) and parse_number(own) is None:
+            return start if any(map(is_identifier, grid.rows[start])) else start + 1
+        if start and re.fullmatch(r"-?\d+[.,]\d+", clean(grid.column(at, start - 1, 1)[0])):
+            return _first_of_data(grid, start - 1, width)
+    return start
 
 
 def _show(row: list[str]) -> str:

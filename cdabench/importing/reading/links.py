@@ -1,6 +1,5 @@
 """The one reader of links, for users' files and the registry alike."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,12 +14,12 @@ from cdabench.importing.reading.binary import format_of, is_binary, is_numeric, 
 from cdabench.importing.reading.block import read_block
 from cdabench.importing.reading.cells import parse_number
 from cdabench.importing.reading.columns import Layout, find_layout, missing_columns
-from cdabench.importing.reading.listing import Listing, Mention, Typed, read_listing
+from cdabench.importing.reading.listing import Listing, Mention, read_listing
 from cdabench.importing.reading.matrix import Matrix, array_matrix, read_matrix
 from cdabench.importing.reading.options import ReadOptions
 from cdabench.importing.reading.pipelines import with_header
 from cdabench.importing.reading.row_filters import row_filter, with_types
-from cdabench.importing.reading.sheet import Sheet, read_sheets
+from cdabench.importing.reading.sheet import Sheet, only_one, read_sheets
 from cdabench.validation import flag
 
 type PairsReader = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Listing]
@@ -28,7 +27,7 @@ type PairsReader = Callable[[Sheet, Layout, ReadOptions, list[Sheet]], Listing]
 
 def read_pairs(grid: Sheet, layout: Layout, options: ReadOptions, sheets: list[Sheet]) -> Listing:
     """Read the list of pairs in ``grid``, unless another of the file's sheets has links too."""
-    _only_one([other for other in sheets if other.sheet == grid.sheet or _has_links(other)])
+    only_one([other for other in sheets if other.sheet == grid.sheet or _has_links(other)])
     return read_listing(grid, with_types(grid, layout), row_filter(grid, layout, options))
 
 
@@ -46,7 +45,7 @@ def read_links(
         and (options.columns or not _is_matrix(grid, layout))
     ]
     if layouts:
-        _only_one([grid for grid, _ in layouts])
+        only_one([grid for grid, _ in layouts])
         if options.transpose:
             raise DataError(f"--transpose has no effect on {path.name}, which is a list of pairs.")
         return read_pairs(*layouts[0], options, grids)
@@ -54,7 +53,7 @@ def read_links(
     blocks = [(block, note) for grid, note in trimmed if (block := read_block(grid))]
     if not blocks:
         raise missing_columns(grids[0], options)
-    _only_one([block.grid for block, _ in blocks])
+    only_one([block.grid for block, _ in blocks])
     if options.all_species:
         raise DataError(f"--all-species has no effect on {path.name}, which is a matrix.")
     if options.sheet:
@@ -64,47 +63,6 @@ def read_links(
         raise missing_columns(block.grid, options)
     matrix = read_matrix(block, grids, options.transpose)
     return replace(matrix, took=matrix.took + note)
-
-
-def read_circrnas(path: Path, options: ReadOptions) -> Listing:
-    """Read a list of circRNAs as a lab has it. Sheets with the same header are one list."""
-    grids, needed = list(map(with_header, read_sheets(path, options))), ("circrna",)
-    layouts = [(grid, layout) for grid in grids if (layout := find_layout(grid, options, needed))]
-    if not layouts:
-        raise missing_columns(grids[0], options, needed)
-    headers = {
-        tuple(grid.rows[layout.start - 1]) if layout.start else grid.sheet
-        for grid, layout in layouts
-    }
-    if len(headers) > 1:
-        _only_one([grid for grid, _ in layouts], "circRNAs")
-    parts = []
-    for grid, layout in layouts:
-        columns = {
-            role: at for role, at in layout.columns.items() if role not in ("disease", "label")
-        }
-        layout = replace(layout, columns=columns)
-        reason_to_drop = row_filter(grid, layout, options)
-        parts.append(read_listing(grid, with_types(grid, layout), reason_to_drop))
-    records = [record for part in parts for record in part.records]
-    if cut := [record.circrna for record in records if re.search(r"\(\w+$", record.circrna)]:
-        raise DataError(f"{path.name} has the name {cut[0]!r}, which seems to be cut at a comma.")
-    typed = parts[0].typed
-    if len(parts) > 1:
-        headings = (*typed[0].headings, "sheet")
-        typed = [
-            Typed(row.name, headings, [*row.cells, grid.sheet])
-            for (grid, _), part in zip(layouts, parts, strict=True)
-            for row in part.typed
-        ]
-    return Listing(
-        records,
-        sum(part.rows for part in parts),
-        sum((part.dropped for part in parts), Counter()),
-        sum((part.unreadable for part in parts), Counter()),
-        "".join(f"sheet {grid.sheet}, " for grid, _ in layouts[:-1]) + parts[-1].took,
-        typed,
-    )
 
 
 def _from_array(path: Path, options: ReadOptions) -> Listing | Matrix:
@@ -155,11 +113,3 @@ def _is_matrix(grid: Sheet, layout: Layout) -> bool:
     start, column = layout.start, layout.columns["disease"]
     cells = {row[column].strip() for row in grid.rows[start : start + 100] if column < len(row)}
     return layout.width > 2 and bool(cells - {""}) and cells <= {"", "0", "1", "0.0", "1.0"}
-
-
-def _only_one(grids: list[Sheet], what: str = "links") -> None:
-    if len(grids) > 1:
-        sheets = ", ".join(grid.sheet for grid in grids)
-        raise DataError(
-            f"Several sheets of {grids[0].file} could hold {what}: {sheets}. Give --sheet."
-        )

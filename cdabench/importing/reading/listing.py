@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from cdabench.errors import DataError
 from cdabench.importing.reading.cells import (
+    Locus,
     clean,
     is_human,
     parse_base,
     parse_locus,
     parse_pmid,
+    parse_strand,
     parse_year,
 )
 from cdabench.importing.reading.columns import COORDINATES, Layout
@@ -19,6 +21,7 @@ from cdabench.importing.reading.sheet import Sheet
 
 _FIELDS = ("circrna", "disease", "pmid", "year", "host_gene", "sequence", "species", "type")
 NOT_HUMAN = "not human"
+NO_POSITION = "no readable position"
 UNKNOWN_LAST = 10**9
 
 
@@ -61,7 +64,8 @@ class Listing:
     """The records of ``rows`` rows, what was ``dropped`` and why, and ``unreadable`` cells.
 
     ``took`` says where in the file they were found. A list of circRNAs without diseases keeps
-    each record's row as it was ``typed``. ``heading`` stands above the names.
+    each record's row as it was ``typed``. ``heading`` stands above the names. ``first_base`` is
+    the number that the file's tool gives to the first base of a chromosome.
     """
 
     records: list[Mention]
@@ -71,13 +75,39 @@ class Listing:
     took: str = ""
     typed: list[Typed] = field(default_factory=list)
     heading: str = ""
+    first_base: int = 0
 
 
 type RowFilter = Callable[[int, Mention], str | None]
 """Given a row's index and its content, it returns the reason to drop the row, if there is one."""
 
 
-def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> Listing:
+def locus_in(
+    row: list[str], layout: Layout, parse: Callable[[str], Locus | None] = parse_locus
+) -> Locus | None:
+    """Return a row's coordinates, from one column or from three."""
+    text, chromosome, start, end = (
+        clean(row[layout.columns.get(k, -1)]) for k in ("position", *COORDINATES)
+    )
+    locus = parse(text) if text else None
+    if not locus and chromosome:
+        locus = parse_locus(f"{chromosome}:{parse_base(start)}-{parse_base(end)}")
+    if not locus or locus.strand:
+        return locus
+    return locus._replace(strand=parse_strand(row[layout.columns.get("strand", -1)]))
+
+
+def _position(row: list[str], layout: Layout) -> str:
+    has_positions = "position" in layout.columns or "start" in layout.columns
+    return str(locus_in(row, layout) or "") if has_positions else ""
+
+
+def read_listing(
+    grid: Sheet,
+    layout: Layout,
+    reason_to_drop: RowFilter,
+    position_of: Callable[[list[str], Layout], str] = _position,
+) -> Listing:
     """Read the rows below the header. Those that cannot be links are counted by reason."""
     # A role without a column reads the empty cell that is appended to each row.
     at = [layout.columns.get(role, -1) for role in _FIELDS]
@@ -86,8 +116,7 @@ def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> List
     count = len(grid.rows) - layout.start
     listing = Listing([], count, Counter(), Counter(), _took(grid, layout), heading=heading)
     needs_disease = "disease" in layout.columns
-    has_positions = "position" in layout.columns or "start" in layout.columns
-    nameless = "no name" if "circrna" in layout.columns else "no readable position"
+    nameless = "no name" if "circrna" in layout.columns else NO_POSITION
     kept, headings = _other_columns(layout, header or [])
     for index in range(layout.start, len(grid.rows)):
         if (row := grid.rows[index]) == header:
@@ -98,7 +127,7 @@ def read_listing(grid: Sheet, layout: Layout, reason_to_drop: RowFilter) -> List
             clean(row[i]) for i in at
         ]
         aliases = [text for i in layout.aliases if (text := clean(row[i]))]
-        position = _position(row, layout) if has_positions else ""
+        position = position_of(row, layout)
         circrna = circrna or (aliases.pop(0) if aliases else position)
         mention = Mention(
             circrna,
@@ -139,6 +168,8 @@ def nothing_usable(file: str, dropped: Counter[str], hint: str = "") -> DataErro
     reasons = ", ".join(f"{count} {why}" for why, count in dropped.items())
     if dropped[NOT_HUMAN]:
         hint += " --all-species keeps other species."
+    if dropped[NO_POSITION]:
+        hint += " A position needs a human chromosome, and a start and an end with all digits."
     rest = f"no usable row ({reasons})" if reasons else "a header but no rows"
     return DataError(f"{file} has {rest}.{hint}")
 
@@ -150,17 +181,6 @@ def _padded(row: list[str], width: int, grid: Sheet, index: int) -> list[str]:
             "Put quotation marks around a name that holds the separator."
         )
     return row + [""] * max(width + 1 - len(row), 1)
-
-
-def _position(row: list[str], layout: Layout) -> str:
-    """Return a row's coordinates in one spelling, from one column or from three."""
-    text, chromosome, start, end = (
-        clean(row[layout.columns.get(k, -1)]) for k in ("position", *COORDINATES)
-    )
-    locus = parse_locus(text) or parse_locus(f"{chromosome}:{parse_base(start)}-{parse_base(end)}")
-    cell = row[layout.columns.get("strand", -1)].strip().lstrip("'")
-    strand = {"+": "+", "1": "+", "-": "-", "\u2212": "-", "-1": "-"}.get(cell, "")
-    return str(locus._replace(strand=locus.strand or strand)) if locus else ""
 
 
 def _took(grid: Sheet, layout: Layout) -> str:

@@ -31,6 +31,10 @@ class ReadOptions(BaseModel):
     host_gene_column: str | None = None
     sequence_column: str | None = None
     position_column: str | None = None
+    chromosome_column: str | None = None
+    start_column: str | None = None
+    end_column: str | None = None
+    strand_column: str | None = None
     label_column: str | None = None
     sheet: str | None = None
     variable: str | None = None

@@ -1,6 +1,7 @@
 """A text file or a workbook as rows of text."""
 
 import csv
+import gzip
 import io
 import logging
 import re
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cdabench.errors import DataError
-from cdabench.importing.limits import check_limit
+from cdabench.importing.limits import LIMITS, check_limit
 from cdabench.importing.reading.binary import format_of
 from cdabench.importing.reading.cells import clean, is_index, parse_number
 from cdabench.importing.reading.options import ReadOptions
@@ -32,9 +33,13 @@ _LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _NOT_DATA = re.compile(r"^(```\w*|sep=.|#[# ][^\t,;\r\n]*)(?=\r|$)", re.MULTILINE)
 # Names with a comma or a bar in them, which must not count as separators.
 _ONE_NAME = re.compile(
-    r"\(\w{1,5}(?:,[A-Z]{0,2}\d{0,3}[A-Z]?)+\)|chr\w+:\d+\|\d+"
+    r"\(\w{1,5}(?:,[A-Z]{0,2}\d{0,3}[A-Z]?)+\)"
+    r"|(?:chr\w+|\b\d{1,2}|\b[XY]):\d+(?:[-|]\d+\|[+-](?![\d.|])|\|\d+)"
     r"|chr\w+:\d{1,3}(?:,\d{3})+-\d{1,3}(?:,\d{3})+"
 )
+# A line as R's write.table writes it: quoted text and bare numbers, with spaces between.
+_QUOTED_LINE = re.compile(r'"[^"]*"(?: (?:"[^"]*"|[^\s",;]+))+\s*')
+_GZIP = b"\x1f\x8b"
 _MASK, _UNMASK = str.maketrans(",|", "\ue000\ue001"), str.maketrans("\ue000\ue001", ",|")
 
 
@@ -62,10 +67,13 @@ class Sheet:
         return f"{self.name}, {'row' if self.sheet else 'line'} {self.numbers[index]}"
 
 
-def read_sheets(path: Path, options: ReadOptions, *, one_column: bool = False) -> list[Sheet]:
+def read_sheets(
+    path: Path, options: ReadOptions, *, one_column: bool = False, spaces: bool = False
+) -> list[Sheet]:
     """Return the sheets that hold anything. The content decides the format, not the suffix.
 
-    In text that should have ``one_column``, a comma parts cells only beside a number.
+    In text that should have ``one_column``, a comma parts cells only beside a number. With
+    ``spaces``, text without quotation marks may be separated by spaces, as no disease is in it.
     """
     kind = format_of(path)
     if kind not in ("text", "workbook"):
@@ -81,10 +89,32 @@ def read_sheets(path: Path, options: ReadOptions, *, one_column: bool = False) -
     elif options.sheet:
         raise DataError(f"--sheet has no effect on {path.name}, which is not a workbook.")
     else:
-        grids = [_split(_decode(data, path.name, options.encoding), path.name, one_column)]
+        text = _decode(_unpacked(data, path.name), path.name, options.encoding)
+        grids = [_split(text, path.name, one_column, spaces)]
     if not (grids := [grid for grid in grids if grid.rows]):
         raise DataError(f"{path.name} is empty.")
     return grids
+
+
+def only_one(grids: list[Sheet], what: str = "links") -> None:
+    """Refuse a workbook in which several sheets could be the one that is meant."""
+    if len(grids) > 1:
+        sheets = ", ".join(grid.sheet for grid in grids)
+        raise DataError(
+            f"Several sheets of {grids[0].file} could hold {what}: {sheets}. Give --sheet."
+        )
+
+
+def _unpacked(data: bytes, name: str) -> bytes:
+    if not data.startswith(_GZIP):
+        return data
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            data = stream.read(LIMITS["bytes"] + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"{name} is a damaged gzip file ({error}). Copy it again.") from None
+    check_limit("bytes", len(data), f"{name}, partly unpacked,")
+    return data
 
 
 def _sheets(data: bytes, name: str, wanted: str | None) -> list[Sheet]:
@@ -158,11 +188,11 @@ def _decode(data: bytes, name: str, encoding: str | None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _split(text: str, name: str, one_column: bool) -> Sheet:
+def _split(text: str, name: str, one_column: bool, spaces: bool) -> Sheet:
     check_limit("rows", max(text.count("\n"), text.count("\r")), name)
     text, masked = _ONE_NAME.subn(lambda found: found[0].translate(_MASK), _NOT_DATA.sub("", text))
     lines = io.StringIO(text, newline=None)
-    delimiter = _delimiter(lines)
+    delimiter = _delimiter(lines, spaces)
     if one_column and not _parts_names(text, delimiter):
         delimiter = "\t"
     check_limit("cells", text.count(delimiter), name)
@@ -185,7 +215,7 @@ def stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Yield the numbered rows of one table. Text is never held whole, so it may have any size."""
     with path.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES)
-    if len(start) < _SAMPLE_BYTES or format_of(path) != "text":
+    if len(start) < _SAMPLE_BYTES or start.startswith(_GZIP) or format_of(path) != "text":
         sheet, *others = read_sheets(path, ReadOptions())
         if others:
             raise DataError(f"{path} has several sheets; keep only the one with the table.")
@@ -199,6 +229,7 @@ def stream_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(LIMITS["bytes"])  # CIRI lists all reads of a junction in one field.
     source = map(str.strip, lines) if delimiter == " " else lines
     reader, number = csv.reader(source, delimiter=delimiter, skipinitialspace=True), 1
     try:
@@ -218,22 +249,44 @@ def _swallowed(cell: str, row: list[str], delimiter: str) -> bool:
     return len(inner) > 1 and all(line.count(delimiter) >= max(len(row) - 1, 1) for line in inner)
 
 
-def _delimiter(text: Iterable[str]) -> str:
+def _delimiter(text: Iterable[str], spaces: bool = False) -> str:
     """Choose the separator that gives most lines one width. ``csv.Sniffer`` trips on a title."""
     lines = list(islice(filter(str.strip, text), _SAMPLE_LINES))
+    if 2 * sum(bool(_QUOTED_LINE.fullmatch(line)) for line in lines) > len(lines):
+        return " "
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(
-            len(next(csv.reader([line[:100_000]], delimiter=delimiter))) for line in lines
-        )
+        widths = Counter(len(_cells(line, delimiter)) for line in lines)
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     # Commas come last, as they are also decimal marks and parts of disease names.
     counts = {delimiter: agreement(delimiter) for delimiter in "\t;|,"}
     best = max(counts, key=counts.__getitem__)
+    if spaces and 2 * agreement(" ") >= len(lines) and _is_spaced(lines, best):
+        return " "
     if 2 * counts[best] > len(lines):
         return best
     last = lines[-1].split() if lines else []
     numeric = len(last) > 1 and all(parse_number(clean(word)) is not None for word in last)
     ragged = (mark for mark in "\t;," if 2 * sum(mark in line for line in lines) > len(lines))
     return next(ragged, " " if numeric else "\t")
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    text = line[:100_000].strip() if delimiter == " " else line[:100_000]
+    return next(csv.reader([text], delimiter=delimiter, skipinitialspace=delimiter == " "))
+
+
+def _is_spaced(lines: list[str], rival: str) -> bool:
+    """Whether spaces set more numbers apart than the ``rival`` separator does, in most lines."""
+
+    def numbers(line: str, delimiter: str) -> int:
+        return sum(parse_number(cell) is not None for cell in _cells(line, delimiter))
+
+    def is_spaced(line: str) -> bool:
+        first = line.split()[0]
+        # "circRNA 100782" is one name.
+        is_cut = re.search(r"[,;]|^(hsa.?)?circ(rna)?$", first, re.IGNORECASE)
+        return "\t" not in line and not is_cut and numbers(line, " ") > numbers(line, rival)
+
+    return 2 * sum(map(is_spaced, lines)) >= len(lines) > 0

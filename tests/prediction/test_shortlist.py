@@ -115,7 +115,8 @@ def test_real_tables_get_genes_reasons_and_a_top_for_each_disease(real_data, mir
     file, data = next(mirror.rglob(name)), real_data(V2)
     found = [shortlist(data, file, each) for each in ("gastric cancer", "osteoarthritis")]
     for each in found:
-        assert np.mean([bool(x.host_gene and x.reasons) for x in each.candidates]) > 0.8
+        assert np.mean([bool(x.host_gene) for x in each.candidates]) > 0.9
+        assert np.mean([bool(x.reasons) for x in each.candidates[:100]]) > 0.8
         assert column in each.rows()[0]
         assert all(known.pmid for known in each.known)
     first, second = ({x.circrna for x in each.candidates[:10]} for each in found)

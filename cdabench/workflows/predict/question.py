@@ -131,7 +131,8 @@ def ask(
         top,
         seed,
         genes=np.where(names[numbers] == "", -1, numbers),
-        per_gene=per_gene if row is None else 0,
+        # The list of a single circRNA is one of diseases, so its gene needs no limit.
+        per_gene=0 if one_pair or len(rows) == 1 else per_gene,
         significant=lister.measured.significant,
         p_values=lister.measured.p_values,
         row=row if one_pair else None,

@@ -81,7 +81,8 @@ class _Writer:
         ours = columns[: len(columns) - len(entry.cells)] if entry else columns
         frozen = [column for column in ("rank", "circrna") if column in ours]
         first = [*frozen, *(columns[len(ours) + at] for at in key_columns)]
-        first += [column for column in _AFTER_KEY_COLUMNS if column in ours]
+        filled = [x for x in ours if any(row[x] not in (None, "") for row in rows)]
+        first += [column for column in _AFTER_KEY_COLUMNS if column in filled]
         header = list(dict.fromkeys([*first, *columns]))
         self.sheet(name, header, rows, list(map(addresses, pairs)), len(frozen))
 

@@ -21,8 +21,7 @@ class TwinFinder:
         self._ending_at: dict[tuple[str, int], list[tuple[int, Locus]]] = defaultdict(list)
         self._of_gene: dict[str, list[int]] = defaultdict(list)
         self._without_id: set[int] = set()
-        # Synthetic names are not common names, so a shared gene makes no twins of them.
-        genes = None if dataset.synthetic else dataset.side.host_genes
+        genes = dataset.side.host_genes
         for row, keys in enumerate(row_keys(dataset)):
             identities = list(filter(is_identity, keys))
             if not identities:

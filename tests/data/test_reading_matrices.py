@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 from scipy.spatial.distance import cdist
 
+import cdabench
 from cdabench import DataError, load_dataset
 
 pytestmark = pytest.mark.usefixtures("toy_mesh")
@@ -142,3 +143,15 @@ def test_a_similarity_made_from_the_links_is_refused(save, leaky):
 def test_a_bad_similarity_is_refused_with_the_cause(save, text, message):
     with pytest.raises(DataError, match=message):
         load_dataset(save(TABLE.to_csv()), similarity=save(text, "s.csv"))
+
+
+def test_the_names_of_the_rows_may_be_in_the_last_column(tmp_path):
+    rows = [("lnc-A", "1,0,0"), ("lnc-B", "0,1,1"), ("lnc-C", "0,0,1"), ("lnc-D", "1,1,0")]
+    rows.insert(0, ("lncRNA", "asthma,glioma,gout"))
+    (tmp_path / "first.csv").write_text("".join(f"{name},{cells}\n" for name, cells in rows))
+    (tmp_path / "last.csv").write_text("".join(f"{cells},{name}\n" for name, cells in rows))
+    first, last = (
+        cdabench.load_dataset(tmp_path / name, rna="other") for name in ("first.csv", "last.csv")
+    )
+    assert last.circrnas.tolist() == first.circrnas.tolist() == [name for name, _ in rows[1:]]
+    assert last.links.tolist() == first.links.tolist()

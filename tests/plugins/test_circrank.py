@@ -1,6 +1,5 @@
 """circrank: its arithmetic, what it may depend on, and its skill on planted structure."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -185,11 +184,11 @@ def test_the_plain_sum_adds_the_genes_links_by_semantic_similarity():
         cdabench.get_model("circrank", combine="sum", penalty=1)
 
 
-def test_predicts_for_an_unseen_circrna_from_its_host_gene(cli, demo, tmp_path):
+def test_predicts_for_an_unseen_circrna_from_its_host_gene(demo, tmp_path):
     (tmp_path / "new.csv").write_text("circRNA,host gene\ncircNEW,GENE00006\n")
-    arguments = "--model", "circrank", "--dataset", "demo", "--candidates", "new.csv", "--top", 3
-    rows = json.loads(cli("predict", *arguments, "--json").stdout)
-    assert {row["circrna"] for row in rows} == {"circNEW"}
+    found = cdabench.predict("circrank", "demo", candidates=tmp_path / "new.csv", top=3)
+    assert set(found.circrna) == {"circNEW"}
+    # Its name does not say which circRNA of the gene it is, so the gene's links may be its own.
     of_gene = demo.matrix()[demo.side.host_genes == "GENE00006"].any(axis=0)
-    assert {row["disease"] for row in rows} <= set(demo.diseases[of_gene])
-    assert "host gene GENE00006" in rows[0]["nearest_links"]
+    assert {row["disease"] for row in found.attrs["known"]} == set(demo.diseases[of_gene])
+    assert set(found.disease).isdisjoint(demo.diseases[of_gene])

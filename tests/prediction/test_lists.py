@@ -16,7 +16,7 @@ from faulty import Witness
 
 
 def test_trains_on_all_links_shuffled_and_lists_every_unknown_pair_in_order(demo):
-    table = cdabench.predict(Witness, demo, top=10**6)
+    table = cdabench.predict(Witness, demo, top=10**6, per_gene=0)
     unknown = np.argwhere(~demo.matrix())[::-1]
     assert list(table.circrna) == list(demo.circrnas[unknown[:, 0]])
     assert list(table.disease) == list(demo.diseases[unknown[:, 1]])
@@ -28,12 +28,12 @@ def test_trains_on_all_links_shuffled_and_lists_every_unknown_pair_in_order(demo
 
 
 def test_a_cut_tie_is_told_and_shares_take_their_expected_value(own, later):
-    table = cdabench.predict("null-popularity", own, top=1, databases=[later])
+    table = cdabench.predict("null-popularity", own, top=1, per_gene=0, databases=[later])
     # circD and =circE tie for glioma, and circD's link is reported.
     assert table[["rank", "tied", "disease"]].to_numpy().tolist() == [[1, 2, "glioma"]]
     assert "2 pairs share rank 1, and it shows 1" in " ".join(table.attrs["notes"])
     shares = {each["ranking"]: each["share"] for each in table.attrs["shares"]}
-    assert shares == pytest.approx({"null-popularity": 0.5, "popularity": 0.5, "chance": 2 / 16})
+    assert shares == pytest.approx({"null-popularity": 0.5, "popularity": 0.5, "chance": 2 / 15})
 
 
 def test_rounding_error_ties_and_lots_decide_within_the_tie():
@@ -64,7 +64,7 @@ def test_one_pair_is_found_by_alias_and_ranked_among_its_diseases_candidates(own
     found = cdabench.predict(
         "gip-rls", own, circrna="HSA_circ_0000001", disease="Gout", databases=[later]
     )
-    column = cdabench.predict("gip-rls", own, disease="gout", databases=[later])
+    column = cdabench.predict("gip-rls", own, disease="gout", per_gene=0, databases=[later])
     assert found.reported_by.tolist() == ["later (PMID 900)"]
     assert found.to_dict("records") == column[column.confirmed].to_dict("records")
     assert len(column) == 5

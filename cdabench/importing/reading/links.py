@@ -11,7 +11,7 @@ import numpy as np
 
 from cdabench.errors import DataError
 from cdabench.importing.reading.binary import format_of, is_binary, is_numeric, read_array
-from cdabench.importing.reading.block import read_block
+from cdabench.importing.reading.block import ends_with_names, read_block
 from cdabench.importing.reading.cells import parse_number
 from cdabench.importing.reading.columns import Layout, find_layout, missing_columns
 from cdabench.importing.reading.listing import Listing, Mention, read_listing
@@ -102,7 +102,7 @@ def _without_remarks(grid: Sheet) -> tuple[Sheet, str]:
     last = max(map(len, grid.rows)) - 1
     ends, before = ([cell for cell in grid.column(at) if cell.strip()] for at in (last, last - 1))
     is_words = len(ends) > 1 and all(parse_number(cell) is None for cell in ends)
-    if last < 3 or not is_words or not {"0", "1"} & set(before):
+    if last < 3 or not is_words or not {"0", "1"} & set(before) or ends_with_names(grid):
         return grid, ""
     trimmed = replace(grid, rows=[row[:last] for row in grid.rows])
     return trimmed, f", less the remarks in column {last + 1}"

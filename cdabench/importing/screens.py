@@ -90,7 +90,7 @@ def _circfunbase() -> Iterator[Hits]:
     junctions, genes = load_tables()
     table = pd.read_csv(reference_file("circfunbase_functions"), sep="\t", dtype=str, quoting=3)
     entries = []
-    papers_of = defaultdict(set)
+    papers_of: dict[tuple[str, str], set[int]] = defaultdict(set)
     for name, position, function, symbol, _, cited in table.fillna("").to_numpy():
         identity = _identity(name, position)
         gene = (junctions.genes.get(identity) or genes.current(symbol)).upper()

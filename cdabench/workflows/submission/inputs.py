@@ -56,8 +56,9 @@ def _ours(job: Job, name: str) -> InputNote:
 def _theirs(job: Job, name: str, stated: StatedInput) -> InputNote:
     source = registered_inputs().get(name)
     downloads = dict(source.downloads) if source and _is_built_by_code(job, source) else {}
-    made_by = "code" if downloads else "file"
-    return InputNote(**dict(stated), made_by=made_by, downloads=downloads, verified=False)
+    return InputNote(
+        **dict(stated), made_by="code" if downloads else "file", downloads=downloads, verified=False
+    )
 
 
 def _is_built_by_code(job: Job, source: InputSource) -> bool:

@@ -37,7 +37,9 @@ def read_statement(kind: type[Model], given: PathLike | None) -> Statement:
     path = Path(given) if given else _find(kind)
     try:
         stated = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Statement(**stated | {"citation": stated.get("citation") or kind.citation})
+        return Statement.model_validate(
+            stated | {"citation": stated.get("citation") or kind.citation}
+        )
     except ValidationError as error:
         raise InputError(f"Complete {path}: {explain(error)}.") from None
     except (OSError, ValueError) as error:

@@ -72,7 +72,9 @@ class Trial:
         notes = input_notes(jobs[0], statement.inputs)
         fields = dict(statement) | {"model": kind.name, "summary": summary, "inputs": notes}
         try:
-            return cls(jobs, SubmissionManifest(version=VERSION, **fields), workspace)
+            return cls(
+                jobs, SubmissionManifest.model_validate(fields | {"version": VERSION}), workspace
+            )
         except ValidationError as error:
             raise InputError(f"{kind.name} cannot be submitted: {explain(error)}.") from None
 

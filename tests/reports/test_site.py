@@ -416,10 +416,11 @@ def test_a_suite_alone_is_a_site_whose_names_stay_in_view(page, tmp_path, worksp
     suite.write_text(
         f"datasets = 'demo'\n[[grid]]\ntitle = '{HOSTILE[0]}'\nmodels = 'gip-rls'\n"
         "figures = 'roc'\npublished = { gip-rls = { auc = 0.961 } }\n"
-        "[[grid]]\ntitle = 'Index'\nmodels = 'rwr'\nseed = 1"
+        "[[grid]]\ntitle = 'Index'\nmodels = 'rwr'"
     )
     page.set_viewport_size({"width": 390, "height": 700})
-    page.goto(cdabench.write_leaderboard(suite_report(suite), tmp_path / "out", "html").as_uri())
+    report = suite_report(suite, official=False)
+    page.goto(cdabench.write_leaderboard(report, tmp_path / "out", "html").as_uri())
     expect(page.locator("h2")).to_have_text([HOSTILE[0], "Index"])
     first, second = page.locator("section").all()
     expect(first.locator("tr.fold")).to_have_count(5)
